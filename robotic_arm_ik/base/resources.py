@@ -1,0 +1,19 @@
+"""Finds the data folders that ship beside the code: urdf/, launch/ and config/."""
+
+from pathlib import Path
+
+
+def data_folder(name: str) -> Path:
+    """Return the folder `name`, whether this is a checkout, a pip install or a colcon install."""
+    package = Path(__file__).absolute().parents[1]
+    # Editable and symlinked installs lead back to the checkout too.
+    checkout = package.resolve().parent
+    if (checkout / "package.xml").is_file():
+        candidates = [checkout / name]
+    else:
+        # How far the prefix lies above the code differs by installer and platform.
+        candidates = [prefix / "share" / package.name / name for prefix in package.parents]
+    for folder in candidates:
+        if folder.is_dir():
+            return folder
+    raise FileNotFoundError(f"the data folder {name!r} of {package} is missing: install it again")
