@@ -1,0 +1,105 @@
+"""The `setup-ros` command."""
+
+import argparse
+import importlib.util
+import os
+import shutil
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from pathlib import Path
+
+from robotic_arm_ik.ros_setup.generator import PREFIX, SetupError, generate, require_tools
+from robotic_arm_ik.ros_setup.packages import MOVEIT_GROUPS, NODE_GROUPS, MessagePackage
+
+_SECONDS_BETWEEN_REPORTS = 10.0
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run `setup-ros` with the arguments that follow its name, and return the exit code."""
+    parser = argparse.ArgumentParser(
+        prog="robotic-arm-ik setup-ros",
+        description="Generate the ROS 2 message packages that have no wheel (tf2_msgs and "
+        "control_msgs) in this virtual environment. What can already be imported is left alone.",
+    )
+    parser.add_argument("--moveit", action="store_true", help="also generate moveit_msgs")
+    groups = NODE_GROUPS + MOVEIT_GROUPS if parser.parse_args(argv).moveit else NODE_GROUPS
+    try:
+        _set_up([[MessagePackage.declared(name) for name in group] for group in groups])
+    except (SetupError, OSError) as error:
+        print(f"setup-ros: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("setup-ros: interrupted; run it again to finish", file=sys.stderr)
+        return 130
+    return 0
+
+
+def _set_up(groups: list[list[MessagePackage]]) -> None:
+    if missing := [package for group in groups for package in _missing(group)]:
+        _require_wheels(missing)
+        require_tools()
+        with _workspace() as workspace:
+            for group in groups:
+                _generate_together(_missing(group), workspace)
+    print(f"Ready: {_names([package for group in groups for package in group])}")
+
+
+def _missing(packages: list[MessagePackage]) -> list[MessagePackage]:
+    importlib.invalidate_caches()
+    return [package for package in packages if not package.is_installed()]
+
+
+def _names(packages: list[MessagePackage]) -> str:
+    return ", ".join(package.name for package in packages)
+
+
+def _require_wheels(missing: list[MessagePackage]) -> None:
+    rclpy = importlib.util.find_spec("rclpy")
+    if rclpy is None or rclpy.origin is None:
+        raise SetupError(
+            "rclpy is not installed: source a ROS 2, or install robotic_arm_ik with its [ros] "
+            "extra (x86-64 Linux, Python 3.10 to 3.13)"
+        )
+    if not Path(rclpy.origin).is_relative_to(PREFIX):
+        # Our layouts are Kilted's, which the other nodes of another release would misread.
+        distro = os.environ.get("ROS_DISTRO", "$ROS_DISTRO")
+        debs = " ".join(f"ros-{distro}-{package.name.replace('_', '-')}" for package in missing)
+        raise SetupError(f"your ROS 2 lacks {_names(missing)}: sudo apt install {debs}")
+    if sys.prefix == sys.base_prefix:
+        raise SetupError("it writes only into a virtual environment: python3 -m venv makes one")
+
+
+@contextmanager
+def _workspace() -> Iterator[Path]:
+    """An empty folder for one run at a time. It stays after a failure, for the sake of the log."""
+    import fcntl  # not on Windows, which never gets this far
+
+    parent = PREFIX / "setup-ros"
+    with (PREFIX / "setup-ros.lock").open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            print("Waiting for another setup-ros in this environment", flush=True)
+            fcntl.flock(lock, fcntl.LOCK_EX)
+        shutil.rmtree(parent, ignore_errors=True)
+        parent.mkdir(exist_ok=True)
+        # A new name each time: the compilers of a killed run may still be writing to the old one.
+        yield Path(tempfile.mkdtemp(dir=parent))
+        shutil.rmtree(parent, ignore_errors=True)
+
+
+def _generate_together(packages: list[MessagePackage], workspace: Path) -> None:
+    if not packages:
+        return
+    print(f"Generating {_names(packages)} (once)", flush=True)
+    start = time.monotonic()
+    with ThreadPoolExecutor() as pool:
+        builds = [pool.submit(generate, package, workspace / package.name) for package in packages]
+        while wait(builds, timeout=_SECONDS_BETWEEN_REPORTS).not_done:
+            print(f"  still building, {time.monotonic() - start:.0f} s", flush=True)
+    for build in builds:
+        build.result()

@@ -1,0 +1,3 @@
+msg/ObjectType: |
+  string key
+  string db

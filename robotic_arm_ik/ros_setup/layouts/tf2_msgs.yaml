@@ -1,0 +1,2 @@
+msg/TFMessage: |
+  geometry_msgs/TransformStamped[] transforms
