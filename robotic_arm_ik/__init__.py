@@ -1,0 +1,32 @@
+"""Moves any URDF arm to a pose: kinematics, IK, trajectories and collision checks."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from robotic_arm_ik import lie as lie
+    from robotic_arm_ik.base.errors import InputError as InputError
+    from robotic_arm_ik.base.limits import Limits as Limits
+    from robotic_arm_ik.model.arm import Arm as Arm
+
+# Imported on first use, so that `--help` does not wait for NumPy and Numba.
+_HOMES = {
+    "Arm": "model.arm",
+    "InputError": "base.errors",
+    "Limits": "base.limits",
+}
+
+__all__ = ["lie"]
+__all__ += _HOMES
+
+
+def __getattr__(name: str) -> Any:
+    if name == "lie":
+        return import_module(f"{__name__}.lie")
+    if name in _HOMES:
+        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

@@ -1,0 +1,1 @@
+"""Errors, input checks, limits, file reading and the Numba shim."""

@@ -1,0 +1,28 @@
+"""What bad input raises, and what doubtful input warns with."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+_MOST_NAMES_LISTED = 30
+
+
+class InputError(ValueError):
+    """Bad input. The message names the cause and the fix."""
+
+
+class FileError(InputError):
+    """A file that cannot be used. The message starts with the file and, if known, the line."""
+
+
+class RobotWarning(UserWarning):
+    """Something odd in a description, which was worked around."""
+
+
+def unknown_name(kind: str, name: object, valid: Iterable[object]) -> str:
+    """Words for a name that is not among the valid ones."""
+    names = [str(candidate) for candidate in valid]
+    nearest = get_close_matches(str(name), names, n=1)
+    hint = f" (did you mean {nearest[0]!r}?)" if nearest else ""
+    listed = ", ".join(names[:_MOST_NAMES_LISTED]) or "none"
+    more = ", ..." if len(names) > _MOST_NAMES_LISTED else ""
+    return f"unknown {kind} {name!r}{hint}; there are: {listed}{more}"

@@ -1,0 +1,106 @@
+"""XML with line numbers, and with bounds on what a file can make us do."""
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+from xml.parsers import expat
+
+from robotic_arm_ik.base.errors import FileError
+from robotic_arm_ik.base.text_files import MAX_TEXT_BYTES
+
+MAX_DEPTH = 100
+MAX_ELEMENTS = 100_000
+
+_DECLARATION = re.compile(r"<\?xml\s[^>]*\?>")
+
+
+@dataclass
+class Element:
+    tag: str
+    attributes: dict[str, str]
+    place: str  # file:line
+    children: list["Element"] = field(default_factory=list)
+
+    def all(self, tag: str) -> list["Element"]:
+        return [child for child in self.children if child.tag == tag]
+
+    def first(self, tag: str) -> "Element":
+        """The first such child, or an empty one, whose attributes all take their defaults."""
+        return next(iter(self.all(tag)), None) or Element(tag, {}, self.place)
+
+    def walk(self) -> Iterator["Element"]:
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+    def error(self, owner: str, problem: str) -> FileError:
+        return FileError(f"{self.place}: {owner}: {problem}")
+
+    def text(self, name: str, owner: str) -> str:
+        """An attribute that must be there. `owner` says in errors whose it is."""
+        value = self.attributes.get(name, "").strip()
+        if not value:
+            raise self.error(owner, f"needs <{self.tag} {name}=...>")
+        return value
+
+    def numbers(self, name: str, owner: str, count: int, default: Any = None) -> tuple[float, ...]:
+        if default is not None and not self.attributes.get(name, "").strip():
+            return tuple(default)
+        text = self.text(name, owner)
+        try:
+            values = tuple(float(word) for word in text.replace("−", "-").split())
+        except ValueError:
+            values = ()
+        if len(values) != count or not all(map(math.isfinite, values)):
+            wanted = "a finite number" if count == 1 else f"{count} finite numbers"
+            hint = "; use decimal points, and spaces between numbers" if "," in text else ""
+            raise self.error(owner, f'<{self.tag} {name}="{text:.60}"> must be {wanted}{hint}')
+        return values
+
+    def number(self, name: str, owner: str, default: float | None = None) -> float:
+        return self.numbers(name, owner, 1, None if default is None else [default])[0]
+
+
+def without_declaration(text: str) -> str:
+    """The text less its declaration, which parsers refuse after a blank line or a comment."""
+    return _DECLARATION.sub(lambda found: "\n" * found[0].count("\n"), text.lstrip("\ufeff"), 1)
+
+
+def parse_xml(text: str, source: str) -> Element:
+    """The root element. `source` names the text in errors."""
+    if len(text) > MAX_TEXT_BYTES:
+        raise FileError(f"{source}: is larger than the limit of {MAX_TEXT_BYTES / 1e6:g} MB")
+    parser = expat.ParserCreate()
+    open_elements = [Element("", {}, source)]
+    references = text.count("&")
+    count = 0
+
+    def refuse(problem: str) -> FileError:
+        return FileError(f"{source}:{parser.CurrentLineNumber}: {problem}")
+
+    def start(tag: str, attributes: dict[str, str]) -> None:
+        nonlocal count
+        count += 1
+        if count > MAX_ELEMENTS:
+            raise refuse(f"has more elements than the limit of {MAX_ELEMENTS}")
+        if len(open_elements) > MAX_DEPTH:
+            raise refuse(f"is nested deeper than the limit of {MAX_DEPTH}")
+        element = Element(tag, attributes, f"{source}:{parser.CurrentLineNumber}")
+        open_elements[-1].children.append(element)
+        open_elements.append(element)
+
+    def declare_entity(name: str, _: bool, value: str | None, *__: object) -> None:
+        if value is None or "&" in value or len(value) * references > MAX_TEXT_BYTES:
+            raise refuse(f"entity {name!r} is over the limit: it must be short, plain text")
+
+    parser.StartElementHandler = start
+    parser.EndElementHandler = lambda _: open_elements.pop()
+    parser.EntityDeclHandler = declare_entity
+    try:
+        parser.Parse(without_declaration(text).encode(errors="replace"), True)
+    except expat.ExpatError as error:
+        reason = expat.ErrorString(error.code)
+        raise FileError(f"{source}:{error.lineno}: is not well-formed XML: {reason}") from None
+    return open_elements[0].children[0]

@@ -1,0 +1,132 @@
+"""YAML read strictly: a misspelt or doubled key is an error that names the file and the line."""
+
+import math
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
+
+import yaml
+
+from robotic_arm_ik.base.errors import FileError, unknown_name
+from robotic_arm_ik.base.text_files import FilePath, read_text
+
+MAX_YAML_BYTES = 4_000_000
+MAX_DEPTH = 50
+MAX_VALUES = 300_000  # with aliases expanded
+
+_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_NULL = "tag:yaml.org,2002:null"
+_FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+
+@dataclass(frozen=True)
+class Value:
+    """A part of a YAML file. Its reader says what it must be; YAML's own guesses are not used."""
+
+    node: Any
+    source: str
+    name: str
+
+    def error(self, problem: str) -> FileError:
+        return FileError(f"{self.source}:{self.node.start_mark.line + 1}: {self.name}: {problem}")
+
+    @property
+    def is_list(self) -> bool:
+        return isinstance(self.node, yaml.SequenceNode)
+
+    @property
+    def is_mapping(self) -> bool:
+        return isinstance(self.node, yaml.MappingNode)
+
+    def mapping(
+        self, keys: Collection[str] | None = None, required: Collection[str] = ()
+    ) -> dict[str, "Value"]:
+        """The entries. With `keys`, any other key is an error."""
+        if not self.is_mapping and self.node.tag != _NULL:
+            raise self.error("must be `key: value` lines")
+        merged: dict[str, Value] = {}
+        entries: dict[str, Value] = {}
+        for key_node, node in self.node.value if self.is_mapping else ():
+            key = Value(key_node, self.source, self.name)
+            name = key.text()
+            value = Value(node, self.source, name)
+            if name == "<<":
+                for base in value.items() if value.is_list else [value]:
+                    merged = base.mapping(keys) | merged
+            elif keys is not None and name not in keys:
+                raise key.error(unknown_name("key", name, keys))
+            elif entries.setdefault(name, value) is not value:
+                raise key.error(f"{name!r} is given twice")
+        entries = merged | entries
+        for name in required:
+            if name not in entries:
+                raise self.error(f"needs the key {name!r}")
+        return entries
+
+    def items(self) -> list["Value"]:
+        if not self.is_list and self.node.tag != _NULL:
+            raise self.error("must be a list")
+        return [Value(node, self.source, self.name) for node in self.node.value if self.is_list]
+
+    def text(self) -> str:
+        if not isinstance(self.node, yaml.ScalarNode):
+            raise self.error("must be a single value")
+        return str(self.node.value)
+
+    def flag(self) -> bool:
+        if self.text().lower() not in _FLAGS:
+            raise self.error(f"must be true or false, not {self.text()!r}")
+        return _FLAGS[self.text().lower()]
+
+    def number(self) -> float:
+        """A finite number. The tag `!degrees`, as xacro has it, converts to radians."""
+        try:
+            number = float(self.text())
+        except ValueError:
+            number = math.nan
+        if not math.isfinite(number):
+            hint = "; use a decimal point" if "," in self.text() else ""
+            raise self.error(f"must be a finite number, not {self.text()!r:.60}{hint}")
+        return math.radians(number) if self.node.tag == "!degrees" else number
+
+    def numbers(self, count: int | None = None) -> list[float]:
+        numbers = [item.number() for item in self.items()]
+        if count is not None and len(numbers) != count:
+            raise self.error(f"must be {count} numbers, not {len(numbers)}")
+        return numbers
+
+
+def read_yaml(path: FilePath) -> Value:
+    text = read_text(path, MAX_YAML_BYTES)
+    try:
+        _check_size(text, str(path))
+        root = yaml.compose(text, _LOADER)
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        place = f"{path}:{mark.line + 1}" if mark else str(path)
+        problem = getattr(error, "problem", None) or str(error).splitlines()[0]
+        raise FileError(f"{place}: is not valid YAML: {problem}") from None
+    if root is None:
+        raise FileError(f"{path}: is empty")
+    return Value(root, str(path), "the file")
+
+
+def _check_size(text: str, source: str) -> None:
+    """Bounds depth and alias expansion before anything recurses over them."""
+    count = 0
+    anchored: dict[str | None, int] = {}
+    open_collections: list[tuple[str | None, int]] = []
+    for event in yaml.parse(text, _LOADER):
+        count += 1
+        if isinstance(event, yaml.AliasEvent):
+            inside_itself = any(anchor == event.anchor for anchor, _ in open_collections)
+            count += MAX_VALUES if inside_itself else anchored.get(event.anchor, 0)
+        elif isinstance(event, yaml.CollectionStartEvent):
+            open_collections.append((event.anchor, count))
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, count_at_start = open_collections.pop()
+            anchored[anchor] = count - count_at_start
+        if len(open_collections) > MAX_DEPTH:
+            raise FileError(f"{source}: is nested deeper than the limit of {MAX_DEPTH}")
+        if count > MAX_VALUES:
+            raise FileError(f"{source}: has more values than the limit of {MAX_VALUES}")

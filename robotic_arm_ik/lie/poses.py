@@ -1,0 +1,49 @@
+"""Poses from and to the numbers that people and messages use. Quaternions are x, y, z, w."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+from transforms3d.euler import euler2mat, mat2euler
+from transforms3d.quaternions import mat2quat, quat2mat
+
+from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.base.checks import as_array, as_pose
+from robotic_arm_ik.base.errors import InputError
+
+QUATERNION_TOLERANCE = 0.02  # lets two typed decimals through
+
+
+def pose(
+    xyz: ArrayLike = (0, 0, 0), *, rpy: ArrayLike | None = None, quaternion: ArrayLike | None = None
+) -> Array:
+    """A pose from a position and either URDF's roll, pitch and yaw or a nearly unit quaternion."""
+    matrix = np.eye(4)
+    matrix[:3, 3] = as_array(xyz, "position", (3,))
+    if rpy is not None and quaternion is not None:
+        raise InputError("give rpy or quaternion, not both")
+    if rpy is not None:
+        matrix[:3, :3] = euler2mat(*as_array(rpy, "rpy", (3,)).tolist())
+    if quaternion is not None:
+        x, y, z, w = as_array(quaternion, "quaternion", (4,)).tolist()
+        length = math.hypot(x, y, z, w)
+        if abs(length - 1) > QUATERNION_TOLERANCE:
+            raise InputError(
+                f"the quaternion has length {'zero' if length == 0 else f'{length:.4g}'}, not 1; "
+                "for no rotation use x=0, y=0, z=0, w=1"
+            )
+        matrix[:3, :3] = quat2mat((w, x, y, z))
+    return matrix
+
+
+def quaternion(pose: ArrayLike) -> Array:
+    """A pose's rotation as x, y, z, w, with w ≥ 0."""
+    w, x, y, z = mat2quat(as_pose(pose)[:3, :3])
+    return np.array([x, y, z, w])
+
+
+def rpy(pose: ArrayLike) -> Array:
+    """A pose's rotation as roll, pitch and yaw about the fixed x, y and z axes."""
+    rotation = as_pose(pose)[:3, :3]
+    rotation[np.abs(rotation) < 1e-12] = 0.0  # at a pitch of ±90°, noise would pick roll and yaw
+    return np.array(mat2euler(rotation))

@@ -1,0 +1,33 @@
+"""The three ways to write one velocity of a tool at pose T = (R, p).
+
+body:     [V] = T⁻¹ Ṫ, in the tool's frame.
+spatial:  [V] = Ṫ T⁻¹. Its linear part is the velocity of the tool-fixed point that is now at
+          the base's origin, not ṗ.
+aligned:  (ω, ṗ) in the base's axes: what most people mean by the tool's velocity.
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.base.checks import as_array, as_choice, as_pose
+from robotic_arm_ik.lie.groups import skew
+
+TWIST_KINDS = ("body", "spatial", "aligned")
+
+
+def convert_twist(twist: ArrayLike, pose: ArrayLike, source: str, target: str) -> Array:
+    """A twist, or the columns of a Jacobian, rewritten from one kind to another."""
+    given, rigid = as_array(twist, "twist", (6,), (6, None)), as_pose(pose)
+    aligned = np.linalg.solve(from_aligned(rigid, source), given)
+    return from_aligned(rigid, target) @ aligned
+
+
+def from_aligned(pose: Array, kind: str) -> Array:
+    """The 6×6 matrix that takes an aligned twist to this kind."""
+    matrix = np.eye(6)
+    if as_choice(kind, "kind of twist", TWIST_KINDS) == "body":
+        matrix[:3, :3] = matrix[3:, 3:] = pose[:3, :3].T
+    elif kind == "spatial":
+        matrix[3:, :3] = skew(pose[:3, 3])
+    return matrix

@@ -1,0 +1,39 @@
+"""Picks a configuration to start from. Zero will not do: it is singular on most real arms."""
+
+import numpy as np
+
+from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.base.limits import Limits
+from robotic_arm_ik.model.chain import fill_jacobians, fill_joint_frames
+
+_SAMPLES = 200
+_STEPS = np.array([0.0, 0.25, -0.25, 0.5, -0.5, 0.75, -0.75, 1.0, -1.0])
+
+
+def home_configuration(chain: Array, limits: Limits) -> Array:
+    """Well conditioned, well inside the limits and near zero, with the elbow up."""
+    span = np.minimum(limits.upper - limits.lower, 2 * np.pi)
+    lowest, highest = limits.lower + 0.15 * span, limits.upper - 0.15 * span
+    centre = np.clip(0.0, lowest, highest)
+    choices = np.clip(centre + _STEPS[:, None] * np.pi / 2, lowest, highest)
+    dof = len(centre)
+    picks = np.random.RandomState(0).randint(len(_STEPS), size=(_SAMPLES, dof))
+    best = _best(chain, np.take_along_axis(choices, picks, axis=0), centre)
+    for joint in 2 * list(range(dof)):
+        candidates = np.tile(best, (len(_STEPS), 1))
+        candidates[:, joint] = choices[:, joint]
+        best = _best(chain, candidates, centre)
+    return best
+
+
+def _best(chain: Array, candidates: Array, centre: Array) -> Array:
+    count, dof = candidates.shape
+    columns, frames = np.empty((count, dof, 6)), np.empty((count, len(chain), 4, 4))
+    fill_jacobians(chain, candidates, np.empty((count, 4, 4)), columns)
+    fill_joint_frames(chain, candidates, frames)
+    length = np.linalg.norm(chain[1:, 9:12], axis=1).sum() or 1.0
+    columns[:, :, 3:] /= length
+    dexterity = np.log(np.linalg.svd(columns, compute_uv=False) + 1e-3).sum(axis=1)
+    heights = (frames[:, :, 2, 3] - frames[:, :1, 2, 3]) / length
+    upright = 3 * heights.mean(axis=1) + 10 * heights.min(axis=1)
+    return candidates[np.argmax(dexterity + upright - 0.1 * ((candidates - centre) ** 2).sum(1))]

@@ -1,0 +1,69 @@
+"""What is doubtful about a chain, in words, and the limits that stand in for missing ones."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from robotic_arm_ik.base.limits import Limits
+from robotic_arm_ik.model.robot import Joint
+
+# For a joint that turns and one that slides. Cautious: a hobby servo manages them.
+_DEFAULTS = {"velocity": (1.0, 0.25), "acceleration": (2.0, 1.0)}
+_UNITS = {"velocity": "s", "acceleration": "s²"}
+
+_LONGEST_LINK = 20.0  # m
+_WIDEST_LIMIT = 8 * math.pi
+
+
+def chain_limits(drivers: Sequence[Joint]) -> Limits:
+    def rates(name: str) -> list[float]:
+        return [
+            rate if math.isfinite(rate := getattr(joint, name)) else _DEFAULTS[name][_slides(joint)]
+            for joint in drivers
+        ]
+
+    return Limits(
+        lower=[joint.lower for joint in drivers],
+        upper=[joint.upper for joint in drivers],
+        velocity=rates("velocity"),
+        acceleration=rates("acceleration"),
+        jerk=[joint.jerk for joint in drivers],
+    )
+
+
+def oddities(joints: Sequence[Joint], drivers: Sequence[Joint]) -> Iterator[str]:
+    for name, (turning, sliding) in _DEFAULTS.items():
+        missing = [joint for joint in drivers if math.isinf(getattr(joint, name))]
+        defaults = (f"{turning:g} rad/{_UNITS[name]}", f"{sliding:g} m/{_UNITS[name]}")
+        if missing:
+            yield (
+                f"no {name} limit for {', '.join(joint.name for joint in missing)}: the default of "
+                f"{' or '.join(sorted({defaults[_slides(joint)] for joint in missing}))} is used; "
+                "set your own in a joint_limits.yaml"
+            )
+    by_name = {joint.name: joint for joint in drivers}
+    for joint in joints:
+        for problem in _problems(joint, by_name.get(joint.driver, joint)):
+            yield f"{joint.place}: joint {joint.name!r}: {problem}"
+
+
+def _problems(joint: Joint, driver: Joint) -> Iterator[str]:
+    length = float(np.linalg.norm(joint.origin[:3, 3]))
+    widest = max(abs(joint.lower), abs(joint.upper))
+    if length > _LONGEST_LINK:
+        yield f"is {length:g} m from its parent, which looks like millimetres; URDF uses metres"
+    if joint.kind == "revolute" and _WIDEST_LIMIT < widest <= 1080:
+        yield f"has a limit of {widest:g} rad, which looks like degrees; URDF uses radians"
+    if _slides(joint) and 2.5 * _LONGEST_LINK <= widest < math.inf:
+        yield f"has a limit of {widest:g} m, which looks like millimetres; URDF uses metres"
+    if joint is not driver:
+        ends = (joint.value(driver.lower), joint.value(driver.upper))
+        if min(ends) < joint.lower - 1e-6 or max(ends) > joint.upper + 1e-6:
+            yield f"mimics {driver.name!r} beyond its own limits, which are ignored"
+    elif joint.lower == joint.upper:
+        yield "cannot move: its lower and upper limits are equal"
+
+
+def _slides(joint: Joint) -> bool:
+    return joint.kind == "prismatic"

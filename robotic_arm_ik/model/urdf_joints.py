@@ -1,0 +1,94 @@
+"""Reads a URDF's <joint> elements."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from robotic_arm_ik.base.errors import FileError, unknown_name
+from robotic_arm_ik.base.xml_files import Element
+from robotic_arm_ik.model.robot import Joint
+from robotic_arm_ik.model.urdf_links import read_origin
+
+_KINDS = ("fixed", "revolute", "continuous", "prismatic")
+_UNSUPPORTED_KINDS = ("floating", "planar")
+
+
+def read_joint(element: Element, notes: list[str]) -> Joint:
+    """The joint. What matters only on the chain becomes its `fault` instead of an error."""
+    name = element.text("name", "a joint")
+    owner = f"joint {name!r}"
+    kind = element.text("type", owner)
+    if kind not in _KINDS + _UNSUPPORTED_KINDS:
+        raise element.error(owner, unknown_name("type", kind, _KINDS))
+    parent, child = (element.first(end).text("link", owner) for end in ("parent", "child"))
+    joint = Joint(name, "fixed", parent, child, read_origin(element, owner), element.place, name)
+    try:
+        if kind in _UNSUPPORTED_KINDS:
+            raise element.error(owner, f"a {kind} joint cannot be driven; choose a base below it")
+        if kind != "fixed":
+            joint = _with_motion(joint, kind, element, owner)
+            joint = _with_limits(joint, element.first("limit"), owner, notes)
+    except FileError as error:
+        return replace(joint, fault=str(error))
+    return joint
+
+
+def follow_mimics(joint: Joint, joints: dict[str, Joint]) -> Joint:
+    """The joint, driven straight by the one at the end of its line of mimics."""
+    line = [joint.name]
+    while joint.driver != joint.name:
+        driver = joints.get(joint.driver)
+        owner = f"{joint.place}: joint {joint.name!r}"
+        if driver is None or not driver.moves:
+            fault = f"{owner}: mimics {joint.driver!r}, which is not a moving joint"
+            return replace(joint, kind="fixed", driver=joint.name, fault=fault)
+        if driver.name in line:
+            raise FileError(f"{owner}: mimics in a cycle: {' -> '.join([*line, driver.name])}")
+        if driver.driver == driver.name:
+            break
+        line.append(driver.name)
+        joint = replace(
+            joint,
+            driver=driver.driver,
+            multiplier=joint.multiplier * driver.multiplier,
+            offset=joint.value(driver.offset),
+        )
+    return joint
+
+
+def _with_motion(joint: Joint, kind: str, element: Element, owner: str) -> Joint:
+    axis = np.array(element.first("axis").numbers("xyz", owner, 3, (1, 0, 0)))
+    length = math.hypot(*axis)
+    if length < 1e-12:
+        raise element.first("axis").error(owner, "its axis is zero; give it a direction")
+    joint = replace(joint, kind=kind, axis=axis / length)
+    if not element.all("mimic"):
+        return joint
+    mimic = element.first("mimic")
+    driver = mimic.text("joint", owner)
+    if driver == joint.name:
+        raise mimic.error(owner, "mimics in a cycle: it names itself")
+    multiplier, offset = mimic.number("multiplier", owner, 1.0), mimic.number("offset", owner, 0.0)
+    return replace(joint, driver=driver, multiplier=multiplier, offset=offset)
+
+
+def _with_limits(joint: Joint, limit: Element, owner: str, notes: list[str]) -> Joint:
+    velocity, acceleration, jerk = (
+        value if (value := limit.number(name, owner, 0.0)) > 0 else math.inf
+        for name in ("velocity", "acceleration", "jerk")
+    )
+    joint = replace(joint, velocity=velocity, acceleration=acceleration, jerk=jerk)
+    if joint.kind == "continuous":
+        return joint
+    if not {"lower", "upper"} & limit.attributes.keys():
+        if joint.driver != joint.name:
+            return joint
+        if joint.kind == "prismatic":
+            raise limit.error(owner, "needs <limit lower=... upper=...>")
+        notes.append(f"{limit.place}: {owner}: has no position limits; ±π is assumed")
+        return replace(joint, lower=-math.pi, upper=math.pi)
+    lower, upper = limit.number("lower", owner, 0.0), limit.number("upper", owner, 0.0)
+    if lower > upper:
+        raise limit.error(owner, f"its lower limit {lower:g} is above its upper limit {upper:g}")
+    return replace(joint, lower=lower, upper=upper)
