@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-import robotic_arm_ik
+from robotic_arm_ik import ros_setup
 from robotic_arm_ik.ros_setup.generator import SetupError, require_tools
 from robotic_arm_ik.ros_setup.packages import MessagePackage
 
@@ -46,9 +46,7 @@ def test_without_rclpy_it_says_what_to_install(tmp_path):
     # An interpreter that sees PyYAML and ros_setup/ alone.
     (tmp_path / "yaml").symlink_to(Path(yaml.__file__).parent)
     (tmp_path / "robotic_arm_ik").mkdir()
-    (tmp_path / "robotic_arm_ik" / "ros_setup").symlink_to(
-        Path(robotic_arm_ik.__file__).with_name("ros_setup")
-    )
+    (tmp_path / "robotic_arm_ik" / "ros_setup").symlink_to(Path(ros_setup.__file__).parent)
     script = "from robotic_arm_ik.ros_setup import main; raise SystemExit(main([]))"
     finished = subprocess.run(
         [sys.executable, "-E", "-S", "-c", script],
