@@ -1,0 +1,50 @@
+# Each target first puts what it needs into .venv. Choose the interpreter with PYTHON=python3.12,
+# and pass options on with ARGS, as in: make view ARGS=cobot
+PYTHON ?= $(or $(realpath .venv/bin/python),python3)
+INSTALL = $(PYTHON) requirements/install.py
+RUN = .venv/bin/python -m
+
+ifeq ($(shell command -v $(PYTHON)),)
+$(error $(PYTHON) is missing: install Python 3.10 or later)
+endif
+
+.PHONY: help demo view setup lint test test-platforms bench pins
+.NOTPARALLEL:
+
+help:  ## list the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-15s %s\n", $$1, $$2}' Makefile
+
+demo:  ## move the simulated arm to a few poses
+	@$(INSTALL) demo
+	@$(RUN) robotic_arm_ik demo $(ARGS)
+
+view:  ## drag an arm around in the browser
+	@$(INSTALL) view
+	@$(RUN) robotic_arm_ik view $(ARGS)
+
+setup:  ## only install what the tests need
+	@$(INSTALL) test
+
+lint: setup  ## style, types and the import contract
+	$(RUN) ruff check .
+	$(RUN) ruff format --check .
+	$(RUN) mypy
+	.venv/bin/lint-imports
+
+# Wherever ROS 2 can be had, a node scenario that is skipped fails.
+test: export ROBOTIC_ARM_IK_REQUIRE_ROS ?= $(if $(filter none,$(shell $(INSTALL) --ros-source)),,1)
+test: lint  ## lint, then all tests
+	$(RUN) pytest $(ARGS)
+
+test-platforms:  ## the core tests on the oldest and the newest Python and NumPy
+	@$(PYTHON) requirements/platforms.py oldest
+	@$(PYTHON) requirements/platforms.py newest
+
+bench:  ## the benchmarks, beside the peers
+	@$(INSTALL) bench
+	@$(RUN) benchmarks $(ARGS)
+
+pins:  ## rewrite requirements/pins.txt (needs uv; ARGS=--upgrade takes new releases)
+	uv pip compile setup.py $(addprefix requirements/,installer.txt lint.txt peers.txt) \
+		--all-extras --universal --python-version 3.10 --no-annotate --quiet \
+		--custom-compile-command "make pins" --output-file requirements/pins.txt $(ARGS)

@@ -1,0 +1,87 @@
+"""Puts into .venv what a make target needs: `python3 requirements/install.py demo`."""
+
+from __future__ import annotations
+
+import argparse
+import fcntl
+import importlib.util
+import os
+import platform
+import subprocess
+import sys
+from typing import NamedTuple
+
+from environment import PINNED, VENV, Environment, listed, project, run
+
+
+class Needs(NamedTuple):
+    extras: tuple[str, ...] = ()
+    lists: tuple[str, ...] = ()
+    nodes: bool = True
+    moveit: bool = False
+
+
+NEEDS = {
+    "demo": Needs(),
+    "view": Needs(("mesh", "view"), nodes=False),
+    "test": Needs(("mesh", "view", "test"), ("lint",), moveit=True),
+    "bench": Needs(("mesh", "test"), ("peers",), moveit=True),
+}
+
+
+def ros_source() -> str:
+    """Where ROS 2 comes from on this machine: `sourced`, `wheels` or `none`."""
+    if os.environ.get("AMENT_PREFIX_PATH") and importlib.util.find_spec("rclpy"):
+        return "sourced"
+    libc, version = platform.libc_ver()
+    modern_glibc = libc == "glibc" and [int(part) for part in version.split(".")] >= [2, 28]
+    if modern_glibc and platform.machine() == "x86_64" and sys.version_info < (3, 14):
+        return "wheels"
+    return "none"
+
+
+def require_suitable_python(ros: str) -> None:
+    if sys.version_info < (3, 10):  # noqa: UP036 (this script meets any Python)
+        raise SystemExit("Python 3.10 or later is needed: name one, as in make PYTHON=python3.12")
+    if ros == "sourced" and subprocess.call([sys.executable, "-c", "import rclpy.node"]):
+        raise SystemExit(
+            f"{sys.executable} cannot import the sourced ROS 2: name the Python that it was "
+            "built for, as in make PYTHON=/usr/bin/python3"
+        )
+
+
+def install(target: str) -> None:
+    needs, ros = NEEDS[target], ros_source()
+    require_suitable_python(ros)
+    environment = Environment(VENV, sys.executable, system_packages=ros == "sourced")
+    extras = (*needs.extras, "ros") if needs.nodes and ros == "wheels" else needs.extras
+    lists = [argument for name in needs.lists for argument in listed(name)]
+    environment.install(f"what `make {target}` needs", *PINNED, *project(*extras), *lists)
+    if needs.nodes and ros == "none":
+        print(
+            "==> Going on without the ROS 2 nodes: no ROS 2 is sourced, and its wheels are for "
+            "x86-64 Linux with Python 3.10 to 3.13"
+        )
+    elif needs.nodes:
+        options = ["--moveit"] if needs.moveit else []
+        run(environment.python, "-m", "robotic_arm_ik", "setup-ros", *options)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("target", nargs="?", choices=NEEDS, default="test")
+    parser.add_argument("--ros-source", action="store_true", help=ros_source.__doc__)
+    arguments = parser.parse_args()
+    if arguments.ros_source:
+        print(ros_source())
+        return
+    with open(__file__) as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # a second make waits for the first
+        install(arguments.target)
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except KeyboardInterrupt:
+        raise SystemExit("Interrupted. Run it again to finish.") from None

@@ -1,0 +1,62 @@
+"""Runs the core tests on the oldest and the newest platform that the package supports."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import re
+import subprocess
+from pathlib import Path
+
+from environment import PINNED, VENV, Environment, listed, project, run
+
+OLDEST = 10
+NEWEST_AT_LEAST = 13
+CORE_TESTS = ("test", "--ignore=test/ros", "--ignore=test/view")
+
+
+def interpreters() -> dict[int, str]:
+    """The working Python 3 interpreters on PATH and under pyenv, by minor version."""
+    pyenv = Path(os.environ.get("PYENV_ROOT", Path.home() / ".pyenv"))
+    found: dict[int, str] = {}
+    for folder in [*map(Path, os.get_exec_path()), *pyenv.glob("versions/*/bin")]:
+        for file in folder.glob("python3.*"):
+            name = re.fullmatch(r"python3\.(\d\d)", file.name)
+            if name and int(name[1]) not in found:
+                # pyenv has a shim for every version, but only the selected ones run.
+                trial = subprocess.run([file, "-V"], capture_output=True, check=False)
+                if trial.returncode == 0:
+                    found[int(name[1])] = str(file)
+    return found
+
+
+def prepare(platform: str) -> Environment | None:
+    """The platform's environment, or None, with the reason printed, if its Python is missing."""
+    found = interpreters()
+    minor = OLDEST if platform == "oldest" else max([NEWEST_AT_LEAST, *found])
+    if minor not in found:
+        print(f"==> SKIPPED the {platform} platform: no python3.{minor} on PATH or under pyenv")
+        return None
+    environment = Environment(VENV / "platforms" / platform, found[minor])
+    if platform == "oldest":
+        environment.install("Humble's libraries", *listed("oldest"))
+        environment.install("the package, without Numba", "--no-deps", *project())
+    else:
+        environment.install("the newest libraries", *PINNED, *project("mesh"), *listed("newest"))
+    print(f"==> Testing the {platform} platform: Python 3.{minor}", flush=True)
+    return environment
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("platform", choices=("oldest", "newest"))
+    platform = parser.parse_args().platform
+    # These environments stand alone, even where a ROS 2 is sourced.
+    for variable in ("PYTHONPATH", "AMENT_PREFIX_PATH", "ROBOTIC_ARM_IK_REQUIRE_ROS"):
+        os.environ.pop(variable, None)
+    if environment := prepare(platform):
+        run(environment.python, "-m", "pytest", *CORE_TESTS)
+
+
+if __name__ == "__main__":
+    main()
