@@ -34,8 +34,12 @@ def read_bytes(path: FilePath, limit: int) -> bytes:
 
 
 def read_text(path: FilePath, limit: int = MAX_TEXT_BYTES) -> str:
+    return as_text(read_bytes(path, limit))
+
+
+def as_text(content: bytes) -> str:
     """A file's text, without a byte order mark and with plain line ends."""
-    text = _decode(read_bytes(path, limit)).lstrip("\ufeff")
+    text = _decode(content).lstrip("\ufeff")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

@@ -13,6 +13,7 @@ from robotic_arm_ik.base.vectors import (
     load,
     norm,
     scale,
+    store,
     subtract,
 )
 
@@ -118,3 +119,23 @@ def to_matrix(frame: Frame, pose: Array) -> None:
 def packed(pose: Array) -> Array:
     """A pose as twelve numbers: its x, y and z axes and its origin."""
     return pose[:3].T.ravel()
+
+
+@inlined
+def store_frame(row: Array, start: int, frame: Frame) -> None:
+    (x, y, z), origin = frame
+    store(row, start, x)
+    store(row, start + 3, y)
+    store(row, start + 6, z)
+    store(row, start + 9, origin)
+
+
+@inlined
+def relative(a: Frame, b: Frame) -> Frame:
+    """Frame b as seen from frame a."""
+    return multiply(transpose(a[0]), b[0]), untransform(a, b[1])
+
+
+@inlined
+def shifted(frame: Frame, offset: Vector) -> Frame:
+    return frame[0], add(frame[1], offset)

@@ -1,0 +1,84 @@
+"""Where and how deeply two bodies touch."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.base.errors import InputError
+from robotic_arm_ik.collision.kernels import layout
+from robotic_arm_ik.collision.kernels.gjk import Gap
+from robotic_arm_ik.collision.kernels.layout import NODE, SOLID, TOUCHING, Tables, per_thread
+from robotic_arm_ik.collision.kernels.queries import measure_pair
+from robotic_arm_ik.collision.shapes import Shape, parts_of, placement
+from robotic_arm_ik.collision.solids import MeshPool, joined, solids_of
+
+
+@dataclass(frozen=True, eq=False)
+class Contact:
+    """Two bodies at their nearest or, where they overlap, their deepest points.
+
+    Moving the second by `depth` along `normal` leaves them just touching.
+    """
+
+    first: str
+    second: str
+    distance: float  # negative where they overlap
+    first_point: Array
+    second_point: Array
+    normal: Array  # a unit vector, from the first body to the second
+
+    @classmethod
+    def from_gap(cls, first: str, second: str, gap: Gap) -> "Contact":
+        distance, point, normal = signed(gap[0]), np.array(gap[1]), np.array(gap[2])
+        return cls(first, second, distance, point, point + distance * normal, normal)
+
+    @property
+    def depth(self) -> float:
+        return 0.0 - self.distance
+
+    @property
+    def point(self) -> Array:
+        """Midway between the two points."""
+        return (self.first_point + self.second_point) / 2
+
+
+@dataclass(frozen=True, eq=False)
+class Hit:
+    """The first contact along a motion."""
+
+    time: float
+    q: Array
+    contact: Contact
+
+
+def signed(distance: float) -> float:
+    """A distance that is 0 or less exactly where the bodies count as touching."""
+    return float(distance if distance > TOUCHING else min(distance, 0.0))
+
+
+def proximity(
+    first: Shape, first_pose: ArrayLike, second: Shape, second_pose: ArrayLike
+) -> Contact:
+    """The signed distance, nearest points and normal of two shapes, named "first" and "second"."""
+    a = solids_of(parts_of(first, placement(first_pose)))
+    b = solids_of(parts_of(second, placement(second_pose)))
+    rows, meshes = joined([a.rows, b.rows], SOLID), a.meshes + b.meshes
+    pool = MeshPool(meshes)
+    pool.link(rows, meshes)
+    joints, exempt = np.zeros((1, layout.PARENT + 1)), np.zeros((0, 0), bool)
+    tables = Tables(joints, rows, pool.data, np.zeros(0, NODE), exempt, layout.AABB)
+    gaps = (_gap(tables, i, j) for i in range(len(a.rows)) for j in range(len(a.rows), len(rows)))
+    return Contact.from_gap("first", "second", min(gaps))
+
+
+def _gap(tables: Tables, first: int, second: int) -> Gap:
+    unbounded = tables.solids["kind"] == layout.HALF_SPACE
+    if not unbounded[first]:
+        return measure_pair(tables, first, second, np.zeros(1), per_thread.scratch, math.inf)
+    if unbounded[second]:
+        raise InputError("two half-spaces have no distance; one of the shapes must be bounded")
+    distance, (x, y, z), (i, j, k) = _gap(tables, second, first)
+    return distance, (x + distance * i, y + distance * j, z + distance * k), (-i, -j, -k)

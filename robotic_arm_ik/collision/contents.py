@@ -1,0 +1,206 @@
+"""The editing half of a scene. A change that raises leaves everything as it was."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from types import MappingProxyType
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.base.checks import as_array, as_choice, as_number
+from robotic_arm_ik.base.errors import InputError
+from robotic_arm_ik.collision.kernels.layout import HALF_SPACE, MAX_CARRIED_SOLIDS
+from robotic_arm_ik.collision.robot_body import RobotBody
+from robotic_arm_ik.collision.shapes import HalfSpace, Shape, placement
+from robotic_arm_ik.collision.standing_contacts import standing_on
+from robotic_arm_ik.collision.state import SceneObject, Store
+from robotic_arm_ik.lie.groups import inverse
+from robotic_arm_ik.lie.poses import pose as pose_at
+from robotic_arm_ik.model.arm import Arm
+
+FLOOR = "floor"
+MAX_SHAPES = 20_000
+
+_STEP = 1e-3  # rad or m: a joint off the chain that moves this far changes the revision
+
+
+class Contents:
+    """The objects around a robot, the pairs that may touch, and the joints off the chain."""
+
+    arm: Arm
+    _padding: float
+    _body: RobotBody
+    _store: Store
+
+    @property
+    def objects(self) -> Mapping[str, SceneObject]:
+        """By name, as they are now: later edits do not show in it."""
+        return MappingProxyType(self._store.read().objects)
+
+    @property
+    def allowed(self) -> Mapping[frozenset[str], bool]:
+        """What `allow` was told: by pair of names, or by one name for all of its pairs."""
+        return MappingProxyType(self._store.read().rules)
+
+    @property
+    def joint_positions(self) -> Mapping[str, float]:
+        return MappingProxyType(self._store.read().positions)
+
+    @property
+    def revision(self) -> int:
+        """Grows with each edit, and as joints off the chain move: earlier checks are then stale."""
+        state, chain = self._store.read(), self.arm.joint_names
+        return state.edits + sum(n for joint, (n, _) in state.steps.items() if joint not in chain)
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Edits in this block reach other threads together at its end, or if it raises, never."""
+        with self._store.editing():
+            yield
+
+    def add(
+        self,
+        name: str,
+        shape: Shape,
+        pose: ArrayLike | None = None,
+        *,
+        link: str | None = None,
+        touch: Iterable[str] = (),
+        frame: str | None = None,
+    ) -> None:
+        """Add an object, or replace the one of that name. The links in `touch` may touch it.
+
+        An obstacle's pose is in the arm's base frame, or in that of the link `frame`.
+        With `link`, the object is held by that link, and its pose is in that link's frame.
+        """
+        links = self.arm.robot.links
+        if not isinstance(name, str) or not name or name in links:
+            raise InputError(f"an object needs a name that no link has, not {name!r:.60}")
+        if link is not None and frame is not None:
+            raise InputError(f"{name}: give `link` for a held object or `frame` for an obstacle")
+        anchor = next(given for given in (link, frame, self.arm.base) if given is not None)
+        touching = touch if isinstance(touch, Iterable) and not isinstance(touch, str) else [touch]
+        self._put(
+            SceneObject(
+                name,
+                shape,
+                placement(np.eye(4) if pose is None else pose),
+                as_choice(anchor, "link", links),
+                held=link is not None,
+                touch=frozenset(as_choice(other, "link", links) for other in touching),
+            )
+        )
+
+    def move(self, name: str, pose: ArrayLike) -> None:
+        """Give an object a new pose, in the frame that it has."""
+        with self.transaction():
+            self._put(replace(self._named(name), pose=placement(pose)))
+
+    def remove(self, name: str) -> None:
+        """Remove an object, and with it what it was allowed to touch."""
+        with self._store.editing() as state:
+            shapes = state.shapes - len(self._named(name).solids.rows)
+            objects = state.objects.copy()
+            del objects[name]
+            rules = {names: rule for names, rule in state.rules.items() if name not in names}
+            self._edit(objects=objects, rules=rules, shapes=shapes)
+
+    def attach(
+        self, name: str, link: str, q: ArrayLike | None = None, touch: Iterable[str] = ()
+    ) -> None:
+        """Have a link take an object where it is, with the arm at `q` or as last measured."""
+        with self.transaction():
+            self.add(
+                name, self._named(name).shape, self.pose_of(name, q, link), link=link, touch=touch
+            )
+
+    def detach(self, name: str, q: ArrayLike | None = None, frame: str | None = None) -> None:
+        """Leave a held object where it is, as an obstacle."""
+        with self.transaction():
+            self.add(name, self._named(name).shape, self.pose_of(name, q, frame), frame=frame)
+
+    def pose_of(self, name: str, q: ArrayLike | None = None, frame: str | None = None) -> Array:
+        """An object's pose in the arm's base frame, or in that of the link `frame`."""
+        item, positions = self._named(name), dict(self.joint_positions)
+        frame = as_choice(self.arm.base if frame is None else frame, "link", self.arm.robot.links)
+        if frame == item.frame:
+            return item.pose.copy()
+        if q is not None:
+            positions.update(zip(self.arm.joint_names, as_array(q, "q", (self.arm.dof,))))
+        poses = self.arm.robot.link_poses(positions)
+        return inverse(poses[frame]) @ poses[item.frame] @ item.pose
+
+    def set_floor(self, height: float, name: str = FLOOR) -> None:
+        """Fill all below a height in the base frame. The links that stand on it may touch it."""
+        level = placement(pose_at((0.0, 0.0, as_number(height, "the floor's height"))))
+        floor = SceneObject("", HalfSpace(), level, self.arm.base, False, frozenset())
+        standing = standing_on(floor, self.arm.robot, self._body.links, self._padding)
+        self.add(name, floor.shape, level, touch=standing)
+
+    def allow(self, first: str, second: str | None = None, allowed: bool | None = True) -> None:
+        """Let two links or objects touch; with one name, let that touch anything.
+
+        `allowed=False` has a pair checked even where it would be skipped, and None restores that.
+        """
+        with self._store.editing() as state:
+            names = [first] if second is None else [first, second]
+            for name in names:
+                if not (isinstance(name, str) and name in state.objects):
+                    as_choice(name, "link or object", [*self.arm.robot.links, *state.objects])
+            if first == second:
+                raise InputError(f"{first!r} is never checked against itself; name two bodies")
+            rules = {**state.rules, frozenset(names): bool(allowed)}
+            if allowed is None or (second is None and not allowed):
+                del rules[frozenset(names)]
+            if rules != state.rules:
+                self._edit(rules=rules)
+
+    def set_joints(self, positions: Mapping[str, float]) -> None:
+        """Record measured positions. Joints off the chain take them; mimics follow their driver."""
+        if not isinstance(positions, Mapping):
+            raise InputError(f"positions must map joint names to values, not {positions!r:.60}")
+        robot = self.arm.robot
+        names = [as_choice(name, "joint", robot.joints) for name in positions]
+        values = as_array(list(positions.values()), "positions", (len(names),)).tolist()
+        measured = {name: value for name, value in zip(names, values) if name in robot.drivers}
+        with self._store.editing() as state:
+            steps = dict(state.steps)
+            for name, value in measured.items():
+                count, last = steps.get(name) or (0, robot.joints[name].rest)
+                if abs(value - last) >= _STEP:
+                    steps[name] = count + 1, value
+            self._store.write(
+                replace(state, positions={**state.positions, **measured}, steps=steps)
+            )
+
+    def _named(self, name: str) -> SceneObject:
+        objects = self._store.read().objects
+        return objects[as_choice(name, "object", objects)]
+
+    def _put(self, item: SceneObject) -> None:
+        rows = item.solids.rows
+        if item.held and (rows["kind"] == HALF_SPACE).any():
+            raise InputError(f"{item.name}: a half-space cannot be held; use a Box")
+        with self._store.editing() as state:
+            objects, replaced = state.objects.copy(), state.objects.get(item.name)
+            objects[item.name] = item
+            shapes = state.shapes + len(rows) - (len(replaced.solids.rows) if replaced else 0)
+            if shapes > MAX_SHAPES:
+                raise InputError(f"{item.name}: a scene's limit is {MAX_SHAPES} shapes")
+            if item.held:
+                carried = [
+                    *self._body.links.values(),
+                    *(o.solids for o in objects.values() if o.held),
+                ]
+                if sum(len(body.rows) for body in carried) > MAX_CARRIED_SOLIDS:
+                    raise InputError(
+                        f"{item.name}: the limit is {MAX_CARRIED_SOLIDS} shapes on the robot"
+                    )
+            self._edit(objects=objects, shapes=shapes)
+
+    def _edit(self, **changes: Any) -> None:
+        state = self._store.read()
+        self._store.write(replace(state, edits=state.edits + 1, **changes))

@@ -1,0 +1,1 @@
+"""The compiled half of collision checking: functions on the tables of `layout`."""

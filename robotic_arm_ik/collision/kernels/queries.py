@@ -1,0 +1,56 @@
+"""What Python asks about one configuration. A row of `pairs` is (carried solid, other solid)."""
+
+from robotic_arm_ik.base.jit import kernel
+from robotic_arm_ik.collision.kernels.gjk import Gap
+from robotic_arm_ik.collision.kernels.layout import NONE, Table, Tables
+from robotic_arm_ik.collision.kernels.penetration import signed_gap
+from robotic_arm_ik.collision.kernels.search import (
+    place_frames,
+    place_volume,
+    search_pair,
+    solid_pose,
+)
+from robotic_arm_ik.lie.frames import relative, rotate, transform
+
+_FIRST_CUTOFF = 0.01  # m
+_CUTOFF_GROWTH = 3.0
+
+
+@kernel
+def nearest_pair(
+    tables: Tables, pairs: Table, q: Table, memory: Table, near: float, reach: float, listed: Table
+) -> tuple[int, int, int]:
+    """List the pairs within `near`, until `listed` is full; else find the nearest within `reach`.
+
+    Gives the count of listed pairs, and the nearest pair's solids or NONE.
+    """
+    scratch = memory[0]
+    place_frames(tables.joints, q, scratch["frames"])
+    for index in range(len(tables.exempt)):
+        place_volume(tables, scratch, index)
+    # A tight cutoff prunes nearly everything, so widening it is cheaper than starting wide.
+    cutoff, count, first, second = near, 0, NONE, NONE
+    while True:
+        for row in range(len(pairs)):
+            distance, other, count = search_pair(
+                tables, scratch, pairs[row, 0], pairs[row, 1], cutoff, near, listed, count
+            )
+            if other != NONE:
+                cutoff, first, second = max(distance, near), pairs[row, 0], other
+        if first != NONE or cutoff >= reach:
+            return count, first, second
+        cutoff = max(_CUTOFF_GROWTH * cutoff, _FIRST_CUTOFF)
+
+
+@kernel
+def measure_pair(
+    tables: Tables, first: int, second: int, q: Table, memory: Table, cutoff: float
+) -> Gap:
+    """`signed_gap` of two solids, in the base frame."""
+    scratch = memory[0]
+    place_frames(tables.joints, q, scratch["frames"])
+    a, b = tables.solids[first], tables.solids[second]
+    pose = solid_pose(a, scratch["frames"])
+    a_from_b = relative(pose, solid_pose(b, scratch["frames"]))
+    distance, point, normal = signed_gap(a, b, a_from_b, tables.meshes, scratch, cutoff)
+    return distance, transform(pose, point), rotate(pose[0], normal)

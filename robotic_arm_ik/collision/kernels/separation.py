@@ -1,0 +1,110 @@
+"""The exact gap between two solids, concave meshes included."""
+
+import math
+
+from robotic_arm_ik.base.jit import inlined, subroutine
+from robotic_arm_ik.base.vectors import Vector, load
+from robotic_arm_ik.collision.kernels.containment import holds
+from robotic_arm_ik.collision.kernels.convex import Piece, triangle, whole
+from robotic_arm_ik.collision.kernels.gjk import Gap, convex_gap
+from robotic_arm_ik.collision.kernels.layout import HALF_SPACE, NONE, Meshes, Row, Table
+from robotic_arm_ik.collision.kernels.volumes import oriented_gap
+from robotic_arm_ik.lie.frames import IDENTITY, Frame, compose, load_frame, relative
+
+_TIE = 1e-10  # m
+
+
+@inlined
+def hulls_decide(a: Row, b: Row) -> bool:
+    """Whether the solids are exactly as far apart as their convex hulls."""
+    return bool((a["convex"] and b["convex"]) or b["kind"] == HALF_SPACE)
+
+
+@inlined
+def _box(solid: Row, nodes: Table, index: int) -> tuple[Frame, Vector]:
+    """A node's box. A primitive is a tree of one leaf."""
+    if solid["tree"] == NONE:
+        return IDENTITY, load(solid["half"], 0)
+    node = nodes[solid["tree"] + index]
+    return load_frame(node["pose"], 0), load(node["half"], 0)
+
+
+@inlined
+def _branch(solid: Row, nodes: Table, index: int) -> tuple[int, float]:
+    """A node's first child, and its size if it can be split."""
+    if solid["tree"] == NONE:
+        return NONE, -1.0
+    node = nodes[solid["tree"] + index]
+    return node["child"], (-1.0 if node["child"] == NONE else node["radius"])
+
+
+@inlined
+def _leaf(solid: Row, nodes: Table, index: int) -> Piece:
+    if solid["tree"] == NONE:
+        return whole(solid)
+    return triangle(solid, nodes[solid["tree"] + index]["item"])
+
+
+@inlined
+def _push(scratch: Row, size: int, below: int, node_a: int, node_b: int, gap: float) -> None:
+    """Stack a pair of nodes, under its sibling if that is nearer and so should be opened first."""
+    pairs, gaps = scratch["node_pairs"], scratch["node_gaps"]
+    if size > below and gaps[below] < gap:
+        pairs[size, 0], pairs[size, 1], gaps[size] = pairs[below, 0], pairs[below, 1], gaps[below]
+        size = below
+    pairs[size, 0], pairs[size, 1], gaps[size] = node_a, node_b, gap
+
+
+@inlined
+def _surface_gap(
+    a: Row, b: Row, a_from_b: Frame, meshes: Meshes, scratch: Row, cutoff: float, enough: float
+) -> Gap:
+    """Descend both trees, nearest boxes first, to the nearest pair of leaves within `cutoff`."""
+    nodes, pairs, gaps = meshes.nodes, scratch["node_pairs"], scratch["node_gaps"]
+    best = (math.inf, a_from_b[1], a_from_b[0][2])
+    pairs[0, 0], pairs[0, 1], gaps[0], size = 0, 0, 0.0, 1
+    while size > 0 and best[0] > enough:
+        size -= 1
+        node_a, node_b = pairs[size, 0], pairs[size, 1]
+        if gaps[size] > cutoff:
+            continue
+        child_a, size_a = _branch(a, nodes, node_a)
+        child_b, size_b = _branch(b, nodes, node_b)
+        if child_a == NONE and child_b == NONE:
+            leaf_a, leaf_b = _leaf(a, nodes, node_a), _leaf(b, nodes, node_b)
+            gap = convex_gap(leaf_a, leaf_b, a_from_b, meshes.points, cutoff, enough)
+            if gap[0] <= cutoff:
+                # Flat faces tie in thousands of pairs; only a real gain is worth a further look.
+                best, cutoff = gap, gap[0] - _TIE
+            continue
+        below = size
+        for side in range(2):
+            next_a, next_b = (
+                (child_a + side, node_b) if size_a > size_b else (node_a, child_b + side)
+            )
+            pose_a, half_a = _box(a, nodes, next_a)
+            pose_b, half_b = _box(b, nodes, next_b)
+            apart = oriented_gap(
+                half_a, half_b, relative(pose_a, compose(a_from_b, pose_b)), cutoff
+            )
+            if apart <= cutoff:
+                _push(scratch, size, below, next_a, next_b, apart)
+                size += 1
+    return best
+
+
+@subroutine
+def core_gap(
+    a: Row, b: Row, a_from_b: Frame, meshes: Meshes, scratch: Row, cutoff: float, enough: float
+) -> Gap:
+    """The gap between two solids without their margins, as `convex_gap` gives it for pieces."""
+    gap = convex_gap(whole(a), whole(b), a_from_b, meshes.points, cutoff, enough)
+    if gap[0] > cutoff or hulls_decide(a, b):
+        return gap
+    hulls_are_near = gap[0] <= enough
+    gap = _surface_gap(a, b, a_from_b, meshes, scratch, cutoff, enough)
+    if hulls_are_near and gap[0] > enough:
+        b_from_a = relative(a_from_b, IDENTITY)
+        if holds(a, b, a_from_b, meshes, scratch) or holds(b, a, b_from_a, meshes, scratch):
+            return 0.0, gap[1], gap[2]
+    return gap

@@ -1,0 +1,93 @@
+"""The first contact along a joint-space curve, with no gap between samples.
+
+A pair that is more than a margin apart at one instant is apart for as long, before and after, as
+no point can travel that margin. The margin grows where there is room and shrinks where not.
+"""
+
+import math
+
+from robotic_arm_ik.base.jit import inlined, kernel
+from robotic_arm_ik.collision.kernels.layout import ALL_OBSTACLES, NONE, Row, Table, Tables
+from robotic_arm_ik.collision.kernels.search import place_frames, place_volume, search_pair
+from robotic_arm_ik.collision.kernels.speed_bounds import (
+    Curve,
+    advance,
+    bound_rates,
+    configuration_at,
+    set_levers,
+)
+
+CLEARANCE = 1e-5  # m: a pair that comes this near may count as a contact
+_FIRST_MARGIN = 0.05  # m
+_MOST_STEPS = 2_000_000  # for one pair
+
+# A row of `pairs` here has a third solid. If that is not NONE, it stands in for the second until
+# the first has come clear of it by the row's `release`.
+STAND_IN = 2
+
+
+@inlined
+def _distance_within(
+    tables: Tables, scratch: Row, first: int, second: int, margin: float, listed: Table
+) -> float:
+    """A distance up to the margin that the pair does not exceed, or infinity if there is none."""
+    place_frames(tables.joints, scratch["q"], scratch["frames"])
+    place_volume(tables, scratch, first)
+    if second != ALL_OBSTACLES:
+        place_volume(tables, scratch, second)
+    return search_pair(tables, scratch, first, second, margin, margin, listed, 0)[0]
+
+
+@inlined
+def _first_contact(
+    tables: Tables,
+    curve: Curve,
+    pair: Table,
+    release: float,
+    until: float,
+    scratch: Row,
+    hit: Table,
+) -> float:
+    """When a pair first touches, if before `until`; NaN if it takes too many steps to tell."""
+    first, second = pair[0], pair[1]
+    watched = second if pair[STAND_IN] == NONE else pair[STAND_IN]
+    set_levers(tables, first, watched, curve, scratch)
+    levers = scratch["levers"]
+    cell, time, margin = 0, curve.breakpoints[0], _FIRST_MARGIN
+    if advance(curve, levers, cell, time, margin)[2] == margin:
+        return math.inf
+    for _step in range(_MOST_STEPS):
+        if time >= until:
+            return math.inf
+        middle_cell, middle, unused = advance(curve, levers, cell, time, margin)
+        margin = max(margin - unused, CLEARANCE)
+        configuration_at(curve, middle_cell, middle, scratch["q"])
+        distance = _distance_within(tables, scratch, first, watched, margin, hit)
+        if distance <= margin:
+            if margin <= CLEARANCE:
+                hit[0, 1] = second if watched != second else hit[0, 1]
+                return middle
+            margin = max(0.5 * distance, 0.25 * margin, CLEARANCE)
+        elif watched != second and margin >= release:
+            cell, time, watched = middle_cell, middle, second
+            set_levers(tables, first, watched, curve, scratch)
+        else:
+            cell, time, _ = advance(curve, levers, middle_cell, middle, margin)
+            margin *= 1.5
+    return math.nan
+
+
+@kernel
+def sweep_pairs(
+    tables: Tables, pairs: Table, releases: Table, curve: Curve, memory: Table, hit: Table
+) -> tuple[float, int, int]:
+    """The time of the first contact and its solids, or NONE. `hit` is (1, 2) scratch."""
+    bound_rates(curve)
+    until, first, second = curve.breakpoints[-1], NONE, NONE
+    for row in range(len(pairs)):
+        time = _first_contact(tables, curve, pairs[row], releases[row], until, memory[0], hit)
+        if math.isnan(time):
+            return time, NONE, NONE
+        if time <= until:
+            until, first, second = time, hit[0, 0], hit[0, 1]
+    return until, first, second

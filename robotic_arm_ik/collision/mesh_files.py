@@ -1,0 +1,92 @@
+"""Reads STL, OBJ and DAE files with trimesh, after checking what that takes on trust."""
+
+import io
+import re
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from robotic_arm_ik.base.arrays import Array, IntArray
+from robotic_arm_ik.base.errors import FileError
+from robotic_arm_ik.base.text_files import as_text, read_bytes
+from robotic_arm_ik.base.xml_files import without_declaration
+
+MAX_TRIANGLES = 500_000
+MAX_MESH_BYTES = 100_000_000
+
+_STL_HEADER, _STL_TRIANGLE = 84, 50  # bytes
+
+
+def read_mesh(path: Path) -> tuple[Array, IntArray]:
+    """Vertices and triangles. As in ROS, a DAE's unit counts and its up axis does not."""
+    kind = path.suffix.lower().lstrip(".")
+    if kind not in _PREPARE:
+        raise FileError(f"{path}: a mesh must be an STL, OBJ or DAE file")
+    content = read_bytes(path, MAX_MESH_BYTES)
+    try:
+        import trimesh
+
+        content, triangles, unit = _PREPARE[kind](content)
+        if triangles > MAX_TRIANGLES:
+            raise ValueError(f"it has more triangles than the limit of {MAX_TRIANGLES}")
+        options = {"ignore_broken": False} if kind == "dae" else {"skip_materials": True}
+        loaded: Any = trimesh.load(
+            io.BytesIO(content), kind, force="scene", process=False, **options
+        )
+        vertices, faces = _flattened(loaded)
+    except ImportError as error:
+        raise FileError(
+            f"{path}: cannot be read ({error}); run `pip install trimesh pycollada`"
+        ) from None
+    except Exception as error:  # the parsers raise whatever a damaged file leads them into
+        raise FileError(f"{path}: cannot be read as {kind.upper()}: {error}") from None
+    return vertices * unit, faces
+
+
+def _flattened(scene: Any) -> tuple[Array, IntArray]:
+    vertices, faces, count, triangles = [np.empty((0, 3))], [np.empty((0, 3), np.int64)], 0, 0
+    for node in scene.graph.nodes_geometry:
+        pose, name = scene.graph[node]
+        part = scene.geometry[name]
+        if len(getattr(part, "faces", ())):
+            vertices.append(part.vertices @ pose[:3, :3].T + pose[:3, 3])
+            faces.append(part.faces + count)
+            count, triangles = count + len(part.vertices), triangles + len(part.faces)
+        if triangles > MAX_TRIANGLES:
+            raise ValueError(f"it has more triangles than the limit of {MAX_TRIANGLES}")
+    return np.concatenate(vertices), np.concatenate(faces)
+
+
+# Each gives the content for the parser, about how many triangles it has, and its unit in metres.
+
+
+def _prepare_stl(content: bytes) -> tuple[bytes, int, float]:
+    count = int.from_bytes(content[_STL_HEADER - 4 : _STL_HEADER], "little")
+    size = _STL_HEADER + _STL_TRIANGLE * count
+    if count > 0 and size <= len(content):
+        return content[:size], count, 1.0
+    text = as_text(content).lower()
+    if "endsolid" not in text.rpartition("vertex")[2]:
+        raise ValueError("it is cut short, or is no STL file")
+    return text.encode("ascii", "replace"), text.count("endfacet"), 1.0
+
+
+def _prepare_obj(content: bytes) -> tuple[bytes, int, float]:
+    text = as_text(content).replace("\\\n", " ")
+    if text.count("\nf") > MAX_TRIANGLES:
+        return b"", text.count("\nf"), 1.0
+    lines = (" ".join(line.split()) for line in re.findall(r"(?m)^[ \t]*[vf][ \t][^#\n]*", text))
+    return re.sub(r"/\S*", "", "\n".join(lines)).encode() + b"\n", 0, 1.0
+
+
+def _prepare_dae(content: bytes) -> tuple[bytes, int, float]:
+    text = without_declaration(as_text(content))
+    if "<!ENTITY" in text:
+        raise ValueError("it declares XML entities")
+    counts = re.findall(r"<(?:triangles|polylist)\b[^<>]*\bcount\s*=\s*[\"'](\d+)", text)
+    unit = re.search(r"<unit\b[^<>]*\bmeter\s*=\s*[\"']([^\"']*)", text)
+    return text.strip().encode(), sum(map(int, counts)), float(unit[1]) if unit else 1.0
+
+
+_PREPARE = {"stl": _prepare_stl, "obj": _prepare_obj, "dae": _prepare_dae}

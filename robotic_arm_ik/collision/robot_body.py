@@ -1,0 +1,48 @@
+"""The robot as something that can collide: its links' solids, and the pairs that go unchecked."""
+
+import os
+import warnings
+from functools import cached_property
+
+from robotic_arm_ik.base.errors import FileError, RobotWarning
+from robotic_arm_ik.base.text_files import FilePath
+from robotic_arm_ik.collision.robot_shapes import link_shapes, neighbours
+from robotic_arm_ik.collision.solids import solids_of
+from robotic_arm_ik.collision.standing_contacts import always_touching
+from robotic_arm_ik.model.robot import Robot
+from robotic_arm_ik.model.srdf import Srdf, load_srdf, parse_srdf
+
+
+class RobotBody:
+    """The same for every chain of a robot."""
+
+    def __init__(self, robot: Robot, srdf: Srdf | FilePath | None, skip_faults: bool) -> None:
+        self.robot = robot
+        self.srdf = srdf if srdf is None or isinstance(srdf, Srdf) else _read_srdf(srdf, robot)
+        shapes, self.faults = link_shapes(robot)
+        if self.faults and not skip_faults:
+            (link, fault), *others = self.faults.items()
+            more = f" ({len(others)} more links are affected)" if others else ""
+            raise FileError(
+                f"link {link!r} cannot be checked for collisions: {fault}{more}. "
+                'To go on without what is missing, pass missing_meshes="skip"'
+            )
+        self.links = {link: solids_of(parts) for link, parts in shapes.items()}
+
+    def skips(self, first: str, second: str) -> bool:
+        disabled = self.srdf is not None and self.srdf.disables(first, second)
+        return disabled or frozenset((first, second)) in self._joined
+
+    @cached_property
+    def _joined(self) -> set[frozenset[str]]:
+        pairs = neighbours(self.robot)
+        return pairs if self.srdf else pairs | always_touching(self.robot, self.links, pairs)
+
+
+def _read_srdf(source: FilePath, robot: Robot) -> Srdf:
+    is_text = isinstance(source, str) and source.lstrip("\ufeff \t\r\n").startswith("<")
+    srdf = parse_srdf(os.fspath(source), robot, "the SRDF") if is_text else load_srdf(source, robot)
+    if srdf.notes:
+        more = f" (and {len(srdf.notes) - 1} more)" if srdf.notes[1:] else ""
+        warnings.warn(srdf.notes[0] + more, RobotWarning, stacklevel=4)
+    return srdf

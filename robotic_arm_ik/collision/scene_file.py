@@ -1,0 +1,173 @@
+"""Reads a YAML scene file: a floor, obstacles, pairs that may touch, and loose objects."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.base.checks import as_array, as_number, as_positive
+from robotic_arm_ik.base.errors import InputError
+from robotic_arm_ik.base.text_files import FilePath
+from robotic_arm_ik.base.yaml_files import Value, read_yaml
+from robotic_arm_ik.collision.contents import MAX_SHAPES
+from robotic_arm_ik.collision.mesh import Mesh
+from robotic_arm_ik.collision.scene import Scene
+from robotic_arm_ik.collision.shapes import Box, Capsule, Cylinder, Shape, Sphere, placement
+from robotic_arm_ik.lie.poses import pose
+
+MAX_LOOSE_OBJECTS = 50
+
+_SECTIONS = ("floor_height", "obstacles", "allowed", "loose_objects")
+_SHAPES = ("box", "sphere", "cylinder", "capsule", "mesh")
+_POSE = ("xyz", "rpy", "quaternion")
+_MATERIAL = ("mass", "restitution", "friction")
+_MOTION = ("velocity", "angular_velocity")
+_OBSTACLE = ("name", *_SHAPES, *_POSE, "link", "frame", "touch")
+_LOOSE = ("name", "box", "sphere", *_POSE, *_MATERIAL, *_MOTION)
+
+
+@dataclass(frozen=True, eq=False)
+class LooseObject:
+    """A uniform sphere or box for the simulator, as it starts, in the arm's base frame."""
+
+    name: str
+    shape: Sphere | Box
+    pose: Array
+    mass: float = 0.1
+    restitution: float = 0.5
+    friction: float = 0.5
+    velocity: tuple[float, ...] = (0.0, 0.0, 0.0)
+    angular_velocity: tuple[float, ...] = (0.0, 0.0, 0.0)
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.shape, Sphere | Box):
+            raise InputError(f"a loose object must be a Sphere or a Box, not {self.shape!r:.60}")
+        size = self.shape.radius if isinstance(self.shape, Sphere) else min(self.shape.size)
+        as_number(size, "a loose object's size", 1e-3, 10.0)
+        as_positive(self.mass, "mass")
+        as_number(self.restitution, "restitution", 0.0, 1.0)
+        as_number(self.friction, "friction", 0.0, 10.0)
+        for name in _MOTION:
+            as_number(np.linalg.norm(as_array(getattr(self, name), name, (3,))), name, 0.0, 1000.0)
+        object.__setattr__(self, "pose", placement(self.pose))
+
+
+class SceneFile:
+    """A checked file. Poses are in the arm's base frame; mesh paths start at the file's folder."""
+
+    def __init__(self, path: FilePath) -> None:
+        self._folder = Path(path).expanduser().absolute().parent
+        self._meshes: dict[tuple[str, tuple[float, ...]], Mesh] = {}
+        sections = read_yaml(path).mapping(_SECTIONS)
+        self._floor = sections.get("floor_height")
+        self.floor_height = self._floor.number() if self._floor else None
+        self._obstacles = [
+            (entry, fields, self._shape(entry, fields), _pose(entry, fields))
+            for entry, fields in _entries(sections.get("obstacles"), _OBSTACLE, MAX_SHAPES)
+        ]
+        self._allowed = sections["allowed"].items() if "allowed" in sections else []
+        for pair in self._allowed:
+            if not pair.is_list or len(pair.items()) != 2:
+                raise pair.error("each entry must be two names, as in [left_finger, cup]")
+        self.loose_objects = [
+            self._loose(entry, fields)
+            for entry, fields in _entries(sections.get("loose_objects"), _LOOSE, MAX_LOOSE_OBJECTS)
+        ]
+
+    def apply(self, scene: Scene) -> None:
+        """Add the floor, the obstacles and the allowed pairs: all of them, or on an error none."""
+        with scene.transaction():
+            if self._floor:
+                with _blamed_on(self._floor):
+                    scene.set_floor(self._floor.number())
+            for entry, fields, shape, placed in self._obstacles:
+                name, link, frame = (_text(fields, key) for key in ("name", "link", "frame"))
+                touch = (
+                    [item.text() for item in fields["touch"].items()] if "touch" in fields else []
+                )
+                with _blamed_on(entry):
+                    scene.add(name or "", shape, placed, link=link, frame=frame, touch=touch)
+            for pair in self._allowed:
+                first, second = (item.text() for item in pair.items())
+                with _blamed_on(pair):
+                    scene.allow(first, second)
+
+    def _shape(self, entry: Value, fields: Mapping[str, Value]) -> Shape:
+        kinds = [kind for kind in _SHAPES if kind in fields]
+        if len(kinds) != 1:
+            raise entry.error(f"needs exactly one of the keys {', '.join(_SHAPES)}")
+        kind, value = kinds[0], fields[kinds[0]]
+        with _blamed_on(value):
+            if kind == "box":
+                return Box(_dimensions(value, "size")[0].numbers(3))
+            if kind == "sphere":
+                return Sphere(_dimensions(value, "radius")[0].number())
+            if kind == "mesh":
+                return self._mesh(value)
+            radius, length = (item.number() for item in _dimensions(value, "radius", "length"))
+            return Cylinder(radius, length) if kind == "cylinder" else Capsule(radius, length)
+
+    def _mesh(self, value: Value) -> Mesh:
+        fields = value.mapping(("file", "scale"), ["file"]) if value.is_mapping else {"file": value}
+        scale = [1.0] * 3
+        if given := fields.get("scale"):
+            scale = given.numbers(3) if given.is_list else [given.number()] * 3
+        key = fields["file"].text(), tuple(scale)
+        if key not in self._meshes:
+            self._meshes[key] = Mesh.from_file(*key, near=self._folder)
+        return self._meshes[key]
+
+    def _loose(self, entry: Value, fields: Mapping[str, Value]) -> LooseObject:
+        given: dict[str, Any] = {key: fields[key].number() for key in _MATERIAL if key in fields}
+        given |= {key: tuple(fields[key].numbers(3)) for key in _MOTION if key in fields}
+        given |= {"shape": self._shape(entry, fields), "pose": _pose(entry, fields)}
+        with _blamed_on(entry):
+            return LooseObject(fields["name"].text(), **given)
+
+
+def _entries(
+    section: Value | None, keys: tuple[str, ...], limit: int
+) -> Iterator[tuple[Value, dict[str, Value]]]:
+    items, names = section.items() if section else [], set()
+    if len(items) > limit:
+        raise items[limit].error(f"has more entries than the limit of {limit}")
+    for item in items:
+        fields = item.mapping(keys, ["name"])
+        name = fields["name"].text()
+        if name in names:
+            raise item.error(f"the name {name!r} is given twice")
+        names.add(name)
+        yield Value(item.node, item.source, name), fields
+
+
+def _dimensions(value: Value, *names: str) -> list[Value]:
+    """A shape's dimensions. One that has only one may leave its name out."""
+    if len(names) == 1 and not value.is_mapping:
+        return [value]
+    fields = value.mapping(names, names)
+    return [fields[name] for name in names]
+
+
+def _pose(entry: Value, fields: Mapping[str, Value]) -> Array:
+    given = {key: fields[key].numbers(3 + (key == "quaternion")) for key in _POSE if key in fields}
+    with _blamed_on(entry):
+        return placement(pose(**given))
+
+
+def _text(fields: Mapping[str, Value], key: str) -> str | None:
+    return fields[key].text() if key in fields else None
+
+
+@contextmanager
+def _blamed_on(value: Value) -> Iterator[None]:
+    """Give an error the file and line of a value, unless it has them."""
+    try:
+        yield
+    except InputError as error:
+        if str(error).startswith(f"{value.source}:"):
+            raise
+        raise value.error(str(error)) from None

@@ -1,0 +1,114 @@
+"""Turns shapes into the rows and trees that the kernels read."""
+
+from collections.abc import Iterable, Sequence
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.collision.kernels import layout
+from robotic_arm_ik.collision.kernels.layout import NODE, NONE, ORIGIN, SOLID, Meshes, Table
+from robotic_arm_ik.collision.mesh import Mesh
+from robotic_arm_ik.collision.shapes import MAX_LENGTH, Box, Capsule, Cylinder, Shape, Sphere
+from robotic_arm_ik.collision.trees import build_tree
+from robotic_arm_ik.lie.frames import packed
+
+BROAD_PHASES = {"aabb": layout.AABB, "obb": layout.OBB, "spheres": layout.SPHERES}
+
+_VAST = 8 * MAX_LENGTH  # half the side of the box that stands for a half-space
+_CORNERS = np.array(list(product((-1.0, 1.0), repeat=3)))
+
+
+class Solids(NamedTuple):
+    """The simple shapes of one body, in its frame."""
+
+    rows: Table  # SOLID
+    meshes: tuple[Mesh | None, ...]  # row by row
+
+
+def solids_of(parts: Sequence[tuple[Shape, Array]]) -> Solids:
+    rows = np.zeros(len(parts), SOLID)
+    for index, (shape, pose) in enumerate(parts):
+        row = rows[index : index + 1]
+        if isinstance(shape, Mesh):
+            row[:] = shape.tables.solid
+        else:
+            _describe(shape, row)
+        row["pose"] = carried_by(pose, row["pose"])
+    return Solids(rows, tuple(shape if isinstance(shape, Mesh) else None for shape, _ in parts))
+
+
+def _describe(primitive: Shape, row: Table) -> None:
+    row["pose"], row["tree"], row["convex"] = packed(np.eye(4)), NONE, True
+    if isinstance(primitive, Box):
+        row["half"] = np.array(primitive.size) / 2
+    elif isinstance(primitive, Sphere):
+        row["margin"] = primitive.radius
+    elif isinstance(primitive, Capsule):
+        row["margin"], row["half"] = primitive.radius, (0.0, 0.0, primitive.length / 2)
+    elif isinstance(primitive, Cylinder):
+        row["kind"] = layout.CYLINDER
+        row["half"] = primitive.radius, primitive.radius, primitive.length / 2
+    else:
+        row["kind"], row["half"], row["pose"][0, -1] = layout.HALF_SPACE, _VAST, -_VAST
+    row["radius"] = np.linalg.norm(row["half"][0, isinstance(primitive, Cylinder) :])
+
+
+def carried_by(pose: Array, packed_poses: Array) -> Array:
+    """Packed poses (n, 12) in a frame, as seen from where `pose`, one or n, places that frame."""
+    moved = packed_poses.reshape(-1, 4, 3) @ pose[..., :3, :3].swapaxes(-1, -2)
+    moved[:, 3] += pose[..., :3, 3]
+    return moved.reshape(-1, 12)
+
+
+def joined(tables: Iterable[Table], dtype: np.dtype[np.void]) -> Table:
+    """Tables end to end. NumPy's own concatenation compares the fields of each, slowly."""
+    return np.frombuffer(bytearray().join([table.tobytes() for table in tables]), dtype)
+
+
+class MeshPool:
+    """The data of some meshes in one place, each once."""
+
+    def __init__(self, meshes: Iterable[Mesh | None] = ()) -> None:
+        self._starts: dict[Mesh, tuple[int, int]] = {}
+        nodes = points = 0
+        for mesh in meshes:
+            if mesh is not None and mesh not in self._starts:
+                self._starts[mesh] = nodes, points
+                nodes, points = nodes + len(mesh.tables.nodes), points + len(mesh.tables.points)
+        self.data = Meshes(
+            joined((mesh.tables.nodes for mesh in self._starts), NODE),
+            np.concatenate([np.empty((0, 3)), *(mesh.tables.points for mesh in self._starts)]),
+        )
+
+    def holding(self, meshes: Sequence[Mesh | None]) -> "MeshPool":
+        """This pool if it has just those meshes, or else a new one."""
+        return self if {*meshes} - {None} == self._starts.keys() else MeshPool(meshes)
+
+    def link(self, rows: Table, meshes: Sequence[Mesh | None]) -> None:
+        """Point the solids' rows at their meshes' data."""
+        for index, mesh in enumerate(meshes):
+            if mesh is not None:
+                rows["tree"][index], first_point = self._starts[mesh]
+                for name in ("triangles", "hull", "probes", "end"):
+                    rows[name][index] += first_point
+
+
+def obstacle_tree(rows: Table, first: int, broad_phase: int) -> Table:
+    """A tree over the solids from row `first` on, which must be placed in the base frame."""
+    obstacles = rows[first:]
+    if len(obstacles) == 0:
+        return np.zeros(0, NODE)
+    half = obstacles["half"] + obstacles["margin"][:, None]
+    axes, centres = obstacles["pose"][:, :ORIGIN].reshape(-1, 3, 3), obstacles["pose"][:, ORIGIN:]
+    corners = (_CORNERS * half[:, None]) @ axes + centres[:, None]
+    tree = build_tree(corners, oriented=broad_phase == layout.OBB)
+    # A leaf's own volume is tighter than one fitted to the corners of its box.
+    leaves = np.flatnonzero(tree["child"] == NONE)
+    items = tree["item"][leaves]
+    tree["radius"][leaves] = (obstacles["radius"] + obstacles["margin"])[items]
+    if broad_phase == layout.OBB:
+        tree["pose"][leaves], tree["half"][leaves] = obstacles["pose"][items], half[items]
+    tree["item"] += first
+    return tree
