@@ -4,6 +4,9 @@ PYTHON ?= $(or $(realpath .venv/bin/python),python3)
 INSTALL = $(PYTHON) requirements/install.py
 RUN = .venv/bin/python -m
 
+# The ROS wheels skip their start-up if they inherit this from another environment.
+unexport _ROS_WHEELS_BOOTSTRAP_COMPLETE
+
 ifeq ($(shell command -v $(PYTHON)),)
 $(error $(PYTHON) is missing: install Python 3.10 or later)
 endif

@@ -6,11 +6,13 @@ import hashlib
 import os
 import shutil
 import subprocess
+import time
 from pathlib import Path
 
 REQUIREMENTS = Path(__file__).resolve().parent
 ROOT = REQUIREMENTS.parent
 VENV = ROOT / ".venv"
+SECONDS_BETWEEN_REPORTS = 10
 PINNED = ("--constraint", str(REQUIREMENTS / "pins.txt"))
 
 
@@ -21,15 +23,24 @@ def listed(name: str) -> tuple[str, str]:
 
 def project(*extras: str) -> tuple[str, ...]:
     """pip's arguments for this checkout, installed in place."""
-    return "--no-build-isolation", "--editable", f".[{','.join(extras)}]" if extras else "."
+    target = f".[{','.join(extras)}]" if extras else "."
+    # A plain path entry, which editors and type checkers can follow.
+    return "--no-build-isolation", "--config-settings=editable_mode=compat", "--editable", target
 
 
-def run(*command: str | Path) -> None:
+def run(*command: str | Path, show_time: bool = False) -> None:
     """Run a command in the checkout; if it fails, exit with its code."""
     # The ROS wheels set this mark once they have prepared a process for their own environment.
     variables = {k: v for k, v in os.environ.items() if k != "_ROS_WHEELS_BOOTSTRAP_COMPLETE"}
-    if code := subprocess.call(command, cwd=ROOT, env=variables):
-        raise SystemExit(code)
+    start = time.monotonic()
+    with subprocess.Popen(command, cwd=ROOT, env=variables) as process:
+        while process.returncode is None:
+            try:
+                process.wait(SECONDS_BETWEEN_REPORTS if show_time else None)
+            except subprocess.TimeoutExpired:
+                print(f"  still at it, {time.monotonic() - start:.0f} s", flush=True)
+    if process.returncode:
+        raise SystemExit(process.returncode)
 
 
 class Environment:
@@ -39,45 +50,56 @@ class Environment:
         self.python = folder / "bin" / "python"
         self._folder = folder
         self._stamps = folder / "stamps"
-        self._create(interpreter, ["--system-site-packages"] if system_packages else [])
-        self.install("pip and setuptools", *PINNED, *listed("installer"), "--upgrade")
+        self._made_here = folder / "made-by-make"  # one that the user made is never emptied
+        options = ["--system-site-packages"] if system_packages else []
+        basis = "\n".join([str(folder), os.path.realpath(interpreter), *options])
+        stamp = self._stamps / "basis"
+        if not _says(stamp, basis):
+            self._create(interpreter, options)
+            stamp.write_text(basis)
 
     def install(self, what: str, *arguments: str) -> None:
-        """Run `pip install` unless it has succeeded with the same arguments and lists."""
+        """Run `pip install`, unless it has succeeded with the same arguments and lists."""
         inputs = [ROOT / "setup.py", ROOT / "package.xml", *sorted(REQUIREMENTS.glob("*.txt"))]
         digest = hashlib.sha256(b"".join(file.read_bytes() for file in inputs)).hexdigest()
         stamp = self._stamps / hashlib.sha256(repr(arguments).encode()).hexdigest()
-        if stamp.exists() and stamp.read_text() == digest:
-            return
-        print(f"==> Installing {what}", flush=True)
-        unfinished = self._stamps / "unfinished"
-        unfinished.touch()
-        run(self.python, "-m", "pip", "install", "--disable-pip-version-check", *arguments)
-        stamp.write_text(digest)
-        unfinished.unlink()
+        if not _says(stamp, digest):
+            print(f"==> Installing {what}", flush=True)
+            self._forget_half_installed()
+            self._pip(*arguments)
+            stamp.write_text(digest)
 
     def _create(self, interpreter: str, options: list[str]) -> None:
-        """Start again when the basis has changed, or pip may have left a package half written."""
-        basis = self._stamps / "basis"
-        wanted = "\n".join([str(self._folder), os.path.realpath(interpreter), *options])
-        if self._stamps.exists():
-            same = basis.exists() and basis.read_text() == wanted
-            if same and not (self._stamps / "unfinished").exists():
-                return
-            print(f"==> {self._folder} is unfinished or for another Python or ROS", flush=True)
-            basis.unlink(missing_ok=True)
-            self._empty()
-        print(f"==> Making {self._folder}", flush=True)
         if subprocess.call([interpreter, "-c", "import ensurepip"], stderr=subprocess.DEVNULL):
             raise SystemExit(f"{interpreter} lacks ensurepip: sudo apt install python3-venv")
+        print(f"==> Making {self._folder.relative_to(ROOT)} with {interpreter}", flush=True)
+        if self._made_here.exists():
+            self._empty()
         self._stamps.mkdir(parents=True, exist_ok=True)
+        if not self.python.exists():
+            self._made_here.touch()
         run(interpreter, "-m", "venv", *options, self._folder)
-        basis.write_text(wanted)
+        self._pip(*PINNED, *listed("installer"))
 
     def _empty(self) -> None:
-        """The stamps' folder stays: it marks the environment as ours to clear."""
-        for entry in [*self._stamps.iterdir(), *self._folder.iterdir()]:
+        """The stamps go first and the mark stays, so this too may be interrupted."""
+        shutil.rmtree(self._stamps, ignore_errors=True)
+        for entry in set(self._folder.iterdir()) - {self._made_here}:
             if entry.is_symlink() or entry.is_file():
                 entry.unlink()
-            elif entry != self._stamps:
+            else:
                 shutil.rmtree(entry)
+
+    def _forget_half_installed(self) -> None:
+        """pip takes a package as installed once its metadata is there, but signs it only last."""
+        for metadata in self._folder.glob("lib/python*/site-packages/*.dist-info"):
+            if not (metadata / "INSTALLER").exists():
+                shutil.rmtree(metadata)
+
+    def _pip(self, *arguments: str) -> None:
+        quietly = ("--quiet", "--disable-pip-version-check")
+        run(self.python, "-m", "pip", "install", *quietly, *arguments, show_time=True)
+
+
+def _says(stamp: Path, text: str) -> bool:
+    return stamp.exists() and stamp.read_text() == text
