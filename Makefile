@@ -48,6 +48,6 @@ bench:  ## the benchmarks, beside the peers
 	@$(RUN) benchmarks $(ARGS)
 
 pins:  ## rewrite requirements/pins.txt (needs uv; ARGS=--upgrade takes new releases)
-	uv pip compile setup.py $(addprefix requirements/,installer.txt lint.txt peers.txt) \
+	uv pip compile setup.py $(addprefix requirements/,beside-ros.txt installer.txt lint.txt peers.txt) \
 		--all-extras --universal --python-version 3.10 --no-annotate --quiet \
 		--custom-compile-command "make pins" --output-file requirements/pins.txt $(ARGS)

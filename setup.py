@@ -62,8 +62,8 @@ setup(
     zip_safe=False,
     install_requires=[
         "matplotlib>=3.5",
-        f"numba>=0.59; {NOT_INTEL_MAC}",
-        f"numba>=0.59,<0.63; {INTEL_MAC} and python_version < '3.14'",  # its last wheels there
+        f"numba>=0.55; {NOT_INTEL_MAC}",
+        f"numba>=0.55,<0.63; {INTEL_MAC} and python_version < '3.14'",  # its last wheels there
         "numpy>=1.21",
         "PyYAML>=5.4",
         "scipy>=1.8",

@@ -13,25 +13,24 @@ REQUIREMENTS = Path(__file__).resolve().parent
 ROOT = REQUIREMENTS.parent
 VENV = ROOT / ".venv"
 SECONDS_BETWEEN_REPORTS = 10
-PINNED = ("--constraint", str(REQUIREMENTS / "pins.txt"))
+PINNED = f"--constraint={REQUIREMENTS / 'pins.txt'}"
 
 
-def listed(name: str) -> tuple[str, str]:
-    """pip's arguments for the list `requirements/<name>.txt`."""
-    return "--requirement", str(REQUIREMENTS / f"{name}.txt")
+def listed(*names: str) -> list[str]:
+    """pip's arguments for the lists `requirements/<name>.txt`."""
+    return [f"--requirement={REQUIREMENTS / name}.txt" for name in names]
 
 
 def project(*extras: str) -> tuple[str, ...]:
     """pip's arguments for this checkout, installed in place."""
-    target = f".[{','.join(extras)}]" if extras else "."
-    # A plain path entry, which editors and type checkers can follow.
-    return "--no-build-isolation", "--config-settings=editable_mode=compat", "--editable", target
+    return "--no-build-isolation", "--editable", f".[{','.join(extras)}]" if extras else "."
 
 
-def run(*command: str | Path, show_time: bool = False) -> None:
+def run(*command: str | Path, show_time: bool = False, **variables: str) -> None:
     """Run a command in the checkout; if it fails, exit with its code."""
+    variables = {**os.environ, **variables}
     # The ROS wheels set this mark once they have prepared a process for their own environment.
-    variables = {k: v for k, v in os.environ.items() if k != "_ROS_WHEELS_BOOTSTRAP_COMPLETE"}
+    variables.pop("_ROS_WHEELS_BOOTSTRAP_COMPLETE", None)
     start = time.monotonic()
     with subprocess.Popen(command, cwd=ROOT, env=variables) as process:
         while process.returncode is None:
@@ -79,7 +78,7 @@ class Environment:
         if not self.python.exists():
             self._made_here.touch()
         run(interpreter, "-m", "venv", *options, self._folder)
-        self._pip(*PINNED, *listed("installer"))
+        self._pip(PINNED, *listed("installer"))
 
     def _empty(self) -> None:
         """The stamps go first and the mark stays, so this too may be interrupted."""
@@ -97,8 +96,9 @@ class Environment:
                 shutil.rmtree(metadata)
 
     def _pip(self, *arguments: str) -> None:
-        quietly = ("--quiet", "--disable-pip-version-check")
-        run(self.python, "-m", "pip", "install", *quietly, *arguments, show_time=True)
+        command = (self.python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check")
+        # setuptools warns about every install in place.
+        run(*command, *arguments, show_time=True, PYTHONWARNINGS="ignore")
 
 
 def _says(stamp: Path, text: str) -> bool:

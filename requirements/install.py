@@ -55,8 +55,8 @@ def install(target: str) -> None:
     require_suitable_python(ros)
     environment = Environment(VENV, sys.executable, system_packages=ros == "sourced")
     extras = (*needs.extras, "ros") if needs.nodes and ros == "wheels" else needs.extras
-    lists = [argument for name in needs.lists for argument in listed(name)]
-    environment.install(f"what `make {target}` needs", *PINNED, *project(*extras), *lists)
+    lists = (*needs.lists, "beside-ros") if ros == "sourced" else needs.lists
+    environment.install(f"what `make {target}` needs", PINNED, *project(*extras), *listed(*lists))
     if needs.nodes and ros == "none":
         print(
             "==> Going on without the ROS 2 nodes: no ROS 2 is sourced, and its wheels are for "

@@ -42,7 +42,7 @@ def prepare(platform: str) -> Environment | None:
         environment.install("Humble's libraries", *listed("oldest"))
         environment.install("the package, without Numba", "--no-deps", *project())
     else:
-        environment.install("the newest libraries", *PINNED, *project("mesh"), *listed("newest"))
+        environment.install("the newest libraries", PINNED, *project("mesh"), *listed("newest"))
     print(f"==> Testing the {platform} platform: Python 3.{minor}", flush=True)
     return environment
 

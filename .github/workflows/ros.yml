@@ -43,7 +43,7 @@ jobs:
           apt-get install --yes python3-venv
           python3 -m venv --system-site-packages .venv
           numpy=$(python3 -c 'import numpy; print(numpy.__version__)')
-          .venv/bin/pip install numba trimesh pycollada "numpy==$numpy"
+          .venv/bin/pip install numba trimesh pycollada "coverage>=7.6.1" "numpy==$numpy"
           echo "$PWD/.venv/bin" >> "$GITHUB_PATH"
 
       - name: colcon build
