@@ -11,7 +11,7 @@ _STEPS = np.array([0.0, 0.25, -0.25, 0.5, -0.5, 0.75, -0.75, 1.0, -1.0])
 
 
 def home_configuration(chain: Array, limits: Limits) -> Array:
-    """Well conditioned, well inside the limits and near zero, with the elbow up."""
+    """Well conditioned, well inside the limits and near zero, elbow up and reaching out."""
     span = np.minimum(limits.upper - limits.lower, 2 * np.pi)
     lowest, highest = limits.lower + 0.15 * span, limits.upper - 0.15 * span
     centre = np.clip(0.0, lowest, highest)
@@ -36,4 +36,6 @@ def _best(chain: Array, candidates: Array, centre: Array) -> Array:
     dexterity = np.log(np.linalg.svd(columns, compute_uv=False) + 1e-3).sum(axis=1)
     heights = (frames[:, :, 2, 3] - frames[:, :1, 2, 3]) / length
     upright = 3 * heights.mean(axis=1) + 10 * heights.min(axis=1)
-    return candidates[np.argmax(dexterity + upright - 0.1 * ((candidates - centre) ** 2).sum(1))]
+    outward = np.linalg.norm(frames[:, -1, :2, 3] - frames[:, 0, :2, 3], axis=1) / length
+    plain = -0.1 * ((candidates - centre) ** 2).sum(axis=1)
+    return candidates[np.argmax(dexterity + upright + 4 * np.minimum(outward, 0.45) + plain)]

@@ -1,15 +1,26 @@
 """Xacro. It runs code, so it is expanded only from a file that the user names."""
 
 import threading
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from robotic_arm_ik.base.errors import FileError
+from robotic_arm_ik.base.errors import FileError, InputError
 from robotic_arm_ik.base.text_files import FilePath, read_text
 from robotic_arm_ik.base.xml_files import Element, parse_xml, without_declaration
 from robotic_arm_ik.model.packages import find_package
 
 _XACRO_GLOBALS = threading.Lock()
+
+
+def parse_arguments(words: Iterable[str]) -> dict[str, str]:
+    """From `name:=value` words, as the xacro command takes them."""
+    arguments = {}
+    for word in words:
+        name, equals, value = word.partition("=")
+        if not equals:
+            raise InputError(f"a xacro argument is written name:=value, not {word!r}")
+        arguments[name.removesuffix(":")] = value
+    return arguments
 
 
 def is_xacro(root: Element) -> bool:
