@@ -11,7 +11,7 @@ ifeq ($(shell command -v $(PYTHON)),)
 $(error $(PYTHON) is missing: install Python 3.10 or later)
 endif
 
-.PHONY: help demo view setup lint test test-platforms bench pins
+.PHONY: help demo view setup lint test test-platforms test-oldest test-newest bench pins
 .NOTPARALLEL:
 
 help:  ## list the targets
@@ -39,9 +39,10 @@ test: export ROBOTIC_ARM_IK_REQUIRE_ROS ?= $(if $(filter none,$(shell $(INSTALL)
 test: lint  ## lint, then all tests
 	$(RUN) pytest $(ARGS)
 
-test-platforms:  ## the core tests on the oldest and the newest Python and NumPy
-	@$(PYTHON) requirements/platforms.py oldest
-	@$(PYTHON) requirements/platforms.py newest
+test-platforms: test-oldest test-newest  ## the core tests on the oldest and newest Python and NumPy
+
+test-oldest test-newest: test-%:
+	@$(PYTHON) requirements/platforms.py $* $(ARGS)
 
 bench:  ## the benchmarks, beside the peers
 	@$(INSTALL) bench

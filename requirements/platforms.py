@@ -12,7 +12,7 @@ from environment import PINNED, VENV, Environment, listed, project, run
 
 OLDEST = 10
 NEWEST_AT_LEAST = 13
-CORE_TESTS = ("test", "--ignore=test/ros", "--ignore=test/view")
+CORE_TESTS = ("--ignore=test/ros", "--ignore=test/view")
 
 
 def interpreters() -> dict[int, str]:
@@ -50,12 +50,12 @@ def prepare(platform: str) -> Environment | None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("platform", choices=("oldest", "newest"))
-    platform = parser.parse_args().platform
+    arguments, for_pytest = parser.parse_known_args()
     # These environments stand alone, even where a ROS 2 is sourced.
     for variable in ("PYTHONPATH", "AMENT_PREFIX_PATH", "ROBOTIC_ARM_IK_REQUIRE_ROS"):
         os.environ.pop(variable, None)
-    if environment := prepare(platform):
-        run(environment.python, "-m", "pytest", *CORE_TESTS)
+    if environment := prepare(arguments.platform):
+        run(environment.python, "-m", "pytest", *CORE_TESTS, *for_pytest)
 
 
 if __name__ == "__main__":
