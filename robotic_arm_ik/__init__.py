@@ -8,12 +8,24 @@ if TYPE_CHECKING:
     from robotic_arm_ik.base.errors import InputError as InputError
     from robotic_arm_ik.base.limits import Limits as Limits
     from robotic_arm_ik.model.arm import Arm as Arm
+    from robotic_arm_ik.trajectory import Trajectory as Trajectory
+    from robotic_arm_ik.trajectory import constant_acceleration as constant_acceleration
+    from robotic_arm_ik.trajectory import constant_derivative as constant_derivative
+    from robotic_arm_ik.trajectory import constant_velocity as constant_velocity
+    from robotic_arm_ik.trajectory import minimum_snap as minimum_snap
+    from robotic_arm_ik.trajectory import steps as steps
 
 # Imported on first use, so that `--help` does not wait for NumPy and Numba.
 _HOMES = {
     "Arm": "model.arm",
     "InputError": "base.errors",
     "Limits": "base.limits",
+    "Trajectory": "trajectory",
+    "constant_acceleration": "trajectory",
+    "constant_derivative": "trajectory",
+    "constant_velocity": "trajectory",
+    "minimum_snap": "trajectory",
+    "steps": "trajectory",
 }
 
 __all__ = ["lie"]

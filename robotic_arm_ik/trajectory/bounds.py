@@ -1,0 +1,56 @@
+"""Limits laid out for the kernels, with the margins that planning and checking need."""
+
+import numpy as np
+
+from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.base.limits import Limits
+
+LOW, HIGH = 0, 1
+POSITION, VELOCITY, ACCELERATION, JERK = range(4)
+
+# Curves are planned this far up to the limits; a controller's interpolation gets the rest.
+HEADROOM = 0.997
+POSITION_TOLERANCE = 1e-9
+RATE_TOLERANCE = 1e-6
+
+_SCALES = np.ones((2, 1, 4, 1))
+_SCALES[:, 0, VELOCITY:, 0] = [[HEADROOM], [1 + RATE_TOLERANCE]]
+_MARGINS = np.zeros((2, 2, 4, 1))
+_MARGINS[:, :, POSITION, 0] = np.outer([0.1, 1.0], [-POSITION_TOLERANCE, POSITION_TOLERANCE])
+
+
+class Bounds:
+    """Three (2, 4, dof) arrays of the lowest and highest position, velocity, acceleration and jerk.
+
+    `exact` is the limits, `aim` is what a curve is planned to, and `tolerant`, which forgives
+    rounding, is what it is checked against.
+    """
+
+    __slots__ = ("aim", "exact", "tolerant")
+
+    def __init__(self, exact: Array) -> None:
+        self.exact = exact
+        margined = exact * _SCALES + _MARGINS
+        self.aim: Array = margined[0]
+        self.tolerant: Array = margined[1]
+
+    @staticmethod
+    def of(limits: Limits, dof: int) -> "Bounds":
+        limits = limits.for_joints(dof)
+        high = np.array((limits.upper, limits.velocity, limits.acceleration, limits.jerk))
+        exact = np.array((-high, high))
+        exact[LOW, POSITION] = limits.lower
+        return Bounds(exact)
+
+    def including(self, q: Array) -> "Bounds":
+        """These bounds for a move from q, which may come inward but not go further out."""
+        exact = self.exact.copy()
+        np.minimum(exact[LOW, POSITION], q, out=exact[LOW, POSITION])
+        np.maximum(exact[HIGH, POSITION], q, out=exact[HIGH, POSITION])
+        return Bounds(exact)
+
+    def up_to(self, order: int) -> "Bounds":
+        """These bounds, without those on higher derivatives."""
+        exact = self.exact.copy()
+        exact[LOW, order + 1 :], exact[HIGH, order + 1 :] = -np.inf, np.inf
+        return Bounds(exact)

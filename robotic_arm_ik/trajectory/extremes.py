@@ -1,0 +1,141 @@
+"""Kernels that find a polynomial's extremes on a whole interval, not at samples.
+
+A polynomial lies in the hull of its Bernstein coefficients, and halving the interval shrinks that
+hull onto it. Most pieces are cleared by the first hull.
+"""
+
+import math
+
+import numpy as np
+
+from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.base.jit import inlined, kernel, subroutine
+from robotic_arm_ik.trajectory.bounds import HIGH, LOW
+from robotic_arm_ik.trajectory.polynomial import FALLING, MAX_DEGREE, STATE_ORDERS
+
+INSIDE = -1.0
+
+_MAX_HALVINGS = 30
+_RESOLUTION = 1e-11
+_BINOMIAL = np.array(
+    [[math.comb(n, k) for k in range(MAX_DEGREE + 1)] for n in range(MAX_DEGREE + 1)], dtype=float
+)
+# A row of the stack holds an interval's Bernstein coefficients, then its start and its width.
+_START, _WIDTH = MAX_DEGREE + 1, MAX_DEGREE + 2
+
+
+def new_stack() -> Array:
+    """Work space for one caller of these kernels."""
+    return np.empty((_MAX_HALVINGS + 2, _WIDTH + 1))
+
+
+@inlined
+def _load_hull(piece: Array, duration: float, joint: int, order: int, stack: Array) -> None:
+    degree = piece.shape[0] - 1 - order
+    power = 1.0
+    for k in range(degree + 1):
+        term = piece[k + order, joint] * FALLING[k + order, order] * power
+        stack[0, k] = term / _BINOMIAL[degree, k]
+        power *= duration
+    for level in range(degree):
+        for k in range(degree, level, -1):
+            stack[0, k] += stack[0, k - 1]
+    stack[0, _START], stack[0, _WIDTH] = 0.0, 1.0
+
+
+@inlined
+def _halve(stack: Array, top: int, degree: int) -> None:
+    """De Casteljau's split: the later half stays in row `top`, the earlier goes above it."""
+    for level in range(degree + 1):
+        stack[top + 1, level] = stack[top, 0]
+        for k in range(degree - level):
+            stack[top, k] = 0.5 * (stack[top, k] + stack[top, k + 1])
+    width = 0.5 * stack[top, _WIDTH]
+    stack[top + 1, _START], stack[top + 1, _WIDTH] = stack[top, _START], width
+    stack[top, _START] += width
+    stack[top, _WIDTH] = width
+
+
+@subroutine
+def furthest_outside(
+    piece: Array, duration: float, joint: int, order: int, low: float, high: float, stack: Array
+) -> tuple[float, float]:
+    """The time and value at which a derivative is furthest outside [low, high], or INSIDE."""
+    degree = piece.shape[0] - 1 - order
+    when, value, excess = INSIDE, 0.0, 0.0
+    if degree < 0:
+        return when, value
+    _load_hull(piece, duration, joint, order, stack)
+    top = 0
+    while top >= 0:
+        hull_excess = 0.0
+        for k in range(degree + 1):
+            beyond = max(stack[top, k] - high, low - stack[top, k])
+            hull_excess = max(hull_excess, beyond)
+            if beyond > excess and (k == 0 or k == degree):  # the ends are on the curve
+                when = duration * (stack[top, _START] + (stack[top, _WIDTH] if k else 0.0))
+                value, excess = stack[top, k], beyond
+        is_open = hull_excess > excess + _RESOLUTION * abs(stack[top, 0])
+        if is_open and stack[top, _WIDTH] > 0.5**_MAX_HALVINGS:
+            _halve(stack, top, degree)
+            top += 1
+        else:
+            top -= 1
+    return when, value
+
+
+@subroutine
+def piece_excess(
+    piece: Array, duration: float, bounds: Array, stack: Array
+) -> tuple[float, int, int, float]:
+    """Time, joint, order and value of the earliest peak outside the bounds; the time or INSIDE."""
+    earliest = (INSIDE, 0, 0, 0.0)
+    for order in range(STATE_ORDERS):
+        for joint in range(piece.shape[1]):
+            low, high = bounds[LOW, order, joint], bounds[HIGH, order, joint]
+            if low > -np.inf or high < np.inf:
+                when, value = furthest_outside(piece, duration, joint, order, low, high, stack)
+                if when != INSIDE and (earliest[0] == INSIDE or when < earliest[0]):
+                    earliest = (when, joint, order, value)
+    return earliest
+
+
+@kernel
+def first_excess(
+    breakpoints: Array, coefficients: Array, bounds: Array, stack: Array
+) -> tuple[float, int, int, float]:
+    """`piece_excess` of the first piece that has one, on the curve's clock."""
+    for index in range(len(coefficients)):
+        duration = breakpoints[index + 1] - breakpoints[index]
+        when, joint, order, value = piece_excess(coefficients[index], duration, bounds, stack)
+        if when != INSIDE:
+            return breakpoints[index] + when, joint, order, value
+    return INSIDE, 0, 0, 0.0
+
+
+@kernel
+def widen_to_curve(breakpoints: Array, coefficients: Array, bounds: Array, stack: Array) -> None:
+    """Widen the bounds, in place, until they hold the curve."""
+    for index in range(len(coefficients)):
+        piece, duration = coefficients[index], breakpoints[index + 1] - breakpoints[index]
+        for order in range(STATE_ORDERS):
+            for joint in range(piece.shape[1]):
+                for _ in range(2):  # it may leave on both sides
+                    low, high = bounds[LOW, order, joint], bounds[HIGH, order, joint]
+                    when, value = furthest_outside(piece, duration, joint, order, low, high, stack)
+                    if when == INSIDE:
+                        break
+                    bounds[HIGH if value > high else LOW, order, joint] = value
+
+
+@kernel
+def mark_swings(
+    breakpoints: Array, coefficients: Array, bounds: Array, stack: Array, swings: Array
+) -> None:
+    """Set swings (pieces, dof) to 1 where a joint leaves its position bounds, else to 0."""
+    for index in range(len(coefficients)):
+        piece, duration = coefficients[index], breakpoints[index + 1] - breakpoints[index]
+        for joint in range(piece.shape[1]):
+            low, high = bounds[LOW, 0, joint], bounds[HIGH, 0, joint]
+            when, _ = furthest_outside(piece, duration, joint, 0, low, high, stack)
+            swings[index, joint] = 0.0 if when == INSIDE else 1.0

@@ -1,0 +1,144 @@
+"""Whether a whole curve, not just samples of it, keeps its limits."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.base.errors import InputError
+from robotic_arm_ik.base.limits import Limits
+from robotic_arm_ik.trajectory.bounds import ACCELERATION, HIGH, LOW, POSITION, VELOCITY, Bounds
+from robotic_arm_ik.trajectory.extremes import INSIDE, first_excess, new_stack, widen_to_curve
+from robotic_arm_ik.trajectory.polynomial import FALLING
+from robotic_arm_ik.trajectory.trajectory import Trajectory
+
+QUANTITIES = ("position", "velocity", "acceleration", "jerk")
+Names = Sequence[str] | None
+
+_SMALLEST_STEP = 1e-6
+
+
+@dataclass(frozen=True)
+class Violation:
+    """A limit that is broken. A step in the quantity below it makes `value` infinite."""
+
+    joint: str
+    quantity: str
+    time: float
+    value: float
+    limit: float
+
+    def __str__(self) -> str:
+        digits = 4 if abs(self.value - self.limit) > 1e-3 * abs(self.limit) else 10
+        return (
+            f"the {self.quantity} of {self.joint} reaches {self.value:.{digits}g} at "
+            f"{self.time:.3f} s, beyond its limit of {self.limit:.{digits}g}"
+        )
+
+
+class LimitError(InputError):
+    """Waypoints, times or end states that cannot be met within the limits."""
+
+
+def first_violation(
+    trajectory: Trajectory, limits: Limits, joint_names: Names = None
+) -> Violation | None:
+    """The first broken limit, at its peak, or None.
+
+    A step in position or velocity breaks the limit above it. A step in acceleration does not
+    count against jerk, so that constant-acceleration moves can be checked.
+    """
+    if joint_names is not None and len(joint_names) != trajectory.dof:
+        raise InputError(f"there are {len(joint_names)} names for {trajectory.dof} joints")
+    return violation_of(trajectory, Bounds.of(limits, trajectory.dof), joint_names)
+
+
+def violation_of(trajectory: Trajectory, bounds: Bounds, names: Names = None) -> Violation | None:
+    peak = first_excess(
+        trajectory.breakpoints, trajectory.coefficients, bounds.tolerant, new_stack()
+    )
+    found = [excess for excess in (peak, *_steps(trajectory, bounds)) if excess[0] != INSIDE]
+    if not found:
+        return None
+    time, joint, order, value = min(found)
+    side = HIGH if value > bounds.exact[HIGH, order, joint] else LOW
+    limit = float(bounds.exact[side, order, joint])
+    return Violation(joint_name(joint, names), QUANTITIES[order], float(time), float(value), limit)
+
+
+def keeps(trajectory: Trajectory, bounds: Array) -> bool:
+    """Whether every piece stays inside one of the arrays of a `Bounds`."""
+    excess = first_excess(trajectory.breakpoints, trajectory.coefficients, bounds, new_stack())
+    return excess[0] == INSIDE
+
+
+def widened(bounds: Array, trajectory: Trajectory) -> Array:
+    """A copy of a bounds array, just wide enough to hold the trajectory."""
+    bounds = bounds.copy()
+    widen_to_curve(trajectory.breakpoints, trajectory.coefficients, bounds, new_stack())
+    return bounds
+
+
+def time_scale(trajectory: Trajectory, bounds: Bounds) -> float:
+    """The factor on the duration at which the binding limit is just reached."""
+    spread = np.zeros_like(bounds.aim)
+    spread[:, POSITION] = [[-np.inf], [np.inf]]
+    # Starting from the values at the breakpoints leaves few pieces to be searched.
+    sampled = abs(trajectory.states(trajectory.breakpoints)[VELOCITY:]).max(axis=1)
+    allowed = bounds.aim[HIGH, VELOCITY:]
+    spread[HIGH, VELOCITY:] = np.where(np.isfinite(allowed), sampled, np.inf)
+    spread[LOW, VELOCITY:] = -spread[HIGH, VELOCITY:]
+    peaks = abs(widened(spread, trajectory)[:, VELOCITY:]).max(axis=0)
+    ratios = (np.where(np.isfinite(allowed), peaks, 0.0) / allowed).max(axis=1)
+    return float((ratios ** (1 / np.arange(1, 4))).max())
+
+
+def require_within(trajectory: Trajectory, bounds: Bounds, names: Names = None) -> Trajectory:
+    """The trajectory, if it keeps the limits at the times that it was given."""
+    if violation := violation_of(trajectory, bounds, names):
+        advice = "" if violation.quantity == "position" else "; allow more time, or give no times"
+        raise LimitError(f"{violation}{advice}")
+    return trajectory
+
+
+def outside_limits(waypoints: Array, bounds: Bounds, names: Names = None) -> str | None:
+    """Words for the first waypoint that is outside the position limits, if there is one."""
+    outside = (waypoints < bounds.aim[LOW, POSITION]) | (waypoints > bounds.aim[HIGH, POSITION])
+    if not outside.any():
+        return None
+    row, joint = np.argwhere(outside)[0]
+    low, high = bounds.exact[:, POSITION, joint]
+    which = "the goal" if len(waypoints) == 1 else f"waypoint {row}"
+    return (
+        f"{which} has {joint_name(joint, names)} at {waypoints[row, joint]:.6g}, outside its "
+        f"limits of {low:.6g} to {high:.6g}"
+    )
+
+
+def joint_name(joint: int, names: Names) -> str:
+    return f"joint {joint}" if names is None else names[joint]
+
+
+def jumps(trajectory: Trajectory, order: int) -> Array:
+    """How much a derivative steps at each inner breakpoint, as (pieces - 1, dof)."""
+    coefficients = trajectory.coefficients
+    powers = np.arange(order, coefficients.shape[1])
+    if len(powers) == 0:
+        return np.zeros((len(coefficients) - 1, trajectory.dof))
+    durations = trajectory.breakpoints[1:-1] - trajectory.breakpoints[:-2]
+    weights = FALLING[powers, order] * durations[:, None] ** (powers - order)
+    before = np.einsum("pk,pkj->pj", weights, coefficients[:-1, order:])
+    return FALLING[order, order] * coefficients[1:, order] - before
+
+
+def _steps(trajectory: Trajectory, bounds: Bounds) -> list[tuple[float, int, int, float]]:
+    found = []
+    for order in (VELOCITY, ACCELERATION) if len(trajectory.coefficients) > 1 else ():
+        sizes = jumps(trajectory, order - 1)
+        breaks = (abs(sizes) > _SMALLEST_STEP) & np.isfinite(bounds.exact[HIGH, order])
+        if breaks.any():
+            piece, joint = np.argwhere(breaks)[0]
+            value = np.copysign(np.inf, sizes[piece, joint])
+            found.append((trajectory.breakpoints[piece + 1], joint, order, value))
+    return found

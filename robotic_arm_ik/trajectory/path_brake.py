@@ -1,0 +1,115 @@
+"""Braking along a running move's own path, by winding down its clock.
+
+The clock's rate falls from 1 to 0 over a span of time. That adds to the move's own acceleration,
+so where the move is already at a limit the span must be long, or start after a delay. The move
+itself ends at rest, so there is always an answer.
+"""
+
+import numpy as np
+from numpy.polynomial.polynomial import polyder, polyval
+
+from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.trajectory.bounds import ACCELERATION, HIGH, JERK, VELOCITY, Bounds
+from robotic_arm_ik.trajectory.limit_check import keeps, widened
+from robotic_arm_ik.trajectory.polynomial import MAX_DEGREE, STATE_ORDERS, join_states
+from robotic_arm_ik.trajectory.trajectory import Trajectory, joined
+
+# The clock over a span of 1, in ascending powers. Each ends at 1/2.
+SMOOTH_CLOCK = np.array([0.0, 1.0, 0.0, 0.0, -2.5, 3.0, -1.0])  # continuous up to jerk
+RAMP_CLOCK = np.array([0.0, 1.0, -0.5])  # continuous in velocity
+
+_SPANS = 1.15 ** np.arange(24)
+_PROBES = (np.arange(16) + 0.5) / 16
+_DELAYS = np.append(0.0, 1.5 ** np.arange(-6, 20))
+_SHORTEST_SPAN = 4e-3
+_SHORTEST_PIECE = 2e-4
+_EVEN_PIECES = 4
+_FINE = np.linspace(0.0, 1.0, 257)
+_SIDE = 1e-9  # how far from a breakpoint its one-sided derivatives are read
+
+
+def brake_along(move: Trajectory, bounds: Bounds, clock: Array) -> Trajectory:
+    """The soonest stop found on the path of a move that ends at rest.
+
+    Where the move is beyond the limits, as after they were lowered, its own peaks take their place.
+    """
+    allowed = widened(bounds.aim, move)
+    allowed[:, VELOCITY:] *= 1 + 1e-9
+    most = allowed[HIGH, VELOCITY:]
+    unit = max(_stopping_time(move.state(0.0), most), 10 * _SHORTEST_SPAN)
+    best, path_used = move, move.duration
+    for delay in unit * _DELAYS:
+        if delay + unit / 2 > 0.8 * path_used and delay > 0:
+            break
+        spans = max(_stopping_time(move.state(delay), most), _SHORTEST_SPAN) * _SPANS
+        spans = spans[(spans < move.duration - delay) & (delay + spans / 2 < path_used)]
+        for span in _promising(move, delay, spans, clock, most)[:3]:
+            stop = _wound_down(move, delay, span, clock)
+            if keeps(stop, allowed):
+                best, path_used = joined([move.between(0.0, delay), stop]), delay + span / 2
+                if span < 3 * unit:
+                    return best.with_times([0.0, best.duration])
+                break
+    return best.with_times([0.0, best.duration])
+
+
+def _stopping_time(state: Array, most: Array) -> float:
+    """No stop takes less."""
+    _, v, a, _ = abs(state)
+    return float(max((v / most[1]).max(), np.sqrt(v / most[2]).max(), (a / most[2]).max()))
+
+
+def _promising(move: Trajectory, delay: float, spans: Array, clock: Array, most: Array) -> Array:
+    """Those spans that keep the limits at a few samples."""
+    shares, span_of = np.tile(_PROBES, len(spans)), np.repeat(spans, len(_PROBES))
+    readings = _readings(clock, shares, span_of)
+    states = _chained(move.states(delay + readings[0]), readings)
+    fits = (abs(states[VELOCITY:]) <= most[:, None]).all(axis=(0, 2))
+    return spans[fits.reshape(-1, len(_PROBES)).all(axis=1)]
+
+
+def _wound_down(move: Trajectory, delay: float, span: float, clock: Array) -> Trajectory:
+    """Degree-7 pieces through the exact states, with a breakpoint at each one of the move's."""
+    passed = (move.breakpoints - delay) / span
+    passed = passed[(passed > 0) & (passed < 0.5)]
+    crossings = np.interp(passed, polyval(_FINE, clock), _FINE)
+    for _ in range(3 if len(passed) else 0):  # Newton's method
+        rate = np.maximum(polyval(crossings, polyder(clock)), 1e-9)
+        crossings = (crossings - (polyval(crossings, clock) - passed) / rate).clip(0.0, 1.0)
+    gap = _SHORTEST_PIECE / span
+    crossings = crossings[(np.diff(crossings, prepend=0.0) > gap) & (crossings < 1 - gap)]
+    even = np.arange(1, _EVEN_PIECES) / _EVEN_PIECES
+    is_clear = (abs(even[:, None] - crossings) > 0.25 / _EVEN_PIECES).all(axis=1)
+    shares = np.sort(np.hstack((0.0, crossings, even[is_clear], 1.0)))
+
+    readings = _readings(clock, shares, np.full(len(shares), span))
+    times = delay + readings[0]
+    sides = []
+    for side in (_SIDE, -_SIDE):
+        states = move.states(times)
+        states[ACCELERATION:] = move.states(times + side)[ACCELERATION:]
+        states[:, 0] = move.state(delay)
+        sides.append(_chained(states, readings).swapaxes(0, 1).copy())
+    pieces = np.empty((len(shares) - 1, MAX_DEGREE + 1, move.dof))
+    join_states(sides[0][:-1], sides[1][1:], span * np.diff(shares), pieces)
+    return Trajectory.trusted(span * shares, pieces)
+
+
+def _readings(clock: Array, shares: Array, spans: Array) -> Array:
+    """The clock and its first three derivatives, at shares of their spans."""
+    readings = np.empty((STATE_ORDERS, len(shares)))
+    powers = np.vander(shares, len(clock), increasing=True)
+    for order in range(STATE_ORDERS):
+        readings[order] = powers[:, : len(clock)] @ clock * spans ** (1 - order)
+        clock = clock[1:] * np.arange(1, len(clock))
+    return readings
+
+
+def _chained(states: Array, readings: Array) -> Array:
+    """States on the move's clock, taken to real time by the chain rule, in place."""
+    _, rate, change, bend = readings[:, :, None]
+    _, v, a, j = states
+    states[JERK] = j * rate**3 + 3 * a * rate * change + v * bend
+    states[ACCELERATION] = a * rate**2 + v * change
+    states[VELOCITY] = v * rate
+    return states

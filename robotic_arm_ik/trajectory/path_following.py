@@ -1,0 +1,116 @@
+"""Times a path that is given as close samples, and keeps the result near it.
+
+A sample is a row of joint values and, last, its progress along the path. The progress travels
+with the joints as one more column, so that a point of the timed curve can always
+be compared with the point of the path that it stands for.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.trajectory.bounds import HIGH, LOW, POSITION, Bounds
+from robotic_arm_ik.trajectory.inputs import times_of
+from robotic_arm_ik.trajectory.limit_check import time_scale
+from robotic_arm_ik.trajectory.points import hermite_pieces
+from robotic_arm_ik.trajectory.snap_curves import curve_at, rest_state
+from robotic_arm_ik.trajectory.time_law import Path, StepTimes, TimeLaw
+from robotic_arm_ik.trajectory.trajectory import Trajectory
+
+# From rows, how far each is from the path, as a share of the tolerance.
+Deviation = Callable[[Array], Array]
+
+_SPLINE_SHARE, _CURVE_SHARE = 0.6, 0.9  # of the tolerance, after fitting and after timing
+_FITTING_ROUNDS = 14
+_FINENESS = (1, 2, 4, 8, 16)
+# Far above any arm's, yet a stretch on which no joint moves still takes some time.
+_PROGRESS_LIMITS = np.array([np.inf, 1e4, 1e7, np.inf])
+_CELLS, _TAPS = 100, 6
+_PROBES = np.array([0.0, 0.25, 0.5, 0.75])
+
+
+class StraysError(Exception):
+    """No timed curve was found that stays within the tolerance."""
+
+    def __init__(self, progress: float) -> None:
+        self.progress = progress
+
+
+def follow(
+    samples: Array,
+    deviation: Deviation,
+    bounds: Bounds,
+    is_smooth: bool,
+    least: StepTimes | None = None,
+) -> Trajectory:
+    """The quickest move found through the samples, from rest to rest, with the progress column."""
+    bounds = Bounds(np.dstack((bounds.exact, [-_PROGRESS_LIMITS, _PROGRESS_LIMITS])))
+    path, knots = _hugging_spline(samples, deviation)
+    for fineness in _FINENESS:
+        if is_smooth:
+            curve = _smooth(TimeLaw(path, _grid(knots, 2), bounds, least), bounds, fineness)
+        else:
+            curve = _ramped(path, TimeLaw(path, _grid(knots, fineness), bounds, least), bounds)
+        times = np.append(_probes(curve.breakpoints), curve.duration)
+        rows = curve(times)
+        off = deviation(rows)
+        if off.max() <= _CURVE_SHARE:
+            scale = time_scale(curve, bounds)
+            if least is not None:
+                scale = max(scale, float((least(rows) / np.diff(times)).max()))
+            return curve.slowed(scale)
+    raise StraysError(float(rows[off.argmax(), -1]))
+
+
+def without_progress(curve: Trajectory, marks: Array) -> Trajectory:
+    """The joints alone, with the times at which the progress reaches each mark as `times`."""
+    times = np.append(_probes(curve.breakpoints), curve.duration)
+    progress = np.maximum.accumulate(curve(times)[:, -1])
+    reached = np.interp(marks, progress, times)
+    reached[marks >= progress[-1] - 1e-12], reached[marks <= progress[0]] = curve.duration, 0.0
+    return Trajectory.trusted(curve.breakpoints, curve.coefficients[:, :, :-1].copy(), reached)
+
+
+def _hugging_spline(samples: Array, deviation: Deviation) -> tuple[Path, Array]:
+    """A spline by chord length, pulled onto the chords wherever it strays, and its knots."""
+    from scipy.interpolate import CubicSpline
+
+    knots = times_of(np.linalg.norm(np.diff(samples, axis=0), axis=1))
+    for _ in range(_FITTING_ROUNDS):
+        spline = CubicSpline(knots, samples, bc_type="natural")
+        off = deviation(spline(_probes(knots))).reshape(-1, len(_PROBES)).max(axis=1)
+        strays = np.flatnonzero(off > _SPLINE_SHARE)
+        if len(strays) == 0:
+            break
+        samples = np.insert(samples, strays + 1, (samples[strays] + samples[strays + 1]) / 2, 0)
+        knots = np.insert(knots, strays + 1, (knots[strays] + knots[strays + 1]) / 2)
+    return spline, spline.x
+
+
+def _probes(knots: Array) -> Array:
+    return (knots[:-1, None] + np.diff(knots)[:, None] * _PROBES).ravel()
+
+
+def _grid(knots: Array, fineness: int) -> Array:
+    """The knots, with each gap cut into at least `fineness` cells, and the whole into many."""
+    counts = fineness * np.ceil(_CELLS * np.diff(knots) / knots[-1] - 1e-9).clip(min=1)
+    return np.interp(np.arange(counts.sum() + 1), times_of(counts), knots)
+
+
+def _smooth(law: TimeLaw, bounds: Bounds, fineness: int) -> Trajectory:
+    step, s = law.smoothed(_TAPS * fineness)
+    rows = law.positions(s)
+    times = step * np.arange(len(s), dtype=np.float64)
+    return curve_at(rows, times, rest_state(rows[0]), rest_state(rows[-1]), bounds)
+
+
+def _ramped(path: Path, law: TimeLaw, bounds: Bounds) -> Trajectory:
+    times, speeds = law.fastest()
+    rows, velocities = law.positions(law.grid), path(law.grid, 1) * speeds[:, None]
+    # A cubic stays within the position limits if the inner Bézier points of each piece do.
+    thirds = np.pad(np.diff(times), 1, "edge")[:, None] / 3
+    below, above = bounds.exact[LOW, POSITION] - rows, bounds.exact[HIGH, POSITION] - rows
+    velocities = velocities.clip(below / thirds[1:], above / thirds[1:])
+    velocities = velocities.clip(-above / thirds[:-1], -below / thirds[:-1])
+    return Trajectory.trusted(times, hermite_pieces(times, rows, velocities))

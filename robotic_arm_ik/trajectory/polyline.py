@@ -1,0 +1,60 @@
+"""Times another planner's path: straight lines in joint space, with their corners rounded."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.trajectory.bounds import Bounds
+from robotic_arm_ik.trajectory.inputs import times_of
+from robotic_arm_ik.trajectory.path_following import follow, without_progress
+from robotic_arm_ik.trajectory.snap_curves import distinct
+from robotic_arm_ik.trajectory.trajectory import Trajectory, joined
+
+_SIMPLIFYING_SHARE = 0.3  # of the tolerance
+_REVERSAL = np.radians(120)
+
+
+def rounded(waypoints: Array, tolerance: float, bounds: Bounds, is_smooth: bool) -> Trajectory:
+    """A move within `tolerance` of the polyline, stopping only where that turns back."""
+    points, visits = distinct(waypoints)
+    if len(points) == 1:
+        return Trajectory.hold(points[0]).with_times(np.zeros(len(waypoints)))
+    marks = times_of(np.linalg.norm(np.diff(points, axis=0), axis=1))
+    kept = corners(points, _SIMPLIFYING_SHARE * tolerance)
+    samples = np.column_stack((points, marks))[kept]
+
+    def deviation(rows: Array) -> Array:
+        on_path = np.column_stack([np.interp(rows[:, -1], marks[kept], c) for c in points[kept].T])
+        off = np.linalg.norm(rows[:, :-1] - on_path, axis=1)
+        return off / ((1 - _SIMPLIFYING_SHARE) * tolerance)
+
+    stops = sharp_turns(np.diff(points[kept], axis=0), _REVERSAL)
+    runs = [follow(samples[a : b + 1], deviation, bounds, is_smooth) for a, b in pairwise(stops)]
+    return without_progress(joined(runs), marks[visits])
+
+
+def corners(points: Array, tolerance: float) -> list[int]:
+    """The indices that keep a polyline within the tolerance (Ramer, Douglas and Peucker)."""
+    kept, spans = [0], [(0, len(points) - 1)]
+    while spans:
+        first, last = spans.pop()
+        inner = points[first : last + 1] - points[first]
+        lengths = times_of(np.linalg.norm(np.diff(inner, axis=0), axis=1))
+        # Measured from the chord's point at the same share of the way, so doubling back counts.
+        off = np.linalg.norm(inner - np.outer(lengths / lengths[-1], inner[-1]), axis=1)
+        if last - first < 2 or off.max() <= tolerance:
+            kept.append(last)
+            continue
+        # Splitting a long span near its middle keeps the work from growing with the square.
+        margin = (last - first) // 4 if last - first > 1000 else 1
+        split = first + margin + int(off[margin:-margin].argmax())
+        spans += [(split, last), (first, split)]
+    return kept
+
+
+def sharp_turns(moves: Array, angle: float) -> list[int]:
+    """Both ends of a chain of moves, and each point between two that turn by more than angle."""
+    directions = moves / np.linalg.norm(moves, axis=1, keepdims=True)
+    is_sharp = (directions[:-1] * directions[1:]).sum(axis=1) < np.cos(angle)
+    return [0, *(np.flatnonzero(is_sharp) + 1).tolist(), len(moves)]

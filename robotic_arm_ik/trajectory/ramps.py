@@ -1,0 +1,92 @@
+"""Constant-acceleration moves from a moving start: blends to a goal, and straight stops.
+
+A blend ramps to a cruising velocity, cruises and brakes, and all joints share the three phases.
+So it is a straight line whenever the start's velocity points along that line.
+"""
+
+import numpy as np
+
+from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.trajectory.bounds import ACCELERATION, HIGH, LOW, POSITION, VELOCITY, Bounds
+from robotic_arm_ik.trajectory.inputs import check_duration, times_of
+from robotic_arm_ik.trajectory.trajectory import Trajectory
+
+_SHORTEST_PHASE = 1e-3
+_GRID = np.linspace(0.0, 1.0, 40)
+_TINY = 1e-30
+
+
+def ramp_blend(state: Array, goal: Array, bounds: Bounds) -> Trajectory | None:
+    """The quickest blend from a state's position and velocity, if one is within the limits."""
+    q, v = state[POSITION], state[VELOCITY]
+    if (abs(v) > bounds.tolerant[HIGH, VELOCITY]).any():
+        return None
+    most_a = bounds.aim[HIGH, ACCELERATION]
+    longest = (3 * abs(v) / most_a + np.sqrt(abs(goal - q) / most_a)).max() + _SHORTEST_PHASE
+    check_duration(longest)
+    ramps = _SHORTEST_PHASE * (longest / _SHORTEST_PHASE) ** _GRID
+    totals = _blends(q, v, goal, ramps, bounds)[0].sum(axis=0)
+    best = int(totals.argmin())
+    if totals[best] == np.inf:
+        return None
+    low, high = ramps[max(best - 1, 0)], ramps[min(best + 1, len(ramps) - 1)]
+    ramps = np.append(low + (high - low) * _GRID, ramps[best])
+    phases, cruises = _blends(q, v, goal, ramps, bounds)
+    best = int(phases.sum(axis=0).argmin())
+    (ramp, _, brake), cruise = phases[:, best], cruises[best]
+    pieces = np.array(
+        [
+            [q, v, (cruise - v) / (2 * ramp)],
+            [q + (v + cruise) * ramp / 2, cruise, np.zeros_like(q)],
+            [goal - cruise * brake / 2, cruise, -cruise / (2 * brake)],
+        ]
+    )
+    breakpoints = times_of(phases[:, best])
+    check_duration(breakpoints[-1])
+    return Trajectory.trusted(breakpoints, pieces, breakpoints[[0, -1]])
+
+
+def _blends(q: Array, v: Array, goal: Array, ramps: Array, bounds: Bounds) -> tuple[Array, Array]:
+    """For each length of the first ramp, the phases (3, n) and the cruising velocity (n, dof).
+
+    What remains after the start's velocity has ramped out is covered at cruise = remaining · pace.
+    Each limit bounds the pace to an interval, and its top is quickest. No fit takes forever.
+    """
+    ramp = ramps[:, None]
+    most_v = np.maximum(bounds.aim[HIGH, VELOCITY], abs(v))
+    most_a = bounds.aim[HIGH, ACCELERATION]
+    remaining = goal - q - v * ramp / 2
+    remaining[abs(remaining) < _TINY] = _TINY
+    edges = (
+        np.maximum(v - most_a * ramp, -most_v) / remaining,
+        np.minimum(v + most_a * ramp, most_v) / remaining,
+    )
+    braking = (abs(remaining) / most_a).max(axis=1)  # the last phase takes this times the pace
+    before = ramps / 2 + _SHORTEST_PHASE
+    least = np.maximum((before + np.sqrt(before**2 + 2 * braking)) / 2, before + _SHORTEST_PHASE)
+    pace = np.minimum(np.maximum(*edges).min(axis=1), 1 / least)
+    fits = pace >= np.minimum(*edges).max(axis=1).clip(min=_TINY)
+    pace = np.where(fits, pace, 1.0)
+    cruise = remaining * pace[:, None]
+    turn = q + v * v * ramp / (2 * np.where(v * cruise < 0, v - cruise, np.inf))
+    fits &= ((turn >= bounds.aim[LOW, POSITION]) & (turn <= bounds.aim[HIGH, POSITION])).all(axis=1)
+    brake = np.maximum(braking * pace, _SHORTEST_PHASE)
+    coast = np.where(fits, 1 / pace - (ramps + brake) / 2, np.inf)
+    return np.array((ramps, coast, brake)), cruise
+
+
+def straight_stop(move: Trajectory, bounds: Bounds) -> Trajectory | None:
+    """Full braking, if the move is of constant accelerations and runs straight for that long."""
+    if move.coefficients.shape[1] > 3:
+        return None
+    q, v = move.state(0.0)[:ACCELERATION]
+    duration = float((abs(v) / bounds.exact[HIGH, ACCELERATION]).max())
+    if not 0 < duration < move.duration:
+        return None
+    times = np.append(move.breakpoints[move.breakpoints < duration], duration)
+    ahead = move.states(times, ACCELERATION)
+    shares = ahead[VELOCITY] @ v / (v @ v)
+    is_straight = abs(ahead[VELOCITY] - np.outer(shares, v)).max() < 1e-9 and shares.min() > -1e-9
+    if not is_straight or (ahead[POSITION, -1] - q - v * duration / 2) @ v < -1e-12:
+        return None
+    return Trajectory.trusted(np.array((0.0, duration)), np.array([[q, v, -v / (2 * duration)]]))

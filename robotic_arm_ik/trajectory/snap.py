@@ -1,0 +1,87 @@
+"""Minimum snap through waypoints, at given times or at the quickest that the limits allow."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.base.checks import as_array
+from robotic_arm_ik.base.errors import InputError
+from robotic_arm_ik.base.limits import Limits
+from robotic_arm_ik.trajectory.blend import shortest_piece
+from robotic_arm_ik.trajectory.bounds import HIGH, POSITION, VELOCITY, Bounds
+from robotic_arm_ik.trajectory.limit_check import LimitError, require_within, violation_of
+from robotic_arm_ik.trajectory.polynomial import STATE_ORDERS
+from robotic_arm_ik.trajectory.profiles import checked_request, waiting
+from robotic_arm_ik.trajectory.snap_curves import curve_at, from_rest, from_state, rest_state
+from robotic_arm_ik.trajectory.stopping import stop_from
+from robotic_arm_ik.trajectory.styles import MinimumSnap
+from robotic_arm_ik.trajectory.trajectory import Trajectory, joined
+
+_BACKWARDS = np.array([[1.0], [-1.0], [1.0], [-1.0]])
+
+
+def minimum_snap(
+    waypoints: ArrayLike,
+    *,
+    times: ArrayLike | None = None,
+    limits: Limits | None = None,
+    start: ArrayLike | None = None,
+    end: ArrayLike | None = None,
+) -> Trajectory:
+    """The curve through waypoints (n, dof) with the least squared snap.
+
+    Without `times`, they are chosen to make the move short within `limits`. With both, a
+    `LimitError` says which limit the times break. `start` and `end` are the velocity (dof,), or
+    rows of velocity, acceleration and jerk as far as they are given; the rest is zero.
+    """
+    points, given, bounds = checked_request(waypoints, times, limits)
+    first, last = _state(points[0], start, "start"), _state(points[-1], end, "end")
+    is_moving = first[VELOCITY:].any() or last[VELOCITY:].any()
+    if is_moving and len(points) == 1:
+        raise InputError("a move with start= or end= needs at least two waypoints")
+    if given is not None:
+        if given[0] and first[VELOCITY:].any():
+            raise InputError(f"with start=, the first time must be 0, not {given[0]:g}")
+        shaping = None if limits is None else bounds
+        curve = waiting(curve_at(points, given - given[0], first, last, shaping), given)
+        return curve if limits is None else require_within(curve, bounds)
+    if not is_moving:
+        return from_rest(points, bounds)
+    if len(points) == 2 and (piece := shortest_piece(first, last, bounds)):
+        return piece
+    if not np.isfinite(bounds.exact[HIGH, VELOCITY:]).any():
+        raise InputError("give times, or a velocity, acceleration or jerk limit")
+    return _between_states(points, first, last, bounds)
+
+
+def _between_states(waypoints: Array, first: Array, last: Array, bounds: Bounds) -> Trajectory:
+    """The direct curve if one fits, else one that brakes first or takes a run-up last."""
+    if len(waypoints) > 2 and (direct := from_state(waypoints, first, last, bounds)):
+        return direct
+    run_up = _checked_stop(last * _BACKWARDS, bounds, "end").reversed()
+    brake = _checked_stop(first, bounds, "start")
+    stops = np.vstack((waypoints[1:-1], run_up(0.0)))
+    move = joined([MinimumSnap().leave(brake, stops, bounds), run_up])
+    return move.with_times([*move.times[: len(waypoints) - 1], move.duration])
+
+
+def _checked_stop(state: Array, bounds: Bounds, name: str) -> Trajectory:
+    if not state[VELOCITY:].any():
+        return Trajectory.hold(state[POSITION])
+    stop = stop_from(state, bounds)
+    if violation := violation_of(stop, bounds):
+        when = "braking from" if name == "start" else "counting time back from"
+        raise LimitError(f"{name}= cannot be met within the limits: {when} it, {violation}")
+    return stop
+
+
+def _state(position: Array, derivatives: ArrayLike | None, name: str) -> Array:
+    state = rest_state(position)
+    if derivatives is not None:
+        dof = len(position)
+        shapes = [(rows, dof) for rows in range(STATE_ORDERS - 1, 0, -1)] + [(dof,)]
+        if dof == 1:
+            shapes += [(), (2,), (3,)]  # type: ignore[list-item]
+        rows = as_array(derivatives, name, *shapes).reshape(-1, dof)
+        state[VELOCITY : VELOCITY + len(rows)] = rows
+    return state

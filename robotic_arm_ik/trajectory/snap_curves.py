@@ -1,0 +1,119 @@
+"""Minimum-snap curves on checked input: at given times, from rest, or from a moving state."""
+
+import numpy as np
+
+from robotic_arm_ik.base.arrays import Array, IntArray
+from robotic_arm_ik.base.errors import InputError
+from robotic_arm_ik.trajectory.blend import rest_durations, shortest_piece
+from robotic_arm_ik.trajectory.bounds import HIGH, POSITION, VELOCITY, Bounds
+from robotic_arm_ik.trajectory.inputs import check_duration, times_of
+from robotic_arm_ik.trajectory.limit_check import keeps, time_scale
+from robotic_arm_ik.trajectory.polynomial import MAX_DEGREE, STATE_ORDERS, join_states
+from robotic_arm_ik.trajectory.reshape import reshaped
+from robotic_arm_ik.trajectory.segment_times import STAGES, Timing
+from robotic_arm_ik.trajectory.spline import spline_coefficients
+from robotic_arm_ik.trajectory.trajectory import Trajectory, without_instants
+
+SAME_WAYPOINT = 1e-9
+
+_STRETCHES = 1.03 ** np.array([0, 1, 2, -1, 3, 4, 6, 8, 12, 16, 24])
+
+
+def rest_state(position: Array) -> Array:
+    state = np.zeros((STATE_ORDERS, len(position)))
+    state[POSITION] = position
+    return state
+
+
+def curve_at(
+    waypoints: Array, times: Array, first: Array, last: Array, bounds: Bounds | None
+) -> Trajectory:
+    """The curve at given times, reshaped to the position limits if there are any."""
+    if len(waypoints) == 1:
+        return Trajectory.hold(waypoints[0]).with_times(times)
+    curve = Trajectory.trusted(times, spline_coefficients(waypoints, times, first, last))
+    return curve if bounds is None else reshaped(curve, last, bounds)[0]
+
+
+def from_rest(waypoints: Array, bounds: Bounds) -> Trajectory:
+    """The quickest curve found from rest to rest; never slower than stopping at each waypoint."""
+    stopping = stopping_at_each(waypoints, bounds)
+    if len(stopping.coefficients) == 1:
+        return stopping
+    points, visits = distinct(waypoints)
+    guess = rest_durations(np.diff(points, axis=0), bounds)
+    curve = _optimised(points, guess, rest_state(points[0]), rest_state(points[-1]), bounds)
+    scale = time_scale(curve, bounds)
+    if not curve.duration * scale < stopping.duration:
+        return stopping
+    return curve.with_times(curve.breakpoints[visits]).slowed(scale)
+
+
+def stopping_at_each(waypoints: Array, bounds: Bounds) -> Trajectory:
+    """Straight lines, each from rest to rest."""
+    points, visits = distinct(waypoints)
+    if len(points) == 1:
+        return Trajectory.hold(points[0]).with_times(np.zeros(len(waypoints)))
+    durations = rest_durations(np.diff(points, axis=0), bounds)
+    if not durations.all():
+        raise InputError("give times, or a velocity, acceleration or jerk limit for each joint")
+    check_duration(durations.max())
+    states = np.zeros((len(points), STATE_ORDERS, points.shape[1]))
+    states[:, POSITION] = points
+    pieces = np.empty((len(durations), MAX_DEGREE + 1, points.shape[1]))
+    join_states(states[:-1], states[1:], durations, pieces)
+    breakpoints = times_of(durations)
+    return without_instants(breakpoints, pieces, breakpoints[visits])
+
+
+def from_state(waypoints: Array, first: Array, last: Array, bounds: Bounds) -> Trajectory | None:
+    """One curve with a moving end, if one is found within the limits."""
+    points, visits = distinct(waypoints)
+    if len(points) <= 2:
+        piece = shortest_piece(first, last, bounds)
+        if len(points) == 1:
+            visits[-1] = 1
+        return piece and piece.with_times(piece.breakpoints[visits])
+    durations = rest_durations(np.diff(points, axis=0), bounds)
+    if not durations.all():
+        return None
+    check_duration(durations.max())
+    times = _optimised(points, 0.7 * durations, first, last, bounds).breakpoints
+    rates = abs(np.array((first, last))[:, VELOCITY:]).max(axis=0) * (1 + 1e-9)
+    most = rates.clip(bounds.aim[HIGH, VELOCITY:], bounds.tolerant[HIGH, VELOCITY:])
+    aim = bounds.aim.copy()
+    aim[:, VELOCITY:] = -most, most
+
+    def fitting(stretch: float) -> Trajectory | None:
+        curve = curve_at(points, stretch * times, first, last, bounds)
+        return curve if keeps(curve, aim) else None
+
+    long = next((stretch for stretch in _STRETCHES if fitting(stretch)), None)
+    if long is None:
+        return None
+    short = long / 2
+    for _ in range(10):
+        middle = (short + long) / 2
+        short, long = (short, middle) if fitting(middle) else (middle, long)
+    return curve_at(points, long * times, first, last, bounds).with_times(long * times[visits])
+
+
+def _optimised(
+    waypoints: Array, guess: Array, first: Array, last: Array, bounds: Bounds
+) -> Trajectory:
+    timing = Timing(waypoints, first, last, bounds)
+
+    def shaped(durations: Array) -> tuple[Trajectory, Array | None]:
+        return reshaped(curve_at(waypoints, times_of(durations), first, last, None), last, bounds)
+
+    durations = timing.improved(guess)
+    curve, timing.kept = shaped(durations)
+    if timing.kept is not None:  # reshaping raises the peaks next to it
+        curve, _ = shaped(timing.improved(durations, STAGES[1:]))
+    return curve
+
+
+def distinct(waypoints: Array) -> tuple[Array, IntArray]:
+    """The waypoints without direct repeats, and the index among those of each one given."""
+    is_new = np.append(True, abs(np.diff(waypoints, axis=0)).max(axis=1) > SAME_WAYPOINT)
+    return waypoints[is_new], is_new.cumsum() - 1

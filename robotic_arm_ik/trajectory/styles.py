@@ -1,0 +1,111 @@
+"""The two profiles behind one interface, as a planner uses them on checked input."""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.trajectory.blend import shortest_piece
+from robotic_arm_ik.trajectory.bounds import ACCELERATION, POSITION, VELOCITY, Bounds
+from robotic_arm_ik.trajectory.path_brake import RAMP_CLOCK, SMOOTH_CLOCK, brake_along
+from robotic_arm_ik.trajectory.profiles import fastest_trapezoids, trapezoids_at
+from robotic_arm_ik.trajectory.ramps import ramp_blend, straight_stop
+from robotic_arm_ik.trajectory.snap_curves import curve_at, from_rest, from_state, rest_state
+from robotic_arm_ik.trajectory.stopping import stop_from
+from robotic_arm_ik.trajectory.trajectory import Trajectory, joined
+
+_AT_REST = 1e-9
+
+# Where a braking move may be left for a new goal, as shares of its duration.
+_EXITS = np.array([1 / 32, 1 / 16, 1 / 8, 3 / 16, 1 / 4, 3 / 8, 1 / 2, 5 / 8, 3 / 4])
+
+
+class Style(ABC):
+    is_smooth: bool
+
+    @abstractmethod
+    def from_rest(self, waypoints: Array, bounds: Bounds) -> Trajectory: ...
+
+    @abstractmethod
+    def at_times(self, waypoints: Array, times: Array, bounds: Bounds) -> Trajectory:
+        """From rest. It may break the limits."""
+
+    @abstractmethod
+    def blend(self, state: Array, stops: Array, bounds: Bounds) -> Trajectory | None:
+        """From a moving state through `stops` to rest, if that fits the limits."""
+
+    def is_at_rest(self, state: Array) -> bool:
+        continuous = state[VELOCITY:] if self.is_smooth else state[VELOCITY]
+        return bool(abs(continuous).max() <= _AT_REST)
+
+    def brake(self, move: Trajectory, bounds: Bounds) -> Trajectory:
+        """To rest on a move's path; past its end, only if it does not end at rest."""
+        state = move.state(0.0)
+        if self.is_at_rest(state):
+            return Trajectory.hold(state[POSITION])
+        end = move.state(move.duration)
+        if abs(end[VELOCITY]).max() > 1e3 * _AT_REST:
+            move = joined([move, stop_from(end, bounds)])
+        if self.is_smooth:
+            return brake_along(move, bounds, SMOOTH_CLOCK)
+        return straight_stop(move, bounds) or brake_along(move, bounds, RAMP_CLOCK)
+
+    def leave(self, brake: Trajectory, stops: Array, bounds: Bounds) -> Trajectory:
+        """Follow a braking move as far as it helps, at most to its end, and then visit `stops`."""
+        exit_time = brake.duration
+        onward = self.from_rest(np.vstack((brake(exit_time), stops)), bounds)
+        is_cheap = len(stops) == 1
+        for time in brake.duration * (_EXITS if is_cheap else _EXITS[2::2]) if exit_time else ():
+            curve = self.blend(brake.state(time), stops, bounds)
+            if curve and time + curve.duration < exit_time + onward.duration:
+                exit_time, onward = time, curve
+                if not is_cheap:
+                    break
+        return after(brake.between(0.0, exit_time), onward)
+
+
+class MinimumSnap(Style):
+    is_smooth = True
+
+    def from_rest(self, waypoints: Array, bounds: Bounds) -> Trajectory:
+        return from_rest(waypoints, bounds)
+
+    def at_times(self, waypoints: Array, times: Array, bounds: Bounds) -> Trajectory:
+        return curve_at(
+            waypoints, times, rest_state(waypoints[0]), rest_state(waypoints[-1]), bounds
+        )
+
+    def blend(self, state: Array, stops: Array, bounds: Bounds) -> Trajectory | None:
+        last = rest_state(stops[-1])
+        if len(stops) == 1:
+            return shortest_piece(state, last, bounds)
+        return from_state(np.vstack((state[POSITION], stops)), state, last, bounds)
+
+
+class ConstantAcceleration(Style):
+    is_smooth = False
+
+    def from_rest(self, waypoints: Array, bounds: Bounds) -> Trajectory:
+        return fastest_trapezoids(waypoints, bounds)
+
+    def at_times(self, waypoints: Array, times: Array, bounds: Bounds) -> Trajectory:
+        return trapezoids_at(waypoints, times, bounds)
+
+    def blend(self, state: Array, stops: Array, bounds: Bounds) -> Trajectory | None:
+        first = ramp_blend(state[:ACCELERATION], stops[0], bounds)
+        if first is None or len(stops) == 1:
+            return first
+        return joined([first, fastest_trapezoids(stops, bounds)])
+
+
+STYLES: dict[str, Style] = {
+    "minimum_snap": MinimumSnap(),
+    "constant_acceleration": ConstantAcceleration(),
+}
+
+
+def after(lead_in: Trajectory, onward: Trajectory) -> Trajectory:
+    """`onward` with a lead-in that counts as part of its first segment."""
+    if lead_in.duration == 0:
+        return onward
+    return joined([lead_in, onward]).with_times([0.0, *(lead_in.duration + onward.times[1:])])

@@ -1,0 +1,132 @@
+"""How fast to run along a given path: as fast as the limits allow at each point of it.
+
+A pass forward and one back give the quickest speeds for which the velocity and acceleration fit.
+For minimum snap that law is then averaged over a window of time, which makes it smooth; where the
+averaging breaks a limit, as at the bottom of a slow-down, the passes run again, slower there.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Protocol
+
+import numpy as np
+
+from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.base.jit import kernel
+from robotic_arm_ik.trajectory.bounds import HIGH, LOW, POSITION, VELOCITY, Bounds
+from robotic_arm_ik.trajectory.inputs import check_duration, times_of
+
+# The uniform degree-7 B-spline at its knots. Averaging by it last makes the law such a spline.
+_B_SPLINE = np.array([1, 120, 1191, 2416, 1191, 120, 1]) / 5040
+_ATTEMPTS = 8
+_GOOD_ENOUGH = 1.015
+_TINY = 1e-12
+
+# From rows of the path, the least time for each step between them, as a tool speed sets it.
+StepTimes = Callable[[Array], Array]
+
+
+class Path(Protocol):
+    def __call__(self, s: Array, derivative: int = 0, /) -> Array: ...
+
+
+class TimeLaw:
+    """The passes over a grid of the path's parameter, s."""
+
+    def __init__(self, path: Path, grid: Array, bounds: Bounds, least: StepTimes | None) -> None:
+        self._path, self.grid, self._bounds, self._least = path, grid, bounds, least
+        self._steps = np.diff(grid)
+        most_v, most_a, _ = bounds.aim[HIGH, VELOCITY:]
+        slope, bend = (_cell_maxima(abs(path(grid, order))) for order in (1, 2))
+        self._slopes, self._bends = slope / most_a, bend / most_a
+        slowness = np.maximum((slope / most_v).max(axis=1), np.sqrt(self._bends.max(axis=1) / 0.9))
+        if least is not None:
+            slowness = np.maximum(slowness, least(path(grid)) / self._steps)
+        self._caps = _cell_maxima(np.pad(slowness, 1)).clip(min=_TINY) ** -2
+        self._caps[[0, -1]] = 0.0
+
+    def positions(self, s: Array) -> Array:
+        exact = self._bounds.exact
+        return self._path(s).clip(exact[LOW, POSITION], exact[HIGH, POSITION])
+
+    def fastest(self, slowing: Array | None = None) -> tuple[Array, Array]:
+        """The time and the speed at each grid point, locally slowed by the given factors."""
+        squares, slopes, bends = self._caps.copy(), self._slopes, self._bends
+        if slowing is not None:
+            squares /= slowing**2
+            cells = _cell_maxima(slowing)[:, None] ** 2
+            slopes, bends = slopes * cells, bends * cells
+        _passes(self._steps, slopes, bends, squares)
+        speeds = np.sqrt(squares)
+        times = times_of(2 * self._steps / (speeds[:-1] + speeds[1:]))
+        check_duration(times[-1])
+        return times, speeds
+
+    def smoothed(self, taps: int) -> tuple[float, Array]:
+        """A time step, of which the window spans `taps`, and the smooth law's s at each."""
+        from scipy.ndimage import maximum_filter1d
+
+        slowing = np.ones(len(self.grid))
+        times, speeds = self.fastest()
+        window = self._window(times, speeds)
+        weights = np.convolve(np.full(taps, 1 / taps), _B_SPLINE)
+        best: tuple[float, float, Array] = (math.inf, 0.0, self.grid)
+        for _ in range(_ATTEMPTS):
+            count = min(math.ceil(times[-1] / window * taps), 4 * taps * len(self.grid))
+            step = times[-1] / count
+            ticks = step * np.arange(count + 1)
+            rough = np.pad(self._at(ticks, times, speeds), len(weights) - 1, "edge")
+            s = np.convolve(rough, weights, "valid")
+            s[[0, -1]] = self.grid[[0, -1]]
+            needed = self._needed_slowing(s, step)
+            best = min(best, (needed.max() * step * len(s), step, s), key=lambda entry: entry[0])
+            if needed.max() < _GOOD_ENOUGH:
+                break
+            nearby = maximum_filter1d(needed, len(weights), mode="nearest")
+            slowing *= np.interp(self.grid, s, nearby).clip(1.0, 3.0)
+            times, speeds = self.fastest(slowing)
+        return best[1:]
+
+    def _window(self, times: Array, speeds: Array) -> float:
+        """Long enough for the jerk limit, and to spread each ramp well; short beside the move."""
+        velocities = self._path(self.grid, 1) * speeds[:, None]
+        accelerations = abs(np.diff(velocities, axis=0) / np.diff(times)[:, None]).max(axis=0)
+        _, most_a, most_j = self._bounds.aim[HIGH, VELOCITY:]
+        for_jerk = float((2 * accelerations / most_j).max())
+        ramp = float((abs(velocities).max(axis=0) / most_a).max())
+        return max(min(for_jerk, 2 * times[-1]), 0.3 * ramp, 2 * times[-1] / len(times))
+
+    def _at(self, ticks: Array, times: Array, speeds: Array) -> Array:
+        cell = (times.searchsorted(ticks, "right") - 1).clip(max=len(times) - 2)
+        t, change = ticks - times[cell], np.diff(speeds) / np.diff(times)
+        return self.grid[cell] + t * (speeds[cell] + t * change[cell] / 2)
+
+    def _needed_slowing(self, s: Array, step: float) -> Array:
+        """By finite differences, the factor that would bring each sample to its limits."""
+        rows = self.positions(s)
+        needed = np.zeros(len(s))
+        if self._least is not None:
+            needed[1:] = self._least(rows) / step
+        for order, most in enumerate(self._bounds.aim[HIGH, VELOCITY:], 1):
+            rows = np.diff(rows, axis=0) / step
+            part = needed[order // 2 :][: len(rows)]
+            np.maximum(part, (abs(rows) / most).max(axis=1) ** (1 / order), out=part)
+        return needed
+
+
+def _cell_maxima(values: Array) -> Array:
+    return np.maximum(values[:-1], values[1:])
+
+
+@kernel
+def _passes(steps: Array, slopes: Array, bends: Array, squares: Array) -> None:
+    """Lower the squared speeds until slope · |s″| + bend · s′² ≤ 1 for each joint in each cell."""
+    cells = len(steps)
+    for turn in range(2 * cells):
+        cell = turn if turn < cells else 2 * cells - 1 - turn
+        known, reached = (cell, cell + 1) if turn < cells else (cell + 1, cell)
+        for joint in range(slopes.shape[1]):
+            slope, twice = slopes[cell, joint], 2 * steps[cell]
+            weight = slope + twice * bends[cell, joint]
+            if weight > 0.0:
+                squares[reached] = min(squares[reached], (slope * squares[known] + twice) / weight)
