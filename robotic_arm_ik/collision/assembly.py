@@ -68,6 +68,7 @@ class Assembler:
         rows = joined((body.rows for body in solids), SOLID)
         rows["pose"] = carried_by(np.array(poses).reshape(-1, 4, 4)[body_of], rows["pose"])
         rows["frame"][:carried] = frames[body_of[:carried]]
+        rows["is_link"] = body_of < len(self.links)
         rows["margin"][carried:] += self.padding
         meshes = [mesh for body in solids for mesh in body.meshes]
         pool = pool.holding(meshes)

@@ -27,6 +27,8 @@ from robotic_arm_ik.model.srdf import Srdf
 
 DEFAULT_BROAD_PHASE = "aabb"
 
+_FLOAT = np.dtype(np.float64)
+
 
 class Scene(Contents):
     """The robot's own collision geometry, with obstacles and held objects.
@@ -138,7 +140,7 @@ class Scene(Contents):
 
     def _configuration(self, q: ArrayLike) -> Array:
         """The usual case first: the general check takes as long as a whole query."""
-        if type(q) is np.ndarray and q.dtype == np.float64 and q.shape == (self.arm.dof,):
+        if type(q) is np.ndarray and q.dtype is _FLOAT and q.shape == (self.arm.dof,):
             usual: Array = q.copy()
             if math.isfinite(sum(usual.tolist())):
                 return usual

@@ -3,7 +3,7 @@
 import math
 from typing import TypeAlias
 
-from robotic_arm_ik.base.jit import inlined
+from robotic_arm_ik.base.jit import inlined, subroutine
 from robotic_arm_ik.base.vectors import ZERO, Vector, dot, load, scale, subtract
 from robotic_arm_ik.collision.kernels.layout import CYLINDER, HULL, Row, Table
 from robotic_arm_ik.lie.frames import Frame, transform, unrotate
@@ -42,7 +42,7 @@ def support(piece: Piece, points: Table, direction: Vector) -> Vector:
     return math.copysign(half[0], x), math.copysign(half[1], y), math.copysign(half[2], z)
 
 
-@inlined
+@subroutine
 def difference_support(
     a: Piece, b: Piece, a_from_b: Frame, points: Table, direction: Vector
 ) -> tuple[Vector, Vector]:

@@ -7,13 +7,29 @@ until that face lies on the difference's surface.
 import math
 
 from robotic_arm_ik.base.jit import inlined, subroutine
-from robotic_arm_ik.base.vectors import Vector, cross, dot, load, norm, scale, store, subtract
+from robotic_arm_ik.base.vectors import (
+    Vector,
+    add_scaled,
+    cross,
+    dot,
+    load,
+    norm,
+    scale,
+    store,
+    subtract,
+)
 from robotic_arm_ik.collision.kernels.convex import Piece, difference_support
 from robotic_arm_ik.collision.kernels.layout import POLYTOPE_FACES, POLYTOPE_VERTICES, Row, Table
 from robotic_arm_ik.lie.frames import Frame
 
 _TOLERANCE = 1e-9  # m
 _COPLANAR = 1e-12  # m
+
+
+@inlined
+def _unit(v: Vector) -> Vector:
+    length = norm(v)
+    return scale(v, 1.0 / length) if length > 0.0 else v
 
 
 @inlined
@@ -25,8 +41,7 @@ def _across(spanned: int, first: Vector, second: Vector, attempt: int) -> Vector
         direction = (1.0 * (attempt == 0), 1.0 * (attempt == 1), 1.0 * (attempt == 2))
         if spanned == 1:
             direction = cross(first, direction)
-    length = norm(direction)
-    return scale(direction, 1.0 / length) if length > 0.0 else direction
+    return _unit(direction)
 
 
 @inlined
@@ -125,7 +140,13 @@ def convex_depth(
         if reach < depth:
             depth, normal = reach, direction
         if depth - planes[nearest, 3] <= _TOLERANCE:
-            break
+            return depth, normal
         store(vertices[apex], 0, vertex)
         count = _expand(scratch, count, apex)
+    # About a cylinder's axis all ways out tie, and no polytope settles. They are square to it.
+    for axis in ((0.0, 0.0, 1.0), a_from_b[0][2]):
+        direction = _unit(add_scaled(normal, axis, -dot(normal, axis)))
+        reach = dot(difference_support(a, b, a_from_b, points, direction)[0], direction)
+        if reach < depth and norm(direction) > 0.0:
+            depth, normal = reach, direction
     return depth, normal

@@ -48,6 +48,7 @@ SOLID = np.dtype(
         ("closed_triangles", "i8"),  # so many of the first triangles enclose a volume
         ("oriented", "?"),  # and those all wind the same way
         ("convex", "?"),
+        ("is_link", "?"),
     ],
     align=True,
 )

@@ -19,9 +19,14 @@ _BISECTIONS = 4
 
 @inlined
 def _frees(a: Row, b: Row, a_from_b: Frame, meshes: Meshes, scratch: Row, move: Vector) -> bool:
-    return (
-        core_gap(a, b, shifted(a_from_b, move), meshes, scratch, TOUCHING, TOUCHING)[0] > TOUCHING
-    )
+    gap = core_gap(a, b, shifted(a_from_b, move), meshes, scratch, TOUCHING, TOUCHING)
+    return gap[0] > TOUCHING
+
+
+@inlined
+def _gap_after(a: Row, b: Row, a_from_b: Frame, meshes: Meshes, scratch: Row, move: Vector) -> Gap:
+    """The solids touched before the move, so they are no farther apart than its length."""
+    return core_gap(a, b, shifted(a_from_b, move), meshes, scratch, norm(move) + _CLEAR, TOUCHING)
 
 
 @inlined
@@ -45,7 +50,7 @@ def _first_way_out(
 def _shorten(a: Row, b: Row, a_from_b: Frame, meshes: Meshes, scratch: Row, move: Vector) -> Vector:
     """Slide a move that frees b along the surfaces that it clears, while it still frees b."""
     for _slide in range(_SLIDES):
-        gap = core_gap(a, b, shifted(a_from_b, move), meshes, scratch, math.inf, TOUCHING)
+        gap = _gap_after(a, b, a_from_b, meshes, scratch, move)
         blocked = scale(gap[2], max(dot(move, gap[2]) - gap[0] + _CLEAR, 0.0))
         if norm(blocked) > norm(move) - 0.1 * _CLEAR:
             break
@@ -79,7 +84,7 @@ def signed_gap(a: Row, b: Row, a_from_b: Frame, meshes: Meshes, scratch: Row, cu
         if not hulls_decide(a, b):
             move = _first_way_out(a, b, a_from_b, meshes, scratch, move)
             move = _shorten(a, b, a_from_b, meshes, scratch, move)
-        parted = core_gap(a, b, shifted(a_from_b, move), meshes, scratch, math.inf, TOUCHING)
+        parted = _gap_after(a, b, a_from_b, meshes, scratch, move)
         if not hulls_decide(a, b):
             normal = scale(move, 1.0 / norm(move))
             depth = max(norm(move) - parted[0], 0.0)

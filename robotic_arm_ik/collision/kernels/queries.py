@@ -2,7 +2,7 @@
 
 from robotic_arm_ik.base.jit import kernel
 from robotic_arm_ik.collision.kernels.gjk import Gap
-from robotic_arm_ik.collision.kernels.layout import NONE, Table, Tables
+from robotic_arm_ik.collision.kernels.layout import ALL_OBSTACLES, NONE, Table, Tables
 from robotic_arm_ik.collision.kernels.penetration import signed_gap
 from robotic_arm_ik.collision.kernels.search import (
     place_frames,
@@ -10,6 +10,7 @@ from robotic_arm_ik.collision.kernels.search import (
     search_pair,
     solid_pose,
 )
+from robotic_arm_ik.collision.kernels.volumes import volume_gap
 from robotic_arm_ik.lie.frames import relative, rotate, transform
 
 _FIRST_CUTOFF = 0.01  # m
@@ -25,6 +26,7 @@ def nearest_pair(
     Gives the count of listed pairs, and the nearest pair's solids or NONE.
     """
     scratch = memory[0]
+    volumes = scratch["volumes"]
     place_frames(tables.joints, q, scratch["frames"])
     for index in range(len(tables.exempt)):
         place_volume(tables, scratch, index)
@@ -32,11 +34,15 @@ def nearest_pair(
     cutoff, count, first, second = near, 0, NONE, NONE
     while True:
         for row in range(len(pairs)):
-            distance, other, count = search_pair(
-                tables, scratch, pairs[row, 0], pairs[row, 1], cutoff, near, listed, count
-            )
-            if other != NONE:
-                cutoff, first, second = max(distance, near), pairs[row, 0], other
+            a, b = pairs[row, 0], pairs[row, 1]
+            if (
+                b != ALL_OBSTACLES
+                and volume_gap(volumes[a], volumes[b], tables.broad_phase, cutoff) > cutoff
+            ):
+                continue  # the call costs more than this test, which settles most pairs
+            distance, b, count = search_pair(tables, scratch, a, b, cutoff, near, listed, count)
+            if b != NONE:
+                cutoff, first, second = max(distance, near), a, b
         if first != NONE or cutoff >= reach:
             return count, first, second
         cutoff = max(_CUTOFF_GROWTH * cutoff, _FIRST_CUTOFF)

@@ -23,7 +23,7 @@ def place_frames(joints: Table, q: Table, frames: Table) -> None:
         store_frame(frames[index], 0, moved(at_zero, joint, q))
 
 
-@subroutine
+@inlined
 def solid_pose(solid: Row, frames: Table) -> Frame:
     return compose(load_frame(frames[solid["frame"]], 0), load_frame(solid["pose"], 0))
 
@@ -34,7 +34,7 @@ def _volume(tables: Tables, scratch: Row, solid: int) -> Row:
     return scratch["volumes"][min(solid, len(tables.exempt))]
 
 
-@subroutine
+@inlined
 def place_volume(tables: Tables, scratch: Row, index: int) -> None:
     solid = tables.solids[index]
     volume = _volume(tables, scratch, index)

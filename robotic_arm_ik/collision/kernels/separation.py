@@ -3,13 +3,15 @@
 import math
 
 from robotic_arm_ik.base.jit import inlined, subroutine
-from robotic_arm_ik.base.vectors import Vector, load
+from robotic_arm_ik.base.vectors import Vector, dot, load, scale
 from robotic_arm_ik.collision.kernels.containment import holds
 from robotic_arm_ik.collision.kernels.convex import Piece, triangle, whole
 from robotic_arm_ik.collision.kernels.gjk import Gap, convex_gap
 from robotic_arm_ik.collision.kernels.layout import HALF_SPACE, NONE, Meshes, Row, Table
-from robotic_arm_ik.collision.kernels.volumes import oriented_gap
-from robotic_arm_ik.lie.frames import IDENTITY, Frame, compose, load_frame, relative
+from robotic_arm_ik.collision.kernels.volumes import oriented_gap, reach
+from robotic_arm_ik.lie.frames import IDENTITY, Frame, compose, load_frame, relative, unrotate
+
+Box = tuple[Frame, Vector]  # pose and half extents
 
 _TIE = 1e-10  # m
 
@@ -21,12 +23,23 @@ def hulls_decide(a: Row, b: Row) -> bool:
 
 
 @inlined
-def _box(solid: Row, nodes: Table, index: int) -> tuple[Frame, Vector]:
+def _box(solid: Row, nodes: Table, index: int) -> Box:
     """A node's box. A primitive is a tree of one leaf."""
     if solid["tree"] == NONE:
         return IDENTITY, load(solid["half"], 0)
     node = nodes[solid["tree"] + index]
     return load_frame(node["pose"], 0), load(node["half"], 0)
+
+
+@inlined
+def _box_gap(a: Box, b: Box, a_from_b: Frame, axis: Vector, cutoff: float) -> float:
+    (pose_a, half_a), (pose_b, half_b) = a, b
+    backward = unrotate(a_from_b[0], scale(axis, -1.0))
+    gap = dot(a_from_b[1], axis) - reach(pose_a, half_a, axis) - reach(pose_b, half_b, backward)
+    if gap > cutoff:
+        return gap
+    b_in_a = relative(pose_a, compose(a_from_b, pose_b))
+    return max(gap, oriented_gap(half_a, half_b, b_in_a, cutoff))
 
 
 @inlined
@@ -57,13 +70,24 @@ def _push(scratch: Row, size: int, below: int, node_a: int, node_b: int, gap: fl
 
 @inlined
 def _surface_gap(
-    a: Row, b: Row, a_from_b: Frame, meshes: Meshes, scratch: Row, cutoff: float, enough: float
+    a: Row,
+    b: Row,
+    a_from_b: Frame,
+    meshes: Meshes,
+    scratch: Row,
+    cutoff: float,
+    enough: float,
+    hulls: Gap,
 ) -> Gap:
-    """Descend both trees, nearest boxes first, to the nearest pair of leaves within `cutoff`."""
+    """Descend both trees, nearest boxes first, to the nearest pair of leaves within `cutoff`.
+
+    Most boxes are apart across the normal of the `hulls`' gap, and no leaves are nearer than that.
+    """
+    axis, least = hulls[2], (hulls[0] + _TIE if hulls[0] > enough else enough)
     nodes, pairs, gaps = meshes.nodes, scratch["node_pairs"], scratch["node_gaps"]
     best = (math.inf, a_from_b[1], a_from_b[0][2])
     pairs[0, 0], pairs[0, 1], gaps[0], size = 0, 0, 0.0, 1
-    while size > 0 and best[0] > enough:
+    while size > 0 and best[0] > least:
         size -= 1
         node_a, node_b = pairs[size, 0], pairs[size, 1]
         if gaps[size] > cutoff:
@@ -82,11 +106,8 @@ def _surface_gap(
             next_a, next_b = (
                 (child_a + side, node_b) if size_a > size_b else (node_a, child_b + side)
             )
-            pose_a, half_a = _box(a, nodes, next_a)
-            pose_b, half_b = _box(b, nodes, next_b)
-            apart = oriented_gap(
-                half_a, half_b, relative(pose_a, compose(a_from_b, pose_b)), cutoff
-            )
+            box_a, box_b = _box(a, nodes, next_a), _box(b, nodes, next_b)
+            apart = _box_gap(box_a, box_b, a_from_b, axis, cutoff)
             if apart <= cutoff:
                 _push(scratch, size, below, next_a, next_b, apart)
                 size += 1
@@ -97,13 +118,16 @@ def _surface_gap(
 def core_gap(
     a: Row, b: Row, a_from_b: Frame, meshes: Meshes, scratch: Row, cutoff: float, enough: float
 ) -> Gap:
-    """The gap between two solids without their margins, as `convex_gap` gives it for pieces."""
+    """The gap between two solids without their margins, as `convex_gap` gives it for pieces.
+
+    Two links meet as surfaces, as in MoveIt and Pinocchio: neither can enter the other otherwise.
+    """
     gap = convex_gap(whole(a), whole(b), a_from_b, meshes.points, cutoff, enough)
     if gap[0] > cutoff or hulls_decide(a, b):
         return gap
-    hulls_are_near = gap[0] <= enough
-    gap = _surface_gap(a, b, a_from_b, meshes, scratch, cutoff, enough)
-    if hulls_are_near and gap[0] > enough:
+    may_nest = gap[0] <= enough and not (a["is_link"] and b["is_link"])
+    gap = _surface_gap(a, b, a_from_b, meshes, scratch, cutoff, enough, gap)
+    if may_nest and gap[0] > enough:
         b_from_a = relative(a_from_b, IDENTITY)
         if holds(a, b, a_from_b, meshes, scratch) or holds(b, a, b_from_a, meshes, scratch):
             return 0.0, gap[1], gap[2]

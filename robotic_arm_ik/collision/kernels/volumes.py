@@ -29,6 +29,12 @@ def _unsigned(rotation: Rotation) -> Rotation:
 
 
 @inlined
+def reach(pose: Frame, half: Vector, direction: Vector) -> float:
+    """How far a box extends in a direction."""
+    return dot(pose[1], direction) + dot(half, _absolute(unrotate(pose[0], direction)))
+
+
+@inlined
 def aligned_gap(offset: Vector, half_a: Vector, half_b: Vector) -> float:
     """The distance between two boxes with the same axes, whose centres differ by `offset`."""
     x, y, z = subtract(_absolute(offset), add(half_a, half_b))
@@ -42,8 +48,8 @@ def _edge_gap(half_a: Vector, half_b: Vector, a_from_b: Frame, j: int, k: int, m
     offset, sides_k, sides_m = a_from_b[1], _absolute(a_from_b[0][k]), _absolute(a_from_b[0][m])
     widest = 0.0
     for i, axis in enumerate(((0.0, -z, y), (z, 0.0, -x), (-y, x, 0.0))):
-        reach = dot(half_a, _absolute(axis)) + half_b[k] * sides_m[i] + half_b[m] * sides_k[i]
-        gap = abs(dot(offset, axis)) - reach
+        extent = dot(half_a, _absolute(axis)) + half_b[k] * sides_m[i] + half_b[m] * sides_k[i]
+        gap = abs(dot(offset, axis)) - extent
         if gap > 0.0 and dot(axis, axis) > _PARALLEL:
             widest = max(widest, gap / norm(axis))
     return widest
