@@ -1,10 +1,8 @@
-"""Real arms with their meshes, from example-robot-data, and Pinocchio's collision checks on them."""
+"""Real arms with their meshes, from example-robot-data, and Pinocchio's checks on them."""
 
-import os
 import sys
 from functools import cache
 from pathlib import Path
-from unittest.mock import patch
 
 import pytest
 
@@ -49,7 +47,9 @@ class PinocchioScene:
         pin = self.pin = pytest.importorskip("pinocchio")
         urdf, srdf = files(name)
         self.model = pin.buildModelFromUrdf(urdf)
-        self.shapes = pin.buildGeomFromUrdf(self.model, urdf, pin.COLLISION, package_dirs=[str(SHARE)])
+        self.shapes = pin.buildGeomFromUrdf(
+            self.model, urdf, pin.COLLISION, package_dirs=[str(SHARE)]
+        )
         self.shapes.addAllCollisionPairs()
         pin.removeCollisionPairs(self.model, self.shapes, srdf)
         self.data, self.shape_data = self.model.createData(), pin.GeometryData(self.shapes)
@@ -67,7 +67,9 @@ class PinocchioScene:
         return self.pin.computeCollisions(self.model, self.data, self._manager, q, True)
 
     def in_collision_pair_by_pair(self, q):
-        return self.pin.computeCollisions(self.model, self.data, self.shapes, self.shape_data, q, True)
+        return self.pin.computeCollisions(
+            self.model, self.data, self.shapes, self.shape_data, q, True
+        )
 
     def distance(self, q):
         pair = self.pin.computeDistances(self.model, self.data, self.shapes, self.shape_data, q)

@@ -1,4 +1,4 @@
-"""Random pairs of shapes, coal's distance for them, and a proof of a distance that needs no peer."""
+"""Random pairs of shapes, coal's distance for them, and proofs that need no peer."""
 
 import numpy as np
 import pytest
@@ -79,15 +79,16 @@ def coal_shape(shape, convex=True):
     return model.convex.clone()
 
 
-def coal_distance(first, first_pose, second, second_pose, convex=True):
-    """Signed, at tolerances far tighter than coal's defaults."""
+def coal_gap(first, first_pose, second, second_pose, convex=True):
+    """The signed distance and the normal, at tolerances far tighter than coal's defaults."""
     coal = pytest.importorskip("coal")
     request = coal.DistanceRequest()
     request.gjk_tolerance, request.epa_tolerance = 1e-10, 1e-8
     request.gjk_max_iterations = request.epa_max_iterations = 1000
     a, b = (coal.Transform3s(at[:3, :3], at[:3, 3]) for at in (first_pose, second_pose))
     shapes = coal_shape(first, convex), coal_shape(second, convex)
-    return coal.distance(shapes[0], a, shapes[1], b, request, coal.DistanceResult())
+    result = coal.DistanceResult()
+    return coal.distance(shapes[0], a, shapes[1], b, request, result), result.normal.copy()
 
 
 def reach(shape, placed, direction):
@@ -119,3 +120,27 @@ def outside(shape, placed, point):
     if isinstance(shape, Cylinder):
         return max(np.hypot(x, y) - shape.radius, beyond_end)
     return np.linalg.norm([x, y, max(beyond_end, 0)]) - shape.radius
+
+
+def judge(first, first_pose, second, second_pose, tolerance=1e-6):
+    """One of: agrees, coal errs, we err, we miss.
+
+    Where the two differ, geometry decides. Our answer stands only if its normal shows a gap of
+    just that size, its points lie on the shapes, and coal's normal shows no larger gap.
+    """
+    pair = first, first_pose, second, second_pose
+    ours, (theirs, their_normal) = proximity(*pair), coal_gap(*pair)
+    gap = slab(*pair, ours.normal)
+    if ours.distance > 0 and gap <= 0 and theirs <= 0:
+        return "we miss"
+    ends = (
+        outside(first, first_pose, ours.first_point),
+        outside(second, second_pose, ours.second_point),
+    )
+    if not (abs(gap - ours.distance) <= tolerance and max(ends) <= 10 * tolerance):
+        return "we err"
+    if abs(theirs - ours.distance) <= tolerance:
+        return "agrees"
+    length = np.linalg.norm(their_normal)
+    bettered = length > 0.5 and slab(*pair, their_normal / length) > ours.distance + tolerance
+    return "we err" if bettered else "coal errs"

@@ -8,6 +8,7 @@ import math
 
 from robotic_arm_ik.base.jit import inlined, subroutine
 from robotic_arm_ik.base.vectors import (
+    ZERO,
     Vector,
     add_scaled,
     cross,
@@ -24,6 +25,7 @@ from robotic_arm_ik.lie.frames import Frame
 
 _TOLERANCE = 1e-9  # m
 _COPLANAR = 1e-12  # m
+_ROOMY = 1e-3  # m: high enough for a seed whose faces have accurate normals
 
 
 @inlined
@@ -41,7 +43,7 @@ def _across(spanned: int, first: Vector, second: Vector, attempt: int) -> Vector
         direction = (1.0 * (attempt == 0), 1.0 * (attempt == 1), 1.0 * (attempt == 2))
         if spanned == 1:
             direction = cross(first, direction)
-    return _unit(direction)
+    return _unit(direction) if spanned != 1 or norm(direction) > 0.1 * norm(first) else ZERO
 
 
 @inlined
@@ -53,9 +55,11 @@ def _seed(
     corner = difference_support(a, b, a_from_b, points, normal)[0]
     store(vertices[0], 0, corner)
     for spanned in range(3):
-        height = -1.0
-        for attempt in range(6):
-            direction = scale(_across(spanned, first, second, attempt // 2), (-1.0) ** attempt)
+        height, attempt = -1.0, 0
+        while attempt < 6 and height < _ROOMY:
+            side = -1.0 if attempt % 2 else 1.0
+            direction = scale(_across(spanned, first, second, attempt // 2), side)
+            attempt += 1
             vertex = difference_support(a, b, a_from_b, points, direction)[0]
             rise = dot(subtract(vertex, corner), direction)
             if rise > height and dot(direction, direction) > 0.0:

@@ -76,6 +76,7 @@ SCRATCH = np.dtype(
         ("volumes", NODE, (MAX_CARRIED_SOLIDS + 1,)),  # of the carried solids, in the base frame
         ("q", "f8", (MAX_CHAIN_JOINTS,)),
         ("levers", "f8", (MAX_CHAIN_JOINTS,)),
+        ("listed", "i8"),  # how many pairs a search has listed
         ("node_pairs", "i8", (_STACK, 2)),
         ("node_gaps", "f8", (_STACK,)),
         ("obstacle_nodes", "i8", (_STACK,)),

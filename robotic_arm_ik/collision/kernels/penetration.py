@@ -13,20 +13,7 @@ from robotic_arm_ik.lie.frames import NO_ROTATION, Frame, shifted
 
 _CLEAR = 2e-6  # m: solids are drawn this far apart to find the points where they part
 _SHALLOWEST = 3.0**-5  # of the hulls' depth: the first length of move that is tried
-_SLIDES = 6
-_BISECTIONS = 4
-
-
-@inlined
-def _frees(a: Row, b: Row, a_from_b: Frame, meshes: Meshes, scratch: Row, move: Vector) -> bool:
-    gap = core_gap(a, b, shifted(a_from_b, move), meshes, scratch, TOUCHING, TOUCHING)
-    return gap[0] > TOUCHING
-
-
-@inlined
-def _gap_after(a: Row, b: Row, a_from_b: Frame, meshes: Meshes, scratch: Row, move: Vector) -> Gap:
-    """The solids touched before the move, so they are no farther apart than its length."""
-    return core_gap(a, b, shifted(a_from_b, move), meshes, scratch, norm(move) + _CLEAR, TOUCHING)
+_SLIDES = 16
 
 
 @inlined
@@ -36,34 +23,38 @@ def _first_way_out(
     """A short move that frees b: toward `off_hull`, which does, or along an axis of a or b."""
     longest = norm(off_hull)
     directions = (scale(off_hull, 1.0 / longest), *a_from_b[0], *NO_ROTATION)
-    length = _SHALLOWEST * longest
+    length, attempt = _SHALLOWEST * longest, 0
     while length < 0.5 * longest:
-        for attempt in range(2 * len(directions)):
-            move = scale(directions[attempt // 2], -length if attempt % 2 else length)
-            if _frees(a, b, a_from_b, meshes, scratch, move):
-                return move
-        length *= 3.0
+        move = scale(directions[attempt // 2], -length if attempt % 2 else length)
+        gap = core_gap(a, b, shifted(a_from_b, move), meshes, scratch, TOUCHING, TOUCHING)
+        if gap[0] > TOUCHING:
+            return move
+        attempt += 1
+        if attempt == 2 * len(directions):
+            length, attempt = 3.0 * length, 0
     return off_hull
 
 
 @inlined
-def _shorten(a: Row, b: Row, a_from_b: Frame, meshes: Meshes, scratch: Row, move: Vector) -> Vector:
-    """Slide a move that frees b along the surfaces that it clears, while it still frees b."""
-    for _slide in range(_SLIDES):
-        gap = _gap_after(a, b, a_from_b, meshes, scratch, move)
-        blocked = scale(gap[2], max(dot(move, gap[2]) - gap[0] + _CLEAR, 0.0))
-        if norm(blocked) > norm(move) - 0.1 * _CLEAR:
+def _settle(
+    a: Row, b: Row, a_from_b: Frame, meshes: Meshes, scratch: Row, move: Vector, slide: bool
+) -> tuple[Vector, Gap]:
+    """The gap after a move that frees b. With `slide`, the move is first made as short as it can
+    be by sliding along the surfaces that it clears, backing off halfway where others block that.
+    """
+    trial, parted = move, (0.0, move, move)
+    for _attempt in range(_SLIDES if slide else 1):
+        # The solids touched before the move, so they are no farther apart than its length.
+        cutoff = norm(trial) + _CLEAR
+        gap = core_gap(a, b, shifted(a_from_b, trial), meshes, scratch, cutoff, TOUCHING)
+        if gap[0] > TOUCHING:
+            move, parted = trial, gap
+            trial = scale(gap[2], max(dot(move, gap[2]) - gap[0] + _CLEAR, 0.0))
+        else:
+            trial = scale(add(move, trial), 0.5)
+        if norm(trial) > norm(move) - 0.1 * _CLEAR:
             break
-        trial = blocked
-        for attempt in range(1 + _BISECTIONS):
-            if _frees(a, b, a_from_b, meshes, scratch, trial):
-                move = trial
-                if attempt == 0:
-                    break
-            else:
-                blocked = trial
-            trial = scale(add(move, blocked), 0.5)
-    return move
+    return move, parted
 
 
 @subroutine
@@ -81,12 +72,12 @@ def signed_gap(a: Row, b: Row, a_from_b: Frame, meshes: Meshes, scratch: Row, cu
         if -depth - margins > cutoff:
             return -depth - margins, point, normal
         move = scale(normal, max(depth, 0.0) + _CLEAR)
-        if not hulls_decide(a, b):
+        concave = not hulls_decide(a, b)
+        if concave:
             move = _first_way_out(a, b, a_from_b, meshes, scratch, move)
-            move = _shorten(a, b, a_from_b, meshes, scratch, move)
-        parted = _gap_after(a, b, a_from_b, meshes, scratch, move)
-        if not hulls_decide(a, b):
+        move, parted = _settle(a, b, a_from_b, meshes, scratch, move, concave)
+        if concave:
             normal = scale(move, 1.0 / norm(move))
             depth = max(norm(move) - parted[0], 0.0)
-        distance, point = min(-depth, TOUCHING), parted[1]
+        distance, point = min(-depth, TOUCHING), (parted[1] if parted[0] > 0.0 else point)
     return distance - margins, add(point, scale(normal, a["margin"])), normal

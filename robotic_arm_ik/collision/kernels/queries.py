@@ -31,7 +31,8 @@ def nearest_pair(
     for index in range(len(tables.exempt)):
         place_volume(tables, scratch, index)
     # A tight cutoff prunes nearly everything, so widening it is cheaper than starting wide.
-    cutoff, count, first, second = near, 0, NONE, NONE
+    scratch["listed"] = 0
+    cutoff, first, second = near, NONE, NONE
     while True:
         for row in range(len(pairs)):
             a, b = pairs[row, 0], pairs[row, 1]
@@ -40,11 +41,11 @@ def nearest_pair(
                 and volume_gap(volumes[a], volumes[b], tables.broad_phase, cutoff) > cutoff
             ):
                 continue  # the call costs more than this test, which settles most pairs
-            distance, b, count = search_pair(tables, scratch, a, b, cutoff, near, listed, count)
+            distance, b = search_pair(tables, scratch, a, b, cutoff, near, listed)
             if b != NONE:
                 cutoff, first, second = max(distance, near), a, b
         if first != NONE or cutoff >= reach:
-            return count, first, second
+            return scratch["listed"], first, second
         cutoff = max(_CUTOFF_GROWTH * cutoff, _FIRST_CUTOFF)
 
 

@@ -1,7 +1,6 @@
 """Pairs of solids in a scene at one configuration: the broad phase, feeding the narrow one."""
 
 import math
-from typing import TypeAlias
 
 from robotic_arm_ik.base.jit import inlined, subroutine
 from robotic_arm_ik.collision.kernels.layout import ALL_OBSTACLES, NONE, PARENT, Row, Table, Tables
@@ -9,9 +8,6 @@ from robotic_arm_ik.collision.kernels.separation import core_gap
 from robotic_arm_ik.collision.kernels.volumes import bound, volume_gap
 from robotic_arm_ik.lie.frames import IDENTITY, Frame, compose, load_frame, relative, store_frame
 from robotic_arm_ik.model.chain import moved
-
-# The least distance found, the second solid of the pair that has it, and the pairs listed so far.
-Found: TypeAlias = tuple[float, int, int]
 
 
 @subroutine
@@ -61,17 +57,17 @@ def search_pair(
     cutoff: float,
     enough: float,
     listed: Table,
-    count: int,
-) -> Found:
+) -> tuple[float, int]:
     """Find what is within `cutoff` of a carried solid: `second`, or any of ALL_OBSTACLES.
 
-    Pairs within `enough` join the `count` already `listed`, and the search ends when that is full.
+    Gives the least distance and the solid at it, or infinity and NONE. Pairs within `enough` join
+    those already `listed`, and the search ends when that is full.
     """
     least, nearest = math.inf, NONE
     in_tree = second == ALL_OBSTACLES
     stack = scratch["obstacle_nodes"]
     stack[0], size = 0, 1
-    while size > 0 and count < len(listed):
+    while size > 0 and scratch["listed"] < len(listed):
         size -= 1
         volume = tables.obstacle_tree[stack[size]] if in_tree else _volume(tables, scratch, second)
         if volume_gap(scratch["volumes"][first], volume, tables.broad_phase, cutoff) > cutoff:
@@ -88,6 +84,6 @@ def search_pair(
         if distance < least:
             least, nearest, cutoff = distance, second, max(distance, enough)
         if distance <= enough:
-            listed[count, 0], listed[count, 1] = first, second
-            count += 1
-    return least, nearest, count
+            listed[scratch["listed"], 0], listed[scratch["listed"], 1] = first, second
+            scratch["listed"] += 1
+    return least, nearest

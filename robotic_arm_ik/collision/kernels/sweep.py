@@ -35,7 +35,8 @@ def _distance_within(
     place_volume(tables, scratch, first)
     if second != ALL_OBSTACLES:
         place_volume(tables, scratch, second)
-    return search_pair(tables, scratch, first, second, margin, margin, listed, 0)[0]
+    scratch["listed"] = 0
+    return search_pair(tables, scratch, first, second, margin, margin, listed)[0]
 
 
 @inlined
