@@ -21,8 +21,8 @@ class RobotWarning(UserWarning):
 def unknown_name(kind: str, name: object, valid: Iterable[object]) -> str:
     """Words for a name that is not among the valid ones."""
     names = [str(candidate) for candidate in valid]
-    nearest = get_close_matches(str(name), names, n=1)
+    nearest = get_close_matches(str(name)[:100], names, n=1)
     hint = f" (did you mean {nearest[0]!r}?)" if nearest else ""
     listed = ", ".join(names[:_MOST_NAMES_LISTED]) or "none"
     more = ", ..." if len(names) > _MOST_NAMES_LISTED else ""
-    return f"unknown {kind} {name!r}{hint}; there are: {listed}{more}"
+    return f"unknown {kind} {name!r:.100}{hint}; there are: {listed}{more}"

@@ -13,7 +13,9 @@ from robotic_arm_ik.base.text_files import MAX_TEXT_BYTES
 MAX_DEPTH = 100
 MAX_ELEMENTS = 100_000
 
-_DECLARATION = re.compile(r"<\?xml\s[^>]*\?>")
+_DECLARATION = re.compile(r"<\?xml\s[^>]{0,200}\?>")
+_COMMENT = re.compile(r"<!--(.*?)(-->|\Z)", re.DOTALL)
+_DASHES = re.compile(r"-(?=-|\Z)")
 
 
 @dataclass
@@ -63,9 +65,13 @@ class Element:
         return self.numbers(name, owner, 1, None if default is None else [default])[0]
 
 
-def without_declaration(text: str) -> str:
-    """The text less its declaration, which parsers refuse after a blank line or a comment."""
-    return _DECLARATION.sub(lambda found: "\n" * found[0].count("\n"), text.lstrip("\ufeff"), 1)
+def parseable(text: str) -> str:
+    """The text, line for line, less what URDF's usual parser lets through and expat does not.
+
+    That is a declaration after a blank line or a comment, and `--` inside a comment.
+    """
+    text = _DECLARATION.sub(lambda found: "\n" * found[0].count("\n"), text.lstrip("\ufeff"), 1)
+    return _COMMENT.sub(lambda found: f"<!--{_DASHES.sub('=', found[1])}{found[2]}", text)
 
 
 def parse_xml(text: str, source: str) -> Element:
@@ -73,6 +79,7 @@ def parse_xml(text: str, source: str) -> Element:
     if len(text) > MAX_TEXT_BYTES:
         raise FileError(f"{source}: is larger than the limit of {MAX_TEXT_BYTES / 1e6:g} MB")
     parser = expat.ParserCreate()
+    parser.specified_attributes = True  # a DTD's defaults could multiply the text
     open_elements = [Element("", {}, source)]
     references = text.count("&")
     count = 0
@@ -99,7 +106,7 @@ def parse_xml(text: str, source: str) -> Element:
     parser.EndElementHandler = lambda _: open_elements.pop()
     parser.EntityDeclHandler = declare_entity
     try:
-        parser.Parse(without_declaration(text).encode(errors="replace"), True)
+        parser.Parse(parseable(text).encode(errors="replace"), True)
     except expat.ExpatError as error:
         reason = expat.ErrorString(error.code)
         raise FileError(f"{source}:{error.lineno}: is not well-formed XML: {reason}") from None

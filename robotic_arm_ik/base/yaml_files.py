@@ -100,15 +100,18 @@ def read_yaml(path: FilePath) -> Value:
     text = read_text(path, MAX_YAML_BYTES)
     try:
         _check_size(text, str(path))
-        root = yaml.compose(text, _LOADER)
+        # `ros2 topic echo` ends with ---, which opens an empty document.
+        roots = [root for root in yaml.compose_all(text, _LOADER) if root.tag != _NULL]
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         place = f"{path}:{mark.line + 1}" if mark else str(path)
         problem = getattr(error, "problem", None) or str(error).splitlines()[0]
         raise FileError(f"{place}: is not valid YAML: {problem}") from None
-    if root is None:
+    if not roots:
         raise FileError(f"{path}: is empty")
-    return Value(root, str(path), "the file")
+    if len(roots) > 1:
+        raise Value(roots[1], str(path), "the file").error("has a second document; keep only one")
+    return Value(roots[0], str(path), "the file")
 
 
 def _check_size(text: str, source: str) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 from robotic_arm_ik.base.arrays import Array, IntArray
 from robotic_arm_ik.base.errors import FileError
 from robotic_arm_ik.base.text_files import as_text, read_bytes
-from robotic_arm_ik.base.xml_files import without_declaration
+from robotic_arm_ik.base.xml_files import parseable
 
 MAX_TRIANGLES = 500_000
 MAX_MESH_BYTES = 100_000_000
@@ -81,7 +81,7 @@ def _prepare_obj(content: bytes) -> tuple[bytes, int, float]:
 
 
 def _prepare_dae(content: bytes) -> tuple[bytes, int, float]:
-    text = without_declaration(as_text(content))
+    text = parseable(as_text(content))
     if "<!ENTITY" in text:
         raise ValueError("it declares XML entities")
     counts = re.findall(r"<(?:triangles|polylist)\b[^<>]*\bcount\s*=\s*[\"'](\d+)", text)

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.checks import as_array, as_pose
+from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.base.jit import kernel
 from robotic_arm_ik.base.vectors import add_scaled, cross, load, norm, scale, store
 from robotic_arm_ik.lie.frames import (
@@ -18,11 +19,14 @@ from robotic_arm_ik.lie.frames import (
 )
 
 _TINY_ANGLE = 1e-100
+_LARGEST = 1e100  # its square is still a float
 
 
 def exp(twist: ArrayLike) -> Array:
     """The pose reached by following a twist (ω, v) for unit time; from ω alone, a rotation."""
     given = as_array(twist, "twist", (6,), (3,))
+    if np.abs(given).max() > _LARGEST:
+        raise InputError(f"the twist is too large: its entries must be within ±{_LARGEST:g}")
     pose = np.empty((4, 4))
     _exp(given if len(given) == 6 else np.append(given, np.zeros(3)), pose)
     return pose if len(given) == 6 else pose[:3, :3].copy()

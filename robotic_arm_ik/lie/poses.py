@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 from numpy.typing import ArrayLike
-from transforms3d.euler import euler2mat, mat2euler
+from transforms3d.euler import euler2mat
 from transforms3d.quaternions import mat2quat, quat2mat
 
 from robotic_arm_ik.base.arrays import Array
@@ -45,5 +45,11 @@ def quaternion(pose: ArrayLike) -> Array:
 def rpy(pose: ArrayLike) -> Array:
     """A pose's rotation as roll, pitch and yaw about the fixed x, y and z axes."""
     rotation = as_pose(pose)[:3, :3]
-    rotation[np.abs(rotation) < 1e-12] = 0.0  # at a pitch of ±90°, noise would pick roll and yaw
-    return np.array(mat2euler(rotation))
+    rotation[np.abs(rotation) < 1e-12] = 0.0  # so that noise picks neither -π nor a yaw
+    x, y, z = rotation.T
+    yaw = math.atan2(x[1], x[0])
+    # Near a pitch of ±90° the yaw is mostly rounding. Unlike transforms3d's, this roll makes up
+    # for it, as it is measured from the yawed y axis.
+    left = np.array([-math.sin(yaw), math.cos(yaw), 0.0])
+    roll = math.atan2(0.0 - round(left @ z, 14), left @ y)
+    return np.array([roll, math.atan2(0.0 - x[2], math.hypot(x[0], x[1])), yaw])

@@ -106,7 +106,7 @@ class Arm:
 def _default_tip(robot: Robot, base: str) -> str:
     if "tool0" in robot.links:
         return "tool0"
-    leaves = robot.leaves
+    leaves = robot.leaves_below(base)
     if len(leaves) > 1:
         raise InputError(
             f"name the tip link: {robot.name} has no tool0, and from {base} it ends in "

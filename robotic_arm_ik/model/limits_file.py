@@ -57,6 +57,10 @@ def _limited(joint: Joint, entry: Value) -> Joint:
     upper = min(joint.upper, limit("max_position", math.inf))
     if lower > upper:
         raise entry.error(f"leaves no room: from {lower:g} up to {upper:g}, with the URDF's limits")
+    if math.isinf(lower) != math.isinf(upper):
+        raise entry.error("has no limits in the URDF, so it needs both min_ and max_position")
+    if joint.kind == "continuous" and math.isfinite(lower):
+        joint = replace(joint, kind="revolute")
     rates = {name: limit(f"max_{name}", getattr(joint, name, math.inf)) for name in _RATES}
     rates["deceleration"] = abs(rates["deceleration"])  # Pilz writes it as a negative number
     for name, rate in rates.items():

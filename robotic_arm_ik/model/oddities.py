@@ -14,6 +14,7 @@ _UNITS = {"velocity": "s", "acceleration": "s²"}
 
 _LONGEST_LINK = 20.0  # m
 _WIDEST_LIMIT = 8 * math.pi
+_FASTEST = 60.0  # rad/s
 
 
 def chain_limits(drivers: Sequence[Joint]) -> Limits:
@@ -55,6 +56,8 @@ def _problems(joint: Joint, driver: Joint) -> Iterator[str]:
         yield f"is {length:g} m from its parent, which looks like millimetres; URDF uses metres"
     if joint.kind == "revolute" and _WIDEST_LIMIT < widest <= 1080:
         yield f"has a limit of {widest:g} rad, which looks like degrees; URDF uses radians"
+    if joint is driver and not _slides(joint) and _FASTEST < joint.velocity < math.inf:
+        yield f"may turn at {joint.velocity:g} rad/s, which looks like degrees or a placeholder"
     if _slides(joint) and 2.5 * _LONGEST_LINK <= widest < math.inf:
         yield f"has a limit of {widest:g} m, which looks like millimetres; URDF uses metres"
     if joint is not driver:

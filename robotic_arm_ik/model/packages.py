@@ -2,57 +2,68 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from urllib.parse import unquote
 
 from robotic_arm_ik.base.errors import FileError
 
+_PACKAGE_NAME = re.compile(r"<name>\s*([\w-]+)\s*</name>")
+
 
 def find_package(name: str, near: Path | None) -> Path:
-    """A package's share folder, or its source folder at or beside a folder above `near`."""
-    return _first_existing(f"package {name!r}", list(_package_folders(name, near)))
+    """A package's share folder, or its source folder in the workspace around `near`."""
+    return _first_existing(f"package {name!r}", _package_folders(name, near))
 
 
 def find_file(address: str, near: Path | None) -> Path:
     """The file at a package://, file:// or plain path, relative ones starting at `near`."""
     if address.startswith("package://"):
         package, _, inside = address.removeprefix("package://").partition("/")
-        folders = list(_package_folders(package, near))
-        if near is not None:  # a description that was copied out of its package with its meshes
-            folders += [near, near.parent]
-        return _first_existing(address, [folder / inside for folder in folders])
+        copied_out = [near, near.parent] if near else []  # a description with its meshes
+        folders = chain(_package_folders(package, near), copied_out)
+        return _first_existing(address, (folder / inside for folder in folders))
     path = address.removeprefix("file://")
     return _first_existing(address, [(near or Path()) / name for name in (path, unquote(path))])
 
 
 def _package_folders(name: str, near: Path | None) -> Iterator[Path]:
-    for prefix in _search_path("AMENT_PREFIX_PATH"):
-        yield prefix / "share" / name
-    for folder in _search_path("ROS_PACKAGE_PATH"):
+    yield from (prefix / "share" / name for prefix in _search_path("AMENT_PREFIX_PATH"))
+    listed = _search_path("ROS_PACKAGE_PATH")
+    above = [near, *near.parents] if near else []
+    for folder in (*listed, *above):
+        yield from (place for place in (folder, folder / name) if _declared_name(place) == name)
+    # Other packages of the same repository and workspace, whatever their folders are called.
+    own = next((folder for folder in above if _declared_name(folder)), None)
+    for folder in (*listed, *(list(own.parents)[:2] if own else ())):
+        with suppress(OSError):
+            manifests = [*folder.glob("*/package.xml"), *folder.glob("*/*/package.xml")]
+            yield from (m.parent for m in sorted(manifests) if _declared_name(m.parent) == name)
+    for folder in (*listed, *above):  # a copy without its package.xml
         yield folder if folder.name == name else folder / name
-    for folder in (near, *near.parents) if near else ():
-        yield folder if _is_package(folder, name) else folder / name
 
 
-def _is_package(folder: Path, name: str) -> bool:
-    manifest = folder / "package.xml"
-    if not os.path.isfile(manifest):
-        return folder.name == name
-    pattern = rf"<name>\s*{re.escape(name)}\s*</name>"
-    return re.search(pattern, manifest.read_text(errors="replace")) is not None
+def _declared_name(folder: Path) -> str:
+    try:
+        found = _PACKAGE_NAME.search((folder / "package.xml").read_text("utf-8", "replace"))
+    except (OSError, ValueError):
+        return ""
+    return found[1] if found else ""
 
 
 def _search_path(variable: str) -> list[Path]:
     return [Path(entry) for entry in os.environ.get(variable, "").split(os.pathsep) if entry]
 
 
-def _first_existing(what: str, candidates: list[Path]) -> Path:
+def _first_existing(what: str, candidates: Iterable[Path]) -> Path:
+    looked: dict[str, None] = {}
     for candidate in candidates:
         if os.path.exists(candidate):
             return candidate
-    looked = ", ".join(dict.fromkeys(map(str, candidates))) or "no folder"
+        looked[str(candidate)] = None
     raise FileError(
         f"{what} was not found; source its workspace, or add the folder above the package to "
-        f"ROS_PACKAGE_PATH. Looked in: {looked}"
+        f"ROS_PACKAGE_PATH. Looked in: {', '.join(looked) or 'no folder'}"
     )

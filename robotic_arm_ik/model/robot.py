@@ -106,10 +106,13 @@ class Robot:
         """The joints that move and mimic no other."""
         return {name: j for name, j in self.joints.items() if j.moves and j.driver == name}
 
-    @property
-    def leaves(self) -> list[str]:
-        parents = {joint.parent for joint in self.joints.values()}
-        return [link for link in self.links if link not in parents]
+    def leaves_below(self, link: str) -> list[str]:
+        below, parents = {as_choice(link, "link", self.links)}, set()
+        for joint in self.joints.values():
+            if joint.parent in below:
+                below.add(joint.child)
+                parents.add(joint.parent)
+        return sorted(below - parents)
 
     def joints_to(self, link: str) -> list[Joint]:
         """The joints from the root to a link."""

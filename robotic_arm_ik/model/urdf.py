@@ -26,8 +26,9 @@ def bundled_arms() -> dict[str, Path]:
 def load_robot(source: FilePath, xacro_args: Mapping[str, object] | None = None) -> Robot:
     """From a path, a package:// address or the name of a bundled arm."""
     path = _locate(source)
-    root, text = read_xml(path, xacro_args)
-    return _read_robot(root, text, path.absolute().parent)
+    notes: list[str] = []
+    root, text = read_xml(path, xacro_args, notes)
+    return _read_robot(root, text, path.expanduser().absolute().parent, notes)
 
 
 def parse_robot(text: str, source: str = "robot_description") -> Robot:
@@ -38,7 +39,7 @@ def parse_robot(text: str, source: str = "robot_description") -> Robot:
             f"{source}: is xacro, which runs code and so is expanded only from a file that you "
             "name; expand it first, or give its path"
         )
-    return _read_robot(root, text, None)
+    return _read_robot(root, text, None, [])
 
 
 def _locate(source: FilePath) -> Path:
@@ -53,14 +54,17 @@ def _locate(source: FilePath) -> Path:
     if os.path.isfile(path) or path.name != name:
         return path
     bundled = bundled_arms()
-    if name.removesuffix(".urdf") not in bundled:
+    if name not in bundled:
         raise FileError(f"{name}: no such file, and {unknown_name('bundled arm', name, bundled)}")
-    return bundled[name.removesuffix(".urdf")]
+    return bundled[name]
 
 
-def _read_robot(root: Element, text: str, folder: Path | None) -> Robot:
-    if root.tag != "robot" or not root.all("link"):
-        raise root.error("not a URDF", "it needs a <robot> element with <link> elements in it")
+def _read_robot(root: Element, text: str, folder: Path | None, notes: list[str]) -> Robot:
+    if root.tag != "robot":
+        raise root.error("not a URDF", f"it starts with <{root.tag}> instead of <robot>")
+    if not root.all("link"):
+        hint = "if it only defines xacro macros, name the file that calls them"
+        raise root.error("not a whole URDF", f"it has no <link>; {hint}")
     if max(len(root.all("joint")), len(root.all("link")) - 1) > MAX_JOINTS:
         raise root.error("the robot", f"has more joints than the limit of {MAX_JOINTS}")
     link_elements, joint_elements = _by_name(root, "link"), _by_name(root, "joint")
@@ -69,7 +73,6 @@ def _read_robot(root: Element, text: str, folder: Path | None) -> Robot:
         for element in root.walk()
         if element.tag == "material" and element.all("color")
     }
-    notes: list[str] = []
     links = {name: read_link(element, materials, notes) for name, element in link_elements.items()}
     joints = {name: read_joint(element, notes) for name, element in joint_elements.items()}
     root_link, ordered = _as_tree(link_elements, list(joints.values()))

@@ -1,6 +1,6 @@
 """Reads a URDF's <link> elements. A fault in one costs only the part that has it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 import numpy as np
 
@@ -10,10 +10,19 @@ from robotic_arm_ik.base.xml_files import Element
 from robotic_arm_ik.lie.poses import pose
 from robotic_arm_ik.model.robot import Geometry, Inertial, Link
 
+MAX_MAGNITUDE = 1e9  # far beyond any robot, and far from overflow
+
+
+def check_size(numbers: Iterable[float], element: Element, owner: str) -> None:
+    if (largest := max(map(abs, numbers))) > MAX_MAGNITUDE:
+        problem = f"<{element.tag}> has {largest:g}, beyond the limit of {MAX_MAGNITUDE:g}"
+        raise element.error(owner, problem)
+
 
 def read_origin(element: Element, owner: str) -> Array:
     origin = element.first("origin")
     xyz, rpy = (origin.numbers(name, owner, 3, (0, 0, 0)) for name in ("xyz", "rpy"))
+    check_size(xyz, origin, owner)
     return pose(xyz, rpy=rpy)
 
 
@@ -61,6 +70,7 @@ def _read_shape(element: Element, owner: str, materials: Mapping[str, Element]) 
         size, filename = shape.numbers("scale", owner, 3, (1, 1, 1)), shape.text("filename", owner)
     else:
         raise shape.error(owner, "<geometry> needs a box, sphere, cylinder, capsule or mesh")
+    check_size(size, shape, owner)
     color = _read_color(element.first("material"), owner, materials)
     return Geometry(shape.tag, size, read_origin(element, owner), filename, color)
 
@@ -70,7 +80,10 @@ def _read_color(
 ) -> tuple[float, ...] | None:
     if not material.all("color"):
         material = materials.get(material.attributes.get("name", ""), material)
-    return material.first("color").numbers("rgba", owner, 4, ()) or None
+    try:
+        return material.first("color").numbers("rgba", owner, 4)
+    except FileError:  # the shape is worth having without its colour
+        return None
 
 
 def _read_inertial(element: Element, owner: str) -> Inertial:
