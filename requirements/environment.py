@@ -51,7 +51,8 @@ class Environment:
         self._stamps = folder / "stamps"
         self._made_here = folder / "made-by-make"  # one that the user made is never emptied
         options = ["--system-site-packages"] if system_packages else []
-        basis = "\n".join([str(folder), os.path.realpath(interpreter), *options])
+        interpreter = os.path.realpath(interpreter)  # it may be a link inside this very folder
+        basis = "\n".join([str(folder), interpreter, *options])
         stamp = self._stamps / "basis"
         if not _says(stamp, basis):
             self._create(interpreter, options)
