@@ -6,6 +6,7 @@ import tracemalloc
 import warnings
 from collections import Counter
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 from support.arms import load, random_configurations
@@ -121,7 +122,7 @@ def sweeps(names):
         scene.set_floor(0.0)
         free = [q for q in random_configurations(scene.arm, CASES) if not scene.in_collision(q)]
         for share in (0.02, 1.0):
-            moves = [smooth_move(a, a + share * (b - a)) for a, b in zip(free, free[1:300])]
+            moves = [smooth_move(a, a + share * (b - a)) for a, b in pairwise(free[:300])]
             seconds, hits = interleaved({name: lambda move, s=scene: s.sweep(*move)}, moves)
             times = map(duration, np.percentile(seconds[name], [50, 99, 100]))
             blocked = sum(hit is not None for hit in hits[name]) / len(moves)

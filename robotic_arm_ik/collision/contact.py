@@ -47,7 +47,7 @@ class Contact:
 
 @dataclass(frozen=True, eq=False)
 class Hit:
-    """The first contact along a motion."""
+    """The last free instant before the first contact along a motion."""
 
     time: float
     q: Array

@@ -2,8 +2,10 @@
 
 import io
 import re
+from functools import cache
 from pathlib import Path
 from typing import Any
+from xml.etree import ElementTree
 
 import numpy as np
 
@@ -16,6 +18,7 @@ MAX_TRIANGLES = 500_000
 MAX_MESH_BYTES = 100_000_000
 
 _STL_HEADER, _STL_TRIANGLE = 84, 50  # bytes
+_DAE_LOOKS = ("library_images", "library_effects", "library_materials", "bind_material")
 
 
 def read_mesh(path: Path) -> tuple[Array, IntArray]:
@@ -84,9 +87,28 @@ def _prepare_dae(content: bytes) -> tuple[bytes, int, float]:
     text = parseable(as_text(content))
     if "<!ENTITY" in text:
         raise ValueError("it declares XML entities")
-    counts = re.findall(r"<(?:triangles|polylist)\b[^<>]*\bcount\s*=\s*[\"'](\d+)", text)
-    unit = re.search(r"<unit\b[^<>]*\bmeter\s*=\s*[\"']([^\"']*)", text)
-    return text.strip().encode(), sum(map(int, counts)), float(unit[1]) if unit else 1.0
+    root = ElementTree.fromstring(text.strip())
+    for element in root.iter():
+        # A lost texture or a broken effect is no reason to lose the shape.
+        element[:] = [child for child in element if _tag(child) not in _DAE_LOOKS]
+    by_url = {f"#{element.get('id')}": element for element in root.iter()}
+
+    @cache
+    def triangles(element: ElementTree.Element) -> int:
+        """With instances expanded, each of which costs at least as much as a triangle."""
+        if _tag(element) in ("triangles", "polylist", "polygons"):
+            return int(element.get("count", 0))
+        if _tag(element).startswith("instance_"):
+            return 1 + triangles(by_url[url]) if (url := element.get("url")) in by_url else 1
+        return sum(map(triangles, element))
+
+    unit = root.find("{*}asset/{*}unit")
+    metres = 1.0 if unit is None else float(unit.get("meter", 1.0))
+    return ElementTree.tostring(root), sum(map(triangles, root.findall("{*}scene"))), metres
+
+
+def _tag(element: ElementTree.Element) -> str:
+    return element.tag.rpartition("}")[2]
 
 
 _PREPARE = {"stl": _prepare_stl, "obj": _prepare_obj, "dae": _prepare_dae}

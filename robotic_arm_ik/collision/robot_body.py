@@ -27,6 +27,9 @@ class RobotBody:
                 f"link {link!r} cannot be checked for collisions: {fault}{more}. "
                 'To go on without what is missing, pass missing_meshes="skip"'
             )
+        if not shapes and not self.faults:
+            message = f"{robot.name} has no <collision> elements, so none of its links is checked"
+            warnings.warn(message, RobotWarning, stacklevel=3)
         self.links = {link: solids_of(parts) for link, parts in shapes.items()}
 
     def skips(self, first: str, second: str) -> bool:

@@ -5,6 +5,7 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.collision.kernels import layout
@@ -62,7 +63,7 @@ def carried_by(pose: Array, packed_poses: Array) -> Array:
     return moved.reshape(-1, 12)
 
 
-def joined(tables: Iterable[Table], dtype: np.dtype[np.void]) -> Table:
+def joined(tables: Iterable[Table], dtype: DTypeLike) -> Table:
     """Tables end to end. NumPy's own concatenation compares the fields of each, slowly."""
     return np.frombuffer(bytearray().join([table.tobytes() for table in tables]), dtype)
 

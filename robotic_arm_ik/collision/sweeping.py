@@ -14,7 +14,15 @@ from robotic_arm_ik.base.arrays import Array, IntArray
 from robotic_arm_ik.base.checks import as_array
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.collision.contact import Contact, Hit
-from robotic_arm_ik.collision.kernels.layout import NONE, ORIGIN, SOLID, Tables, per_thread
+from robotic_arm_ik.collision.kernels.layout import (
+    ALL_OBSTACLES,
+    NONE,
+    ORIGIN,
+    SOLID,
+    Tables,
+    per_thread,
+)
+from robotic_arm_ik.collision.kernels.queries import measure_pair
 from robotic_arm_ik.collision.kernels.speed_bounds import Curve
 from robotic_arm_ik.collision.kernels.sweep import CLEARANCE, STAND_IN, sweep_pairs
 from robotic_arm_ik.collision.snapshot import Snapshot
@@ -24,6 +32,7 @@ SLACK = 1e-4  # m: how much deeper than at the start a contact may get
 
 
 _CELLS = 24  # more cells bound the speeds more tightly
+_NUDGES = 4  # in a corner, a stand-in needs one for each side
 _MAX_JUMP = 1e-6  # rad or m, from one piece to the next
 _MAX_TERMS = 1e9  # rad or m, summed over the motion
 
@@ -66,16 +75,28 @@ def _with_stand_ins(snapshot: Snapshot, start: Array) -> tuple[Tables, IntArray,
     if not touching:
         return tables, pairs, np.zeros(len(pairs))
 
-    exempt, stand_ins = tables.exempt.copy(), tables.solids[[second for _, second in touching]]
-    own_rows, releases = [], []
-    for index, (first, second) in enumerate(touching):
-        distance, _, normal = snapshot.gap(first, second, start)
-        # Measuring left the frames of the start in this thread's scratch memory.
-        axes = per_thread.scratch["frames"][0, stand_ins["frame"][index], :ORIGIN].reshape(3, 3)
-        stand_ins["pose"][index, ORIGIN:] += axes @ normal * (SLACK - distance)
-        own_rows.append((first, second, len(tables.solids) + index))
-        releases.append(2 * SLACK - distance)
-        exempt[first, second] = True
-    pairs = pairs[(pairs[:, 1] < 0) | ~exempt[pairs[:, 0], pairs[:, 1]]]
-    tables = tables._replace(solids=joined([tables.solids, stand_ins], SOLID), exempt=exempt)
-    return tables, np.concatenate([own_rows, pairs]), np.append(releases, np.zeros(len(pairs)))
+    first, second = np.array(touching).T
+    stand_ins = len(tables.solids) + np.arange(len(touching))
+    exempt, solids = tables.exempt.copy(), joined([tables.solids, tables.solids[second]], SOLID)
+    exempt[first, second] = True
+    tables = tables._replace(solids=solids, exempt=exempt)
+    releases = [
+        SLACK + _move_clear(tables, int(a), int(b), start) for a, b in zip(first, stand_ins)
+    ]
+    pairs = pairs[(pairs[:, 1] == ALL_OBSTACLES) | ~exempt[pairs[:, 0], pairs[:, 1]]]
+    pairs = np.concatenate([np.column_stack([first, second, stand_ins]), pairs])
+    return tables, pairs, np.append(releases, np.zeros(len(pairs) - len(releases)))
+
+
+def _move_clear(tables: Tables, first: int, stand_in: int, q: Array) -> float:
+    """Move a stand-in just clear of a solid, and give how far it went."""
+    memory, position = per_thread.scratch, tables.solids["pose"][stand_in, ORIGIN:]
+    before = position.copy()
+    for _ in range(_NUDGES):
+        distance, _, normal = measure_pair(tables, first, stand_in, q, memory, math.inf)
+        if distance > SLACK / 2:
+            break
+        # Measuring left the frames at q in the scratch memory.
+        axes = memory["frames"][0, tables.solids["frame"][stand_in], :ORIGIN].reshape(3, 3)
+        position += axes @ normal * (SLACK - distance)
+    return math.dist(position, before)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import Path
 
 from robotic_arm_ik.base.errors import FileError, InputError, unknown_name
@@ -45,7 +46,7 @@ class Srdf:
     disabled_links: frozenset[str]  # not checked against any link,
     enabled_pairs: frozenset[frozenset[str]]  # except for these
     text: str  # xacro expanded
-    notes: tuple[str, ...]  # names that the robot lacks, which were passed over
+    notes: tuple[str, ...]  # what was passed over, such as links that the robot lacks
 
     def disables(self, first: str, second: str) -> bool:
         pair = frozenset((first, second))
@@ -84,7 +85,10 @@ class _Reader:
         if root.tag != "robot" or root.all("link"):
             raise root.error("not an SRDF", "it needs a <robot> element with no <link> in it")
         for element in root.children:
-            _expect(element, _ELEMENTS, "the SRDF")
+            if get_close_matches(element.tag.lower(), _ELEMENTS):
+                _expect(element, _ELEMENTS, "the SRDF")
+            else:  # no misspelling, but another program's addition
+                self.notes.append(f"{element.place}: <{element.tag}> is not SRDF")
         self.virtual_joints = {e.text("name", "a virtual joint") for e in root.all("virtual_joint")}
         groups = self._groups(root)
         disabled, enabled = (self._pairs(root, f"{v}_collisions") for v in ("disable", "enable"))

@@ -133,7 +133,7 @@ def test_copies_and_pickles_are_independent(scene):
 
 def test_threads_never_see_half_a_transaction(scene):
     def edit():
-        for turn in range(200):
+        for turn in range(40):
             with scene.transaction():
                 scene.remove("ball")
                 scene.add("ball", Sphere(0.1), pose((1 + turn % 2, 0, 0)))

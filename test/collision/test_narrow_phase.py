@@ -74,9 +74,8 @@ def test_concave_meshes_agree_with_coal_and_their_depth_frees_them(other):
         assert max(contact.distance, 0) == pytest.approx(max(expected, 0), abs=1e-6)
         if contact.distance <= 0:
             touching += 1
-            there[:3, 3] += (contact.depth + 1e-4) * contact.normal
-            # A rounded shape can be freed from one side of the ring into the other.
-            assert isinstance(other, Capsule) or proximity(hoop, here, other, there).distance > 0
+            there[:3, 3] += (contact.depth + 2e-6) * contact.normal
+            assert proximity(hoop, here, other, there).distance > 0
     assert 20 < touching < 130
 
 

@@ -19,7 +19,7 @@ def test_a_thin_plate_cannot_slip_between_samples():
         scene.add("plate", Box((0.001, 1, 1)), pose((x, 0, 0)))
         hit = scene.sweep(*line([0, 0, 0], [3, 0, 0]))
         assert (hit.contact.first, hit.contact.second) == ("probe", "plate")
-        assert 3 * hit.time == hit.q[0] == pytest.approx(x - 0.001, abs=2e-5)
+        assert 3 * hit.time == hit.q[0] == pytest.approx(x - 0.001, abs=3e-5)
         assert scene.sweep(*line([0, 0, 0], [x - 0.00103, 0, 0])) is None
 
 
@@ -54,7 +54,7 @@ def test_an_excursion_within_a_later_piece_is_found():
 def test_sweeps_agree_with_dense_sampling(name):
     scene = meshed_scene(name) if " " in name else Scene(load(name))
     scatter(scene, 12, spread=0.3 if name == "desk_arm" else 0.6, size=0.05, keep_clear=0.2)
-    scene.add("stick", Box((0.01, 0.01, 0.2)), pose((0, 0, 0.1)), link=scene.arm.tip)
+    scene.add("stick", Box((0.01, 0.01, 0.2)), pose((0, 0, 0.12)), link=scene.arm.tip)
     free = [q for q in random_configurations(scene.arm, 400) if not scene.in_collision(q)]
     hits = 0
     for start, end in zip(free[:40], free[40:80], strict=True):
@@ -64,7 +64,7 @@ def test_sweeps_agree_with_dense_sampling(name):
         assert not any(map(scene.in_collision, polyval(times, coefficients[0]).T))
         if hit:
             hits += 1
-            assert scene.distance(hit.q) <= hit.contact.distance + 1e-9 <= 1.1e-5
+            assert scene.distance(hit.q) <= hit.contact.distance + 1e-9 <= 2.1e-5
     assert 0 < hits < 40
 
 
@@ -85,6 +85,21 @@ def test_an_arm_that_starts_in_contact_may_leave_but_not_go_deeper(wall, depth):
         hit = scene.sweep(*line(start, [start[0] + beyond, 0, 0]))
         assert hit.contact.second == "wall"
         assert hit.q[0] - start[0] < 2e-4
+
+
+@pytest.mark.compiled
+@pytest.mark.parametrize("probe", ['<box size="0.1 0.1 0.1"/>', '<sphere radius="0.05"/>'])
+@pytest.mark.parametrize("depths", [(0, 0, 0), (0.004, 0, -0.1), (0.002, 0.003, 0.001)])
+def test_it_may_leave_the_corner_of_a_bin_but_go_through_no_side(probe, depths):
+    scene = Scene(gantry(probe))
+    scene.add("bin", open_bin())
+    outward = np.array([1, 1, -1])
+    start = np.array([0.15, 0.15, 0.05]) + outward * depths
+    assert 0 <= scene.nearest(start).depth <= 1.5 * np.linalg.norm(np.maximum(depths, 0)) + 1e-3
+    assert scene.sweep(*line(start, [0, 0, 0.2])) is None
+    assert scene.sweep(*line(start, start + np.array([0, 0, 0.5]))) is None
+    for way, depth in zip(np.diag(outward), depths):
+        assert scene.sweep(*line(start, start + way * (0.002 - min(depth, 0)))) is not None
 
 
 def test_an_arm_that_has_left_a_contact_may_not_come_back():

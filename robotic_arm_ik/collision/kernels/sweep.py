@@ -49,7 +49,7 @@ def _first_contact(
     scratch: Row,
     hit: Table,
 ) -> float:
-    """When a pair first touches, if before `until`; NaN if it takes too many steps to tell."""
+    """The last instant before a pair touches, or infinity; NaN if telling takes too long."""
     first, second = pair[0], pair[1]
     watched = second if pair[STAND_IN] == NONE else pair[STAND_IN]
     set_levers(tables, first, watched, curve, scratch)
@@ -67,7 +67,7 @@ def _first_contact(
         if distance <= margin:
             if margin <= CLEARANCE:
                 hit[0, 1] = second if watched != second else hit[0, 1]
-                return middle
+                return time
             margin = max(0.5 * distance, 0.25 * margin, CLEARANCE)
         elif watched != second and margin >= release:
             cell, time, watched = middle_cell, middle, second
