@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from robotic_arm_ik import lie as lie
     from robotic_arm_ik.base.errors import InputError as InputError
     from robotic_arm_ik.base.limits import Limits as Limits
+    from robotic_arm_ik.ik.solver import IKSolver as IKSolver
     from robotic_arm_ik.model.arm import Arm as Arm
     from robotic_arm_ik.trajectory import Trajectory as Trajectory
     from robotic_arm_ik.trajectory import constant_acceleration as constant_acceleration
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 # Imported on first use, so that `--help` does not wait for NumPy and Numba.
 _HOMES = {
     "Arm": "model.arm",
+    "IKSolver": "ik.solver",
     "InputError": "base.errors",
     "Limits": "base.limits",
     "Trajectory": "trajectory",

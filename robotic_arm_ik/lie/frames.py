@@ -63,6 +63,11 @@ def compose(a: Frame, b: Frame) -> Frame:
 
 
 @inlined
+def invert(frame: Frame) -> Frame:
+    return transpose(frame[0]), scale(unrotate(frame[0], frame[1]), -1.0)
+
+
+@inlined
 def turn(axis: Vector, cosine: float, sine: float, v: Vector) -> Vector:
     """v turned about a unit axis (Rodrigues' formula)."""
     in_plane = add_scaled(scale(v, cosine), cross(axis, v), sine)

@@ -1,0 +1,163 @@
+"""One test for each family. Each gives None, or what the closed form needs to know of the arm."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.ik.analytic.axes import NEARLY, Axes
+from robotic_arm_ik.ik.analytic.geometry import (
+    GENERAL,
+    NO_JOINT,
+    SKEW_SPHERICAL_WRIST,
+    SMALL_ARM,
+    SPHERICAL_WRIST,
+    SWIVEL,
+    THREE_PARALLEL,
+)
+from robotic_arm_ik.ik.analytic.landmarks import planar_forks, point, seven_axis_forks, wrist_fork
+from robotic_arm_ik.ik.branches import Fork
+from robotic_arm_ik.lie.frames import packed
+from robotic_arm_ik.model.chain import z_along
+
+
+@dataclass
+class Fit:
+    family: int
+    description: str
+    deviation: float = 0.0
+    fields: dict[str, Any] = field(default_factory=dict)  # of the Geometry
+    forks: Sequence[Fork] = ()
+
+
+def small_arm(axes: Axes) -> Fit | None:
+    turning = [row for row in range(axes.count) if not axes.slides[row]]
+    for yaws in (0, 1):
+        if yaws < len(turning) and (fit := _small_arm(axes, turning[:yaws], turning[yaws:])):
+            return fit
+    return None
+
+
+def _small_arm(axes: Axes, yaw: list[int], rest: list[int]) -> Fit | None:
+    roll = [] if axes.parallel(rest[0], rest[-1]) else rest[-1:]
+    pivots = rest[: len(rest) - len(roll)]
+    lift = [row for row in range(axes.count) if axes.slides[row]]
+    if not axes.parallel(*pivots, *lift) or len(lift) + len(yaw) > 1:
+        return None
+    if (yaw and axes.parallel(0, pivots[0])) or (roll and roll[0] != axes.count - 1):
+        return None
+    joints = {}
+    for name, rows in (("yaw", yaw), ("lift", lift), ("roll", roll)):
+        joints[name] = int(np.abs(axes.coupling[rows[0]]).argmax()) if rows else NO_JOINT
+        if rows and not np.array_equal(axes.coupling[:, joints[name]], np.eye(axes.count)[rows[0]]):
+            return None  # it mimics, or is mimicked
+    end = axes.foot(roll[0], axes.points[-1]) if roll else axes.points[-1]
+    planar = _planar_part(axes, pivots, end)
+    if planar is None:
+        return None
+    name = "yaw-and-planar arm" if yaw else "SCARA" if lift else "planar arm"
+    name = "palletizer" if planar["level_hand"] else name
+    by_joint = axes.directions[np.abs(axes.coupling).argmax(axis=0)]
+    forks = planar_forks(axes, pivots[:3], point(axes, axes.count - len(roll), end), bool(yaw))
+    return Fit(
+        SMALL_ARM,
+        name + (" with a wrist roll" if roll else ""),
+        axes.tilt(pivots + lift),
+        {**planar, **joints, "axes": by_joint},
+        forks,
+    )
+
+
+def spherical_wrist(axes: Axes) -> Fit | None:
+    centre, miss = axes.meeting(3, 4, 5)
+    if miss > NEARLY:
+        return None
+    name, points = "6R, spherical wrist", np.vstack([axes.points[:3], centre])
+    forks = [wrist_fork(axes, 3, 4, 5)]
+    if axes.parallel(1, 2) and not axes.parallel(0, 1):
+        planar = _planar_part(axes, (1, 2), centre)
+        forks = planar_forks(axes, (1, 2), point(axes, 3, centre), yaws=True) + forks
+        deviation = max(miss, axes.tilt((1, 2)))
+        return Fit(SPHERICAL_WRIST, name, deviation, planar, forks) if planar else None
+    if all(axes.parallel(*pair) or axes.meeting(*pair)[1] < NEARLY for pair in ((0, 1), (1, 2))):
+        return None  # its quartic would be all double roots
+    return Fit(SKEW_SPHERICAL_WRIST, name, miss, {"points": points}, forks)
+
+
+def three_parallel(axes: Axes) -> Fit | None:
+    if not axes.parallel(1, 2, 3) or any(axes.parallel(*pair) for pair in ((0, 1), (3, 4), (4, 5))):
+        return None
+    centre, miss = axes.meeting(4, 5)
+    points = axes.points[:6].copy()
+    if miss < NEARLY:
+        points[4:] = centre
+    planar = _planar_part(axes, (1, 2, 3), points[4])
+    if planar is None:
+        return None
+    forks = planar_forks(axes, (1, 2, 3), point(axes, 4, axes.foot(4, centre)), yaws=True)
+    return Fit(
+        THREE_PARALLEL,
+        "6R, three parallel axes",
+        max(axes.tilt((1, 2, 3)), miss if miss < NEARLY else 0.0),
+        {**planar, "points": points},
+        [*forks, wrist_fork(axes, 3, 4, 5)],
+    )
+
+
+def swivel(axes: Axes) -> Fit | None:
+    (shoulder, shoulder_miss), (wrist, wrist_miss) = axes.meeting(0, 1, 2), axes.meeting(4, 5, 6)
+    deviation = max(shoulder_miss, wrist_miss)
+    if deviation > 2 * NEARLY:
+        return None
+    points = np.array([*3 * [shoulder], axes.points[3], wrist])
+    description = "7R, spherical shoulder and wrist with a swivelling elbow"
+    return Fit(SWIVEL, description, deviation, {"points": points}, seven_axis_forks(axes))
+
+
+def general(axes: Axes) -> Fit:
+    """Labelled as the industrial arm that it resembles, if it does."""
+    forks = []
+    if axes.parallel(1, 2) and not axes.parallel(0, 1):
+        wrist = point(axes, 4, axes.foot(4, axes.meeting(4, 5)[0]))
+        forks = [*planar_forks(axes, (1, 2), wrist, yaws=True), wrist_fork(axes, 3, 4, 5)]
+    return Fit(
+        GENERAL, "general 6R", fields={"solved_joints": axes.first + np.arange(6)}, forks=forks
+    )
+
+
+def general_seven(axes: Axes) -> Fit:
+    """Holding the third joint, the roll of the upper arm, keeps the elbow where it is."""
+    solved = axes.first + np.array([0, 1, 3, 4, 5, 6])
+    return Fit(GENERAL, "7R", fields={"solved_joints": solved}, forks=seven_axis_forks(axes))
+
+
+def _planar_part(axes: Axes, rows: Sequence[int], end: Array) -> dict[str, Any] | None:
+    """Links whose headings are the same function of q turn as one, and are added up."""
+    normal = axes.directions[rows[0]]
+    plane = z_along(normal)
+    corners = np.array([*(axes.foot(row, end) for row in rows), end]) @ plane[:3, :2] @ [1, 1j]
+    turning = np.sign(axes.directions[list(rows)] @ normal)[:, None] * axes.coupling[list(rows)]
+    joints = np.flatnonzero(turning.any(axis=0))
+    still = (0.0,) * len(joints)
+    links = {still: corners[0]}
+    for heading, link in zip(map(tuple, turning.cumsum(axis=0)[:, joints]), np.diff(corners)):
+        links[heading] = links.pop(heading, 0) + link
+    level_hand = list(links)[-1] == still
+    shoulder = links.pop(still)
+    headings = np.array(list(links))
+    if not 0 < len(links) == len(joints) <= 3 or (level_hand and len(links) != 2):
+        return None
+    if (headings % 1).any() or abs(abs(np.linalg.det(headings)) - 1) > 1e-9:
+        return None  # geared: a whole turn of a link is not a whole number of the joints' turns
+    plane[:3, 3] = plane[:3, :2] @ [shoulder.real, shoulder.imag]
+    return {
+        "plane": packed(plane),
+        "planar_count": len(joints),
+        "planar_joints": joints,
+        "links": list(links.values()),
+        "from_headings": np.linalg.inv(headings),
+        "end": end,
+        "level_hand": level_hand,
+    }

@@ -1,0 +1,110 @@
+"""Any six revolute joints, with up to sixteen solutions.
+
+With the target as its last link the arm is a closed loop, which can be cut open at any of six
+joints and read either way. Parallel and meeting axes make the elimination degenerate for most of
+these twelve cuts, so they are ranked for each arm, and a result in doubt is tried by the next.
+"""
+
+from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.base.jit import inlined, subroutine
+from robotic_arm_ik.base.vectors import norm, scale, subtract
+from robotic_arm_ik.ik.analytic.elimination import about_z, determinant, eliminate, other_turns
+from robotic_arm_ik.ik.analytic.geometry import CUTS_TRIED, Geometry
+from robotic_arm_ik.ik.analytic.roots import find_roots, nearest_real_angle, off_circle, sample_turn
+from robotic_arm_ik.ik.analytic.subproblems import angle_of, propose, squared, turn_by
+from robotic_arm_ik.ik.problem import Problem, Work
+from robotic_arm_ik.lie.frames import (
+    IDENTITY,
+    Frame,
+    compose,
+    invert,
+    load_frame,
+    rotation_about,
+    store_frame,
+)
+from robotic_arm_ik.model.chain import moved
+
+_NEARLY_REAL = 0.02
+_CLOSED = 1e-5
+_NUDGE = 1e-4  # special targets, such as a tool that points straight down, can spoil every cut
+
+
+@subroutine
+def propose_general(problem: Problem, geometry: Geometry, work: Work, target: Frame) -> None:
+    for attempt in range(CUTS_TRIED):
+        size = _NUDGE * attempt
+        nudge = rotation_about((0.48, 0.6, 0.64), size), scale((0.7, -0.5, 0.4), size)
+        if propose_by_cut(problem, geometry, work, compose(target, nudge), geometry.cuts[attempt]):
+            return
+
+
+@subroutine
+def propose_by_cut(
+    problem: Problem, geometry: Geometry, work: Work, target: Frame, cut: int
+) -> bool:
+    """Returns whether the result is beyond doubt: every nearly real root closed the loop."""
+    _build_loop(problem, geometry, work, target, cut)
+    eliminate(work)
+    for index in range(17):
+        work.samples[index] = determinant(work, sample_turn(index, 8))
+    count = find_roots(work, 8)
+    certain = count > 0
+    for k in range(count):
+        if abs(off_circle(work.roots[k])) < _NEARLY_REAL:
+            second = turn_by(nearest_real_angle(work.roots[k]))
+            zeroth, first, third, fourth = other_turns(work, second)
+            turns = (_unit(zeroth), _unit(first), second, third, fourth)
+            last, gap = _closing_turn(work.loop, turns)
+            certain &= gap < _CLOSED
+            for place in range(6):
+                angle = angle_of(turns[place] if place < 5 else last)
+                joint = geometry.solved_joints[_joint_at(place, cut)]
+                work.q[joint] = angle if cut < 6 else -angle
+            propose(problem, work)
+    return certain
+
+
+@inlined
+def _joint_at(place: int, cut: int) -> int:
+    """Cuts 0 to 5 read the loop from base to tool, and 6 to 11 the other way."""
+    return (place + cut) % 6 if cut < 6 else 5 - (place + cut) % 6
+
+
+@inlined
+def _build_loop(problem: Problem, geometry: Geometry, work: Work, target: Frame, cut: int) -> None:
+    """Folds the held joints, and the way back from the target to the base, into the six links."""
+    rows = problem.chain_rows
+    for place in range(6):
+        after = _joint_at(place if cut < 6 else place + 1, cut)
+        row, link = geometry.solved_joints[after], IDENTITY
+        while True:
+            row = (row + 1) % rows
+            link = compose(link, load_frame(problem.chain[row], 0))
+            if row == rows - 1:
+                link = compose(link, invert(target))
+            elif row == geometry.solved_joints[(after + 1) % 6]:
+                break
+            else:
+                link = moved(link, problem.chain[row], work.q)
+        link = link[0], scale(link[1], 1.0 / problem.size)
+        store_frame(work.loop[place], 0, link if cut < 6 else invert(link))
+
+
+@inlined
+def _closing_turn(
+    loop: Array, turns: tuple[complex, complex, complex, complex, complex]
+) -> tuple[complex, float]:
+    """The last joint's turn, and the gap that the loop is left with."""
+    frame = load_frame(loop[5], 0)
+    for place in range(5):
+        (x, y, z), origin = load_frame(loop[place], 0)
+        by = turns[place]
+        link = (about_z(by, x), about_z(by, y), about_z(by, z)), about_z(by, origin)
+        frame = compose(frame, link)
+    (x, _, z), origin = frame
+    return complex(x[0], -x[1]), norm(origin) + norm(subtract(z, (0.0, 0.0, 1.0)))
+
+
+@inlined
+def _unit(z: complex) -> complex:
+    return z * (squared(z) + 1e-290) ** -0.5

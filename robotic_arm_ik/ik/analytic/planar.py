@@ -1,0 +1,78 @@
+"""The planar part of an arm, and the yaw that aims its plane."""
+
+import math
+
+from robotic_arm_ik.base.jit import inlined, subroutine
+from robotic_arm_ik.base.vectors import Vector, dot, load, subtract
+from robotic_arm_ik.ik.analytic.geometry import Geometry
+from robotic_arm_ik.ik.analytic.subproblems import (
+    angle_of,
+    direction,
+    squared,
+    swing,
+    turns_to_level,
+)
+from robotic_arm_ik.ik.problem import POSE, Work
+from robotic_arm_ik.lie.frames import load_frame, untransform
+
+Z = (0.0, 0.0, 1.0)  # the first solved axis, which passes through the origin
+
+
+@inlined
+def normal_of(geometry: Geometry) -> Vector:
+    return load(geometry.plane, 6)
+
+
+@inlined
+def spread_of(geometry: Geometry) -> float:
+    return math.sqrt(geometry.deviation)
+
+
+@inlined
+def yaws(geometry: Geometry, work: Work, end: Vector) -> tuple[complex, complex]:
+    """The planar part cannot move its end out of its plane, so the yaw brings the plane to it."""
+    normal = normal_of(geometry)
+    lever, constant = swing(Z, normal, end)
+    level = dot(normal, load(geometry.end, 0)) - constant
+    return turns_to_level(work, geometry.first, lever, level, spread_of(geometry))
+
+
+@inlined
+def in_plane(geometry: Geometry, point: Vector) -> complex:
+    x, y, _ = untransform(load_frame(geometry.plane, 0), point)
+    return complex(x, y)
+
+
+@inlined
+def height_of(geometry: Geometry, point: Vector) -> float:
+    return dot(normal_of(geometry), subtract(point, load(geometry.end, 0)))
+
+
+@subroutine
+def place_links(
+    geometry: Geometry, work: Work, end: complex, hand: complex, elbow: int
+) -> tuple[bool, complex]:
+    """Sets the planar joints to reach `end`, with a third or only link turned by `hand`.
+
+    `elbow`, 0 or 1, picks an intersection of the circles about shoulder and wrist. Returns whether
+    they come near enough to meeting, and the turn of the last link.
+    """
+    count, joints = geometry.planar_count, geometry.planar_joints
+    if count == 1:
+        work.q[joints[0]] = geometry.from_headings[0, 0] * angle_of(hand)
+        return elbow == 0, hand
+    upper, lower = geometry.links[0], geometry.links[1]
+    wrist = end - hand * geometry.links[2] if count == 3 else end
+    lever = upper * lower.conjugate()
+    level = 0.5 * (squared(wrist) - squared(upper) - squared(lower))
+    if work.goal == POSE and level * level > squared(lever) * (1.0 + geometry.slack) ** 2:
+        return False, hand
+    bend = turns_to_level(work, joints[1], lever, level, spread_of(geometry))[elbow]
+    shoulder = direction(work, joints[0], wrist * (upper + bend * lower).conjugate())
+    forearm = shoulder * bend
+    headings = (angle_of(shoulder), angle_of(forearm), angle_of(hand) if count == 3 else 0.0)
+    for i in range(count):
+        work.q[joints[i]] = dot(load(geometry.from_headings[i], 0), headings)
+    if count == 3:
+        return True, hand
+    return True, complex(1.0, 0.0) if geometry.level_hand else forearm

@@ -1,0 +1,94 @@
+"""Decides from an arm's geometry alone which closed form solves it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from robotic_arm_ik.base.arrays import IntArray
+from robotic_arm_ik.ik.analytic import families
+from robotic_arm_ik.ik.analytic.axes import Axes
+from robotic_arm_ik.ik.analytic.families import Fit
+from robotic_arm_ik.ik.analytic.geometry import EXACT, GENERAL, Geometry
+from robotic_arm_ik.ik.branches import Branches
+from robotic_arm_ik.ik.mobility import goal_jacobians
+from robotic_arm_ik.ik.problem import MOST_ANALYTIC_JOINTS, POSE
+from robotic_arm_ik.ik.records import Boxed, boxed
+from robotic_arm_ik.lie.frames import packed
+from robotic_arm_ik.model.arm import Arm
+
+
+@dataclass(frozen=True)
+class Kind:
+    description: str
+    branches: Branches
+    geometry: Boxed | None = None
+
+
+def recognise(arm: Arm) -> Kind:
+    found = _fit_small_arm(arm) if arm.dof < 6 else _fit_full_arm(arm)
+    if isinstance(found, str):
+        return Kind(f"no closed form: {found}", Branches(arm.chain))
+    axes, fit = found
+    if arm.dof >= 6:
+        fit.fields.setdefault("solved_joints", axes.first + np.arange(6))
+    joints = np.arange(arm.dof)
+    held = joints < axes.first
+    if fit.family == GENERAL:
+        held = ~np.isin(joints, fit.fields["solved_joints"])
+    redundant = arm.dof > 6
+    deviation = fit.deviation if fit.deviation > EXACT else 0.0
+    slack = 0.05 if fit.family == GENERAL else 1e-4 + 1000 * deviation
+    geometry = boxed(
+        Geometry,
+        **{"axes": axes.directions, **fit.fields},
+        family=fit.family,
+        first=axes.first,
+        held=held,
+        redundant=redundant,
+        deviation=deviation,
+        slack=min(slack, 0.1) if redundant else slack,
+        tool_inverse=packed(np.linalg.inv(axes.frames[-1])),
+    )
+    words = [fit.description]
+    if held.any():
+        words.append(f"with {' and '.join(np.array(arm.joint_names)[held])} held at the seed")
+    if deviation:
+        words.append(f"nearly ideal (off by {deviation:.1g})")
+    return Kind(", ".join(words), Branches(arm.chain, tuple(fit.forks)), geometry)
+
+
+def _fit_small_arm(arm: Arm) -> tuple[Axes, Fit] | str:
+    axes = Axes(arm, 0)
+    fit = families.small_arm(axes) if _independent(arm, np.arange(arm.dof)) else None
+    if fit is None:
+        return f"its {arm.dof} joints are not a planar, yaw-and-planar, SCARA or palletizing arm"
+    return axes, fit
+
+
+def _fit_full_arm(arm: Arm) -> tuple[Axes, Fit] | str:
+    if arm.dof > MOST_ANALYTIC_JOINTS:
+        return f"it has more than {MOST_ANALYTIC_JOINTS} joints"
+    if not np.array_equal(Axes(arm, 0).coupling, np.eye(arm.dof)):
+        return "it has six or more joints, and mimic joints as well"
+    six, seven = Axes(arm, arm.dof - 6), Axes(arm, max(arm.dof - 7, 0))
+    if six.slides.any():
+        return "one of its last six joints is prismatic"
+    has_seven = arm.dof > 6 and not seven.slides.any()
+    options = [
+        (seven, families.swivel(seven) if has_seven else None),
+        (six, families.spherical_wrist(six)),
+        (six, families.three_parallel(six)),
+        (seven, families.general_seven(seven) if has_seven else None),
+        (six, families.general(six)),
+    ]
+    for axes, fit in options:
+        if fit and _independent(
+            arm, fit.fields.get("solved_joints", np.arange(axes.first, arm.dof))
+        ):
+            return axes, fit
+    return "its last joints cannot move the tool in six independent ways"
+
+
+def _independent(arm: Arm, joints: IntArray) -> bool:
+    singular_values = np.linalg.svd(goal_jacobians(arm, POSE)[:, joints], compute_uv=False)
+    return bool(singular_values[:, -1].max() > 1e-4)

@@ -1,0 +1,86 @@
+"""Up to five joints: a planar part, perhaps after a yaw or with a lift, perhaps before a roll."""
+
+from robotic_arm_ik.base.jit import inlined, subroutine
+from robotic_arm_ik.base.vectors import Vector, dot, load
+from robotic_arm_ik.ik.analytic.geometry import NO_JOINT, Geometry
+from robotic_arm_ik.ik.analytic.planar import (
+    Z,
+    height_of,
+    in_plane,
+    normal_of,
+    place_links,
+    spread_of,
+    yaws,
+)
+from robotic_arm_ik.ik.analytic.subproblems import (
+    VANISHING,
+    aligning_turn,
+    angle_of,
+    direction,
+    propose,
+    squared,
+    swing,
+    turned,
+    turns_to_level,
+    undone,
+)
+from robotic_arm_ik.ik.problem import Problem, Work
+from robotic_arm_ik.lie.frames import Frame, Rotation, rotate, transform
+
+_SHORT_LEVER = 0.1  # of the arm's size
+
+
+@subroutine
+def propose_small_arm(problem: Problem, geometry: Geometry, work: Work, motion: Frame) -> None:
+    rotation, end = motion[0], transform(motion, load(geometry.end, 0))
+    if geometry.yaw == NO_JOINT:
+        _propose_for_yaw(problem, geometry, work, rotation, end, complex(1.0, 0.0))
+        return
+    normal = normal_of(geometry)
+    for yaw in yaws(geometry, work, end):
+        _propose_for_yaw(problem, geometry, work, rotation, end, yaw)
+    offset = dot(normal, load(geometry.end, 0))
+    if squared(swing(Z, normal, end)[0]) - offset**2 < (_SHORT_LEVER * problem.size) ** 2:
+        # Near the yaw's axis the position says little, but the last axis must still make its
+        # fixed angle with the plane.
+        last = normal if geometry.roll == NO_JOINT else load(geometry.axes[geometry.roll], 0)
+        lever, constant = swing(Z, normal, rotate(rotation, last))
+        if squared(lever) > VANISHING**2:
+            level = dot(normal, last) - constant
+            for yaw in turns_to_level(work, geometry.yaw, lever, level, spread_of(geometry)):
+                _propose_for_yaw(problem, geometry, work, rotation, end, yaw)
+
+
+@subroutine
+def _propose_for_yaw(
+    problem: Problem, geometry: Geometry, work: Work, rotation: Rotation, end: Vector, yaw: complex
+) -> None:
+    rotation, end = undone(Z, yaw, rotation), turned(Z, yaw.conjugate(), end)
+    normal = normal_of(geometry)
+    if geometry.yaw != NO_JOINT:
+        work.q[geometry.yaw] = angle_of(yaw)
+    if geometry.lift != NO_JOINT:
+        upward = dot(normal, load(geometry.axes[geometry.lift], 0))
+        work.q[geometry.lift] = upward * height_of(geometry, end)
+    wanted_hand = _hand_turn(geometry, work, rotation)
+    for elbow in range(2):
+        reaches, hand = place_links(geometry, work, in_plane(geometry, end), wanted_hand, elbow)
+        if reaches:
+            if geometry.roll != NO_JOINT:
+                axis = load(geometry.axes[geometry.roll], 0)
+                rolled = turned(normal, hand.conjugate(), rotate(rotation, normal))
+                roll = aligning_turn(work, geometry.roll, axis, normal, rolled)
+                work.q[geometry.roll] = angle_of(roll)
+            propose(problem, work)
+
+
+@inlined
+def _hand_turn(geometry: Geometry, work: Work, rotation: Rotation) -> complex:
+    """The turn in the plane that comes nearest to the rotation, with a roll to help if any."""
+    normal, joint = normal_of(geometry), geometry.planar_joints[0]
+    if geometry.roll != NO_JOINT:
+        axis = load(geometry.axes[geometry.roll], 0)
+        return aligning_turn(work, joint, normal, axis, rotate(rotation, axis))
+    x, y = load(geometry.plane, 0), load(geometry.plane, 3)
+    both = swing(normal, x, rotate(rotation, x))[0] + swing(normal, y, rotate(rotation, y))[0]
+    return direction(work, joint, both)

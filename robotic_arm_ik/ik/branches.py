@@ -1,0 +1,96 @@
+"""Labels for the branches of an arm's solutions.
+
+Each label is the sign of a triple product of joint axes and of lines between them. On an ideal arm
+of up to six joints those are factors of the Jacobian's determinant, so a label changes only at a
+singularity.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from robotic_arm_ik.base.arrays import Array, BoolArray
+from robotic_arm_ik.base.checks import as_choice
+from robotic_arm_ik.base.errors import InputError
+from robotic_arm_ik.model.chain import fill_joint_frames
+
+Branch = tuple[str, ...]
+
+SHOULDER = ("shoulder_front", "shoulder_back")
+ELBOW = ("elbow_up", "elbow_down")
+LEVEL_ELBOW = ("elbow_right", "elbow_left")
+WRIST = ("wrist_unflipped", "wrist_flipped")
+
+_ON_THE_BORDER = 1e-12  # rounding must not decide the label of a singular configuration
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A point (x, y, z, 1) or a direction (x, y, z, 0), fixed in the frame of a chain's row."""
+
+    row: int
+    local: Array
+
+    def place(self, frames: Array) -> Array:
+        return frames[:, self.row, :3] @ self.local
+
+
+@dataclass(frozen=True)
+class Triple:
+    """(a × b) · c, where each is a direction or the line from one point to another."""
+
+    vectors: tuple[Mark | tuple[Mark, Mark], ...]
+
+    def signs(self, frames: Array) -> Array:
+        rows = [
+            v.place(frames) if isinstance(v, Mark) else v[1].place(frames) - v[0].place(frames)
+            for v in self.vectors
+        ]
+        return np.where(np.linalg.det(np.stack(rows, axis=1)) < -_ON_THE_BORDER, -1.0, 1.0)
+
+
+@dataclass(frozen=True)
+class Fork:
+    """The first label holds where `sign` times the signs of the triples is positive."""
+
+    labels: tuple[str, str]
+    triples: tuple[Triple, ...]
+    sign: float = 1.0
+
+
+@dataclass(frozen=True)
+class Branches:
+    chain: Array
+    forks: tuple[Fork, ...] = ()
+
+    def labels(self, configurations: Array) -> list[Branch]:
+        frames = np.empty((len(configurations), len(self.chain), 4, 4))
+        fill_joint_frames(self.chain, np.ascontiguousarray(configurations), frames)
+        signs = [
+            fork.sign * np.prod([triple.signs(frames) for triple in fork.triples], axis=0)
+            for fork in self.forks
+        ]
+        return [
+            tuple(fork.labels[int(sign[i] < 0)] for fork, sign in zip(self.forks, signs))
+            for i in range(len(configurations))
+        ]
+
+    def checked(self, branch: Iterable[str] | str | None) -> Branch:
+        given = () if branch is None else (branch,) if isinstance(branch, str) else branch
+        if not isinstance(given, Iterable):
+            raise InputError(f"branch must be labels as from solver.branch(q), not {branch!r:.60}")
+        known = [label for fork in self.forks for label in fork.labels]
+        return tuple(as_choice(label, "branch label", known) for label in given)
+
+    def match(self, configurations: Array, wanted: Branch) -> BoolArray:
+        if not wanted:
+            return np.ones(len(configurations), dtype=bool)
+        return np.array([set(wanted) <= set(own) for own in self.labels(configurations)], bool)
+
+    def first_of_each(self, configurations: Array) -> Array:
+        """One configuration a branch; all of them on an arm without labels."""
+        if not self.forks:
+            return configurations
+        labels = self.labels(configurations)
+        return configurations[[labels.index(branch) for branch in dict.fromkeys(labels)]]

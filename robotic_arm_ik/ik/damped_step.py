@@ -1,0 +1,69 @@
+"""One step of damped least squares: Δq = Jᵀ (J Jᵀ + λ I)⁻¹ e, within the limits."""
+
+from robotic_arm_ik.base.jit import inlined, subroutine
+from robotic_arm_ik.ik.joint_values import clamped, nearest_copy
+from robotic_arm_ik.ik.problem import IGNORED, WRAPPED, Problem, Work
+
+_LEAST_DAMPING = 1e-14  # keeps the 6×6 system positive definite under rounding
+
+
+@subroutine
+def take_step(problem: Problem, work: Work, damping: float) -> None:
+    """Moves the configuration in hand, by the error and Jacobian that `linearise` left."""
+    blocked = True
+    while blocked:
+        _solve_normal_equations(problem, work, damping + _LEAST_DAMPING)
+        blocked = False
+        for joint in range(problem.dof):
+            step = 0.0
+            for i in range(6):
+                step += work.columns[joint, i] * work.multipliers[i]
+            value = work.q[joint] + step
+            allowed = _allowed(problem, work, joint, value)
+            work.stepped[joint] = allowed
+            if allowed == work.q[joint] and value != allowed:
+                # It pushes against its limit: solve again for what the others can do without it.
+                blocked = True
+                for i in range(6):
+                    work.columns[joint, i] = 0.0
+    for joint in range(problem.dof):
+        work.q[joint] = work.stepped[joint]
+
+
+@inlined
+def _allowed(problem: Problem, work: Work, joint: int, value: float) -> float:
+    if work.limits == IGNORED or problem.lower[joint] <= value <= problem.upper[joint]:
+        return value
+    if work.limits == WRAPPED:
+        value = nearest_copy(problem, joint, value, work.seed[joint])
+    return clamped(problem, joint, value)
+
+
+@inlined
+def _solve_normal_equations(problem: Problem, work: Work, damping: float) -> None:
+    """By elimination without pivoting. The compiler unrolls the loops of fixed length."""
+    normal, y = work.normal, work.multipliers
+    for i in range(6):
+        y[i] = work.error[i]
+        for k in range(6):
+            normal[i, k] = damping if i == k else 0.0
+    for joint in range(problem.dof):
+        for i in range(6):
+            for k in range(6):
+                normal[i, k] += work.columns[joint, i] * work.columns[joint, k]
+    for pivot in range(6):
+        inverse = 1.0 / max(normal[pivot, pivot], damping)
+        normal[pivot, pivot] = inverse
+        for i in range(6):
+            if i > pivot:
+                factor = normal[pivot, i] * inverse
+                y[i] -= factor * y[pivot]
+                for k in range(6):
+                    if k >= i:
+                        normal[i, k] -= factor * normal[pivot, k]
+    for back in range(6):
+        i = 5 - back
+        for k in range(6):
+            if k > i:
+                y[i] -= normal[i, k] * y[k]
+        y[i] *= normal[i, i]

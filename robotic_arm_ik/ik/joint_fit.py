@@ -1,0 +1,78 @@
+"""Moves one joint, on its real axis and within its limits, to bring points to where they belong."""
+
+import math
+
+from robotic_arm_ik.base.jit import inlined, subroutine
+from robotic_arm_ik.base.vectors import ZERO, add_scaled, cross, dot, load, store, subtract
+from robotic_arm_ik.ik.joint_values import clamped, nearest_copy
+from robotic_arm_ik.ik.problem import Problem, Work
+from robotic_arm_ik.lie.frames import compose, load_frame
+from robotic_arm_ik.model.chain import DRIVER, MULTIPLIER, SLIDES, moved
+
+_LONGEST_COUPLED_MOVE = 0.5
+
+
+@subroutine
+def place_points(problem: Problem, work: Work) -> None:
+    """Sets each joint's position and axis, and the tool's position."""
+    frame = load_frame(problem.chain[0], 0)
+    for row in range(problem.chain_rows):
+        store(work.axes[row], 0, frame[0][2])
+        store(work.points[row], 0, frame[1])
+        if row + 1 < problem.chain_rows:
+            frame = moved(frame, problem.chain[row], work.q)
+            frame = compose(frame, load_frame(problem.chain[row + 1], 0))
+
+
+@subroutine
+def fit_joint(problem: Problem, work: Work, joint: int, point_weight: float) -> None:
+    """A least-squares fit of the tool, with weight 1, and of the other points beyond the joint."""
+    if problem.idle[joint]:
+        return
+    own_row, rows = 0, 0
+    for row in range(problem.chain_rows - 1):
+        if problem.chain[row, DRIVER] == joint:
+            own_row, rows = row, rows + 1
+    own = problem.chain[own_row]
+    if rows == 1 and not own[SLIDES] and own[MULTIPLIER] == 1.0:
+        move = _best_turn(problem, work, own_row, point_weight)
+    else:
+        move = _best_linear_move(problem, work, joint, point_weight)
+    value = nearest_copy(problem, joint, work.q[joint] + move, work.seed[joint])
+    work.q[joint] = clamped(problem, joint, value)
+    place_points(problem, work)
+
+
+@inlined
+def _best_turn(problem: Problem, work: Work, row: int, point_weight: float) -> float:
+    axis, pivot = load(work.axes[row], 0), load(work.points[row], 0)
+    tool = problem.chain_rows - 1
+    sine, cosine = 0.0, 1e-18  # points on the axis ask for no turn
+    for point in range(row + 1 if point_weight else tool, tool + 1):
+        weight = 1.0 if point == tool else point_weight
+        actual = cross(axis, subtract(load(work.points[point], 0), pivot))
+        wanted = subtract(load(work.wanted_points[point], 0), pivot)
+        sine += weight * dot(actual, wanted)
+        cosine += weight * dot(actual, cross(axis, wanted))
+    return math.atan2(sine, cosine)
+
+
+@inlined
+def _best_linear_move(problem: Problem, work: Work, joint: int, point_weight: float) -> float:
+    """Exact for a slide, and a first-order step for a joint that drives mimics."""
+    tool = problem.chain_rows - 1
+    gain, effort = 0.0, 1e-18
+    omega = sweep = ZERO  # the joint's spatial twist, as far as this point
+    for point in range(1, tool + 1):
+        row = problem.chain[point - 1]
+        if row[DRIVER] == joint:
+            axis, pivot = load(work.axes[point - 1], 0), load(work.points[point - 1], 0)
+            sweep = add_scaled(sweep, axis if row[SLIDES] else cross(pivot, axis), row[MULTIPLIER])
+            omega = add_scaled(omega, axis, 0.0 if row[SLIDES] else row[MULTIPLIER])
+        weight = 1.0 if point == tool else point_weight
+        if weight:
+            position = load(work.points[point], 0)
+            velocity = add_scaled(sweep, cross(omega, position), 1.0)
+            gain += weight * dot(velocity, subtract(load(work.wanted_points[point], 0), position))
+            effort += weight * dot(velocity, velocity)
+    return min(max(gain / effort, -_LONGEST_COUPLED_MOVE), _LONGEST_COUPLED_MOVE)

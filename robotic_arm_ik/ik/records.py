@@ -1,0 +1,37 @@
+"""Structs for kernels, declared as classes and stored as NumPy records.
+
+A record reaches a kernel as one pointer however many fields it has. Passed one by one, the same
+arrays would cost more than a closed-form solve.
+"""
+
+from functools import cache
+from typing import Annotated, Any, TypeAlias, get_args, get_origin, get_type_hints
+
+import numpy as np
+from numpy.typing import NDArray
+
+Boxed: TypeAlias = NDArray[Any]  # an array of one record, which is how Python hands it over
+
+
+@cache
+def layout(struct: type) -> np.dtype[Any]:
+    """Fields are bool, int, float, complex or `Annotated[<array type>, <shape>]`."""
+    fields: list[tuple[Any, ...]] = []
+    for name, hint in get_type_hints(struct, include_extras=True).items():
+        if get_origin(hint) is Annotated:
+            array_type, *shape = get_args(hint)
+            (element,) = get_args(get_args(array_type)[1])
+            # Numba has no arrays of bool inside a record.
+            fields.append((name, np.uint8 if element is np.bool_ else element, tuple(shape)))
+        else:
+            fields.append((name, np.int64 if hint is int else hint))
+    return np.dtype((np.record, np.dtype(fields, align=True)))
+
+
+def boxed(struct: type, **values: Any) -> Boxed:
+    """A record of zeros but for `values`. An array fills the start of its field."""
+    box = np.zeros(1, layout(struct))
+    for name, value in values.items():
+        start: tuple[Any, ...] = (0, *map(slice, np.shape(value)))
+        box[name][start] = value
+    return box

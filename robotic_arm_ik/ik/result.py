@@ -1,0 +1,138 @@
+"""What a solver gives back: thin views of the kernels' answers, put into words only on demand."""
+
+import math
+import operator
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from robotic_arm_ik.base.arrays import Array, BoolArray
+from robotic_arm_ik.ik.answers import (
+    BLOCKING_JOINT,
+    JOINT_LIMIT,
+    METHOD,
+    METHODS,
+    NEEDED_VALUE,
+    OUT_OF_REACH,
+    POSITION_ERROR,
+    ROTATION_ERROR,
+    SOLVED,
+    STATUS,
+    STATUSES,
+    Q,
+)
+from robotic_arm_ik.model.arm import Arm
+
+_UNREMARKABLE = 1e-6
+
+
+class IKResult:
+    """One answer. After a failure, `q` is the closest configuration within the limits."""
+
+    __slots__ = ("_answer", "_arm", "_reason")
+
+    def __init__(self, answer: Array, arm: Arm, reason: str = "") -> None:
+        self._answer = answer
+        self._arm = arm
+        self._reason = reason
+
+    @property
+    def success(self) -> bool:
+        return self._answer.item(STATUS) == SOLVED
+
+    @property
+    def status(self) -> str:
+        """solved, out_of_reach, joint_limit, not_converged or rejected."""
+        return STATUSES[int(self._answer[STATUS])]
+
+    @property
+    def q(self) -> Array:
+        return self._answer[Q:]
+
+    @property
+    def position_error(self) -> float:
+        return self._answer.item(POSITION_ERROR)
+
+    @property
+    def rotation_error(self) -> float:
+        """For the goal `axis` the angle between the z axes, and for `position` zero."""
+        return self._answer.item(ROTATION_ERROR)
+
+    @property
+    def method(self) -> str:
+        """The method that gave the answer; never `auto`."""
+        return METHODS[int(self._answer[METHOD])]
+
+    @property
+    def message(self) -> str:
+        """The outcome and its cause, in words."""
+        status, tilt = self._answer[STATUS], f"{math.degrees(self.rotation_error):.3g}°"
+        gap = f"{self.position_error:.4g} m"
+        if self.rotation_error > _UNREMARKABLE:
+            gap += f" and {tilt}"
+        if self._reason:
+            return self._reason
+        if status == SOLVED:
+            rest = f"; the orientation is {tilt} off" if self.rotation_error > _UNREMARKABLE else ""
+            return f"solved by the {self.method} method{rest}"
+        if status == OUT_OF_REACH:
+            return f"out of reach: the tool comes no closer than {gap}"
+        if status == JOINT_LIMIT:
+            return f"{self._blockage()}; within the limits the tool stays {gap} away"
+        return f"the {self.method} method did not converge; it came within {gap}"
+
+    def _blockage(self) -> str:
+        joint, needed = int(self._answer[BLOCKING_JOINT]), self._answer[NEEDED_VALUE]
+        lower, upper = self._arm.limits.lower[joint], self._arm.limits.upper[joint]
+        side, limit = ("lower", lower) if needed < lower else ("upper", upper)
+        return (
+            f"blocked by the {side} limit of {self._arm.joint_names[joint]}, {limit:.5g}: "
+            f"it would need {needed:.5g}"
+        )
+
+    def __bool__(self) -> bool:
+        return self.success
+
+    def __repr__(self) -> str:
+        return f"<IKResult {self.status}, q={self.q.round(4).tolist()}: {self.message}>"
+
+
+class IKBatch:
+    """The fields of many results, as arrays. Index it for one `IKResult`."""
+
+    def __init__(self, answers: Array, arm: Arm) -> None:
+        self._answers = answers
+        self._arm = arm
+        self.success: BoolArray = answers[:, STATUS] == SOLVED
+        self.q = answers[:, Q:]
+        self.position_error = answers[:, POSITION_ERROR]
+        self.rotation_error = answers[:, ROTATION_ERROR]
+
+    @cached_property
+    def status(self) -> NDArray[np.str_]:
+        return np.array(STATUSES)[self._answers[:, STATUS].astype(int)]
+
+    @cached_property
+    def method(self) -> NDArray[np.str_]:
+        return np.array(METHODS)[self._answers[:, METHOD].astype(int)]
+
+    def __len__(self) -> int:
+        return len(self._answers)
+
+    def __getitem__(self, index: int) -> IKResult:
+        return IKResult(self._answers[operator.index(index)], self._arm)
+
+    def __iter__(self) -> Iterator[IKResult]:
+        return (IKResult(answer, self._arm) for answer in self._answers)
+
+    def __repr__(self) -> str:
+        return f"<IKBatch: {self.success.sum()} of {len(self)} solved>"
+
+
+def rejection(branch: tuple[str, ...], off_branch: int, refused: int) -> str:
+    """Words for a target that can be met, but by no solution that the caller will take."""
+    causes = [f"{off_branch} not on the branch {', '.join(branch)}"] if off_branch else []
+    causes += [f"{refused} refused by the filter"] if refused else []
+    return f"the target can be reached, but every solution was rejected: {'; '.join(causes)}"
