@@ -6,10 +6,18 @@ import numpy as np
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.jit import inlined, kernel
-from robotic_arm_ik.trajectory.bounds import ACCELERATION, HIGH, JERK, LOW, VELOCITY, Bounds
-from robotic_arm_ik.trajectory.extremes import INSIDE, new_stack, piece_excess
+from robotic_arm_ik.trajectory.bounds import (
+    ACCELERATION,
+    HIGH,
+    JERK,
+    LOW,
+    POSITION,
+    VELOCITY,
+    Bounds,
+)
+from robotic_arm_ik.trajectory.extremes import joint_fits, new_stack
 from robotic_arm_ik.trajectory.inputs import check_duration
-from robotic_arm_ik.trajectory.polynomial import MAX_DEGREE, STATE_ORDERS, derivative_at, join_joint
+from robotic_arm_ik.trajectory.polynomial import MAX_DEGREE, STATE_ORDERS, join_joint
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 
 # Peak velocity, acceleration and jerk from rest to rest, over a distance of 1 in 1 s.
@@ -18,10 +26,9 @@ REST_PEAKS = np.array([35 / 16, 84 / 125 * 5 * math.sqrt(5), 52.5])
 NO_FIT = -1.0
 SHORTEST_BLEND = 1e-3
 
-_GROWTH = 1.05
-_BISECTIONS = 5
-_PROBES = 8
-_ROUNDING = 1e-9
+_GROWTH = 1.07
+_BISECTIONS = 5  # to 0.2% of the duration
+_ROUNDING, _POSITION_ROUNDING = 1e-9, 1e-13
 
 
 def rest_durations(moves: Array, bounds: Bounds) -> Array:
@@ -42,9 +49,12 @@ def shortest_piece(start: Array, end: Array, bounds: Bounds) -> Trajectory | Non
 
 @inlined
 def _admit(state: Array, tolerant: Array, aim: Array) -> bool:
-    """Let a state use the headroom that it is already in; False if it is beyond the limits."""
-    for order in range(VELOCITY, STATE_ORDERS):
-        for joint in range(state.shape[1]):
+    """Widen the aim to a state; False if that is moving faster than the limits allow."""
+    for joint in range(state.shape[1]):
+        q = state[POSITION, joint]
+        aim[LOW, POSITION, joint] = min(aim[LOW, POSITION, joint], q - _POSITION_ROUNDING)
+        aim[HIGH, POSITION, joint] = max(aim[HIGH, POSITION, joint], q + _POSITION_ROUNDING)
+        for order in range(VELOCITY, STATE_ORDERS):
             size = abs(state[order, joint])
             if size > tolerant[HIGH, order, joint]:
                 return False
@@ -68,17 +78,6 @@ def _time_scales(start: Array, end: Array, aim: Array) -> tuple[float, float]:
         most_a, most_j = aim[HIGH, ACCELERATION, joint], aim[HIGH, JERK, joint]
         stopping = max(stopping, v / most_a, math.sqrt(v / most_j), a / most_j)
     return moving, stopping
-
-
-@inlined
-def _passes_probes(piece: Array, joint: int, duration: float, aim: Array) -> bool:
-    """A quick look at a few times, which turns most durations down."""
-    for order in range(STATE_ORDERS):
-        for probe in range(_PROBES):
-            value = derivative_at(piece, joint, order, (probe + 0.5) / _PROBES * duration)
-            if not aim[LOW, order, joint] <= value <= aim[HIGH, order, joint]:
-                return False
-    return True
 
 
 @kernel
@@ -106,10 +105,10 @@ def _search(
         for turn in range(dof):  # the joint that failed last is likeliest to fail again
             joint = (suspect + turn) % dof
             join_joint(start, end, joint, duration, piece)
-            if not _passes_probes(piece, joint, duration, aim):
+            if not joint_fits(piece, duration, joint, aim, stack):
                 fits, suspect = False, joint
                 break
-        if fits and piece_excess(piece, duration, aim, stack)[0] == INSIDE:
+        if fits:
             best = duration
         else:
             too_short = duration

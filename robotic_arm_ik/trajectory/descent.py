@@ -12,19 +12,20 @@ import numpy as np
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.jit import inlined, kernel
 
-Cost = Callable[[Array], tuple[float, Array]]
+Cost = Callable[[Array], tuple[float, Array]]  # a value and its gradient
 
 _MEMORY = 10
 _FIRST_STEP, _LONGEST_STEP = 0.1, 1.5  # in any one coordinate
 _BACKTRACKS = 8
+_PATIENCE = 3
 _ARMIJO = 1e-4
 
 
-def minimise(cost: Cost, x: Array, steps: int) -> Array:
-    """The point reached from x; the cost gives a value and its gradient."""
+def minimise(cost: Cost, x: Array, steps: int, enough: float) -> Array:
+    """The point reached from x when a few steps together gain less than `enough`."""
     value, gradient = cost(x)
     moves, changes = np.empty((2, _MEMORY, len(x)))
-    weights, stored = np.empty(_MEMORY), 0
+    weights, stored, values = np.empty(_MEMORY), 0, [value]
     for _ in range(steps if value < math.inf else 0):
         direction = -gradient
         _apply_inverse_hessian(moves, changes, stored, weights, direction)
@@ -46,6 +47,9 @@ def minimise(cost: Cost, x: Array, steps: int) -> Array:
             moves[stored % _MEMORY], changes[stored % _MEMORY] = move, change
             stored += 1
         x, value, gradient = x + move, new_value, new_gradient
+        values.append(value)
+        if len(values) > _PATIENCE and values[-1 - _PATIENCE] - value < enough:
+            break
     return x
 
 

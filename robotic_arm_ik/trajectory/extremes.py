@@ -16,10 +16,10 @@ from robotic_arm_ik.trajectory.polynomial import FALLING, MAX_DEGREE, STATE_ORDE
 INSIDE = -1.0
 
 _MAX_HALVINGS = 30
+_NARROWEST = 0.5**_MAX_HALVINGS
 _RESOLUTION = 1e-11
-_BINOMIAL = np.array(
-    [[math.comb(n, k) for k in range(MAX_DEGREE + 1)] for n in range(MAX_DEGREE + 1)], dtype=float
-)
+_POWERS = range(MAX_DEGREE + 1)
+_INVERSE_BINOMIAL = 1 / np.array([[math.comb(n, k) or 1 for k in _POWERS] for n in _POWERS])
 # A row of the stack holds an interval's Bernstein coefficients, then its start and its width.
 _START, _WIDTH = MAX_DEGREE + 1, MAX_DEGREE + 2
 
@@ -35,7 +35,7 @@ def _load_hull(piece: Array, duration: float, joint: int, order: int, stack: Arr
     power = 1.0
     for k in range(degree + 1):
         term = piece[k + order, joint] * FALLING[k + order, order] * power
-        stack[0, k] = term / _BINOMIAL[degree, k]
+        stack[0, k] = term * _INVERSE_BINOMIAL[degree, k]
         power *= duration
     for level in range(degree):
         for k in range(degree, level, -1):
@@ -63,7 +63,7 @@ def furthest_outside(
     """The time and value at which a derivative is furthest outside [low, high], or INSIDE."""
     degree = piece.shape[0] - 1 - order
     when, value, excess = INSIDE, 0.0, 0.0
-    if degree < 0:
+    if degree < 0 or (low == -np.inf and high == np.inf):
         return when, value
     _load_hull(piece, duration, joint, order, stack)
     top = 0
@@ -76,7 +76,7 @@ def furthest_outside(
                 when = duration * (stack[top, _START] + (stack[top, _WIDTH] if k else 0.0))
                 value, excess = stack[top, k], beyond
         is_open = hull_excess > excess + _RESOLUTION * abs(stack[top, 0])
-        if is_open and stack[top, _WIDTH] > 0.5**_MAX_HALVINGS:
+        if is_open and stack[top, _WIDTH] > _NARROWEST:
             _halve(stack, top, degree)
             top += 1
         else:
@@ -85,31 +85,44 @@ def furthest_outside(
 
 
 @subroutine
-def piece_excess(
-    piece: Array, duration: float, bounds: Array, stack: Array
-) -> tuple[float, int, int, float]:
-    """Time, joint, order and value of the earliest peak outside the bounds; the time or INSIDE."""
-    earliest = (INSIDE, 0, 0, 0.0)
-    for order in range(STATE_ORDERS):
-        for joint in range(piece.shape[1]):
-            low, high = bounds[LOW, order, joint], bounds[HIGH, order, joint]
-            if low > -np.inf or high < np.inf:
-                when, value = furthest_outside(piece, duration, joint, order, low, high, stack)
-                if when != INSIDE and (earliest[0] == INSIDE or when < earliest[0]):
-                    earliest = (when, joint, order, value)
-    return earliest
+def joint_fits(piece: Array, duration: float, joint: int, bounds: Array, stack: Array) -> bool:
+    """Whether a joint stays inside all its bounds; quicker than finding out by how much not."""
+    for order in range(min(STATE_ORDERS, len(piece)) - 1, -1, -1):
+        low, high = bounds[LOW, order, joint], bounds[HIGH, order, joint]
+        if low == -np.inf and high == np.inf:
+            continue
+        degree, top = len(piece) - 1 - order, 0
+        _load_hull(piece, duration, joint, order, stack)
+        while top >= 0:
+            if not (low <= stack[top, 0] <= high and low <= stack[top, degree] <= high):
+                return False
+            is_open = False
+            for k in range(1, degree):
+                is_open |= not low <= stack[top, k] <= high
+            if is_open and stack[top, _WIDTH] > _NARROWEST:
+                _halve(stack, top, degree)
+                top += 1
+            else:
+                top -= 1
+    return True
 
 
 @kernel
 def first_excess(
     breakpoints: Array, coefficients: Array, bounds: Array, stack: Array
 ) -> tuple[float, int, int, float]:
-    """`piece_excess` of the first piece that has one, on the curve's clock."""
+    """Time, joint, order and value of the earliest peak outside the bounds; the time or INSIDE."""
+    earliest = (np.inf, 0, 0, 0.0)
     for index in range(len(coefficients)):
-        duration = breakpoints[index + 1] - breakpoints[index]
-        when, joint, order, value = piece_excess(coefficients[index], duration, bounds, stack)
-        if when != INSIDE:
-            return breakpoints[index] + when, joint, order, value
+        piece, duration = coefficients[index], breakpoints[index + 1] - breakpoints[index]
+        for order in range(STATE_ORDERS):
+            for joint in range(piece.shape[1]):
+                low, high = bounds[LOW, order, joint], bounds[HIGH, order, joint]
+                when, value = furthest_outside(piece, duration, joint, order, low, high, stack)
+                if when != INSIDE and breakpoints[index] + when < earliest[0]:
+                    earliest = (breakpoints[index] + when, joint, order, value)
+        if earliest[0] < np.inf:
+            return earliest
     return INSIDE, 0, 0, 0.0
 
 

@@ -19,7 +19,7 @@ from robotic_arm_ik.trajectory.bounds import (
     VELOCITY,
     Bounds,
 )
-from robotic_arm_ik.trajectory.extremes import INSIDE, new_stack, piece_excess
+from robotic_arm_ik.trajectory.extremes import joint_fits, new_stack
 from robotic_arm_ik.trajectory.inputs import as_rows, as_times, check_count, times_of
 from robotic_arm_ik.trajectory.limit_check import jumps, widened
 from robotic_arm_ik.trajectory.polynomial import derivative_at
@@ -176,8 +176,10 @@ def _count_parts(
                         t = (part + side) * step
                         states[side, order, joint] = derivative_at(piece, joint, order, t)
             _fit(states[0], states[1], step, fitted)
-            is_near = _is_on_path(piece, part * step, step, fitted)
-            if is_near and piece_excess(fitted, step, bounds, stack)[0] == INSIDE:
+            fits = _is_on_path(piece, part * step, step, fitted)
+            for joint in range(states.shape[2]):
+                fits = fits and joint_fits(fitted, step, joint, bounds, stack)
+            if fits:
                 part += 1
             else:
                 count, part = count + 1 + count // 4, 0

@@ -7,61 +7,73 @@ ends of that piece, until those points are inside. The curve stays continuous up
 
 import numpy as np
 
-from robotic_arm_ik.base.arrays import Array
-from robotic_arm_ik.trajectory.bounds import HIGH, LOW, POSITION, VELOCITY, Bounds
+from robotic_arm_ik.base.arrays import Array, BoolArray
+from robotic_arm_ik.trajectory.bounds import (
+    ACCELERATION,
+    HIGH,
+    JERK,
+    LOW,
+    POSITION,
+    VELOCITY,
+    Bounds,
+)
 from robotic_arm_ik.trajectory.extremes import mark_swings, new_stack
-from robotic_arm_ik.trajectory.polynomial import join_states
+from robotic_arm_ik.trajectory.polynomial import STATE_ORDERS, join_states
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 
-# The second to fourth Bézier points of a unit piece, less the first, from v, a and j.
-_BEZIER = np.array([[1 / 7, 0, 0], [2 / 7, 1 / 42, 0], [3 / 7, 3 / 42, 1 / 210]])
+# The second to fourth Bézier points of a unit piece, less the first, from its start state.
+_BEZIER = np.array([[0, 1 / 7, 0, 0], [0, 2 / 7, 1 / 42, 0], [0, 3 / 7, 3 / 42, 1 / 210]])
 
 
-def reshaped(curve: Trajectory, end: Array, bounds: Bounds) -> tuple[Trajectory, Array | None]:
-    """A degree-7 curve without swings, and the share kept of each waypoint's derivatives, if cut.
+def reshaped(
+    curve: Trajectory, end: Array, bounds: Bounds, kept: Array | None = None
+) -> tuple[Trajectory, Array | None]:
+    """A degree-7 curve without swings and, if it was cut, the share kept of each waypoint's state.
 
-    The derivatives at the curve's ends are never changed, so a moving end may still swing out.
+    `kept` gives cuts to make in any case. The states at the curve's ends are never changed, so a
+    moving end may still swing out.
     """
-    swings = _swings(curve, bounds)
-    if not swings.any():
+    if kept is None and not _swinging(curve, bounds).any():
         return curve, None
     breakpoints, durations = curve.breakpoints, np.diff(curve.breakpoints)
     states = curve.states(breakpoints).swapaxes(0, 1).copy()
     states[-1] = end
-    safe = np.ones((len(states), curve.dof))
-    safe[1:-1] = np.minimum(
-        _safe_share(states[1:-1], durations[1:], bounds),
-        _safe_share(states[1:-1], -durations[:-1], bounds),
-    )
-    kept = np.ones_like(safe)
+    kept = np.ones_like(states) if kept is None else kept
+    safe = kept.copy()
+    safe[1:-1] *= _safe_shares((kept * states)[1:-1], durations, bounds)
     pieces = np.empty_like(curve.coefficients)
-    result = curve
     while True:  # a cut may make the next piece swing
-        padded = np.pad(swings > 0, ((1, 1), (0, 0)))
-        to_cut = (padded[:-1] | padded[1:]) & (kept > safe)
+        cut = kept * states
+        join_states(cut[:-1], cut[1:], durations, pieces)
+        is_cut = (kept < 1).any(axis=1, keepdims=True)
+        coefficients = np.where(is_cut[:-1] | is_cut[1:], pieces, curve.coefficients)
+        result = Trajectory.trusted(breakpoints, coefficients, curve.times)
+        swings = np.pad(_swinging(result, bounds), ((1, 1), (0, 0)))[:, None]
+        to_cut = (swings[:-1] | swings[1:]) & (kept > safe)
         if not to_cut.any():
             return result, kept
-        kept[to_cut] = safe[to_cut]
-        states[:, VELOCITY:] *= np.where(to_cut, safe, 1.0)[:, None]
-        join_states(states[:-1], states[1:], durations, pieces)
-        is_changed = (kept[:-1] < 1) | (kept[1:] < 1)
-        coefficients = np.where(is_changed[:, None], pieces, curve.coefficients)
-        result = Trajectory.trusted(breakpoints, coefficients, curve.times)
-        swings = _swings(result, bounds)
+        kept = np.where(to_cut, safe, kept)
 
 
-def _swings(curve: Trajectory, bounds: Bounds) -> Array:
+def _swinging(curve: Trajectory, bounds: Bounds) -> BoolArray:
     swings = np.empty((len(curve.coefficients), curve.dof))
     mark_swings(curve.breakpoints, curve.coefficients, bounds.aim, new_stack(), swings)
-    return swings
+    return swings > 0
 
 
-def _safe_share(states: Array, durations: Array, bounds: Bounds) -> Array:
-    """How much of each state's derivatives keeps its Bézier points, on one side, inside."""
-    powers = durations[:, None, None] ** np.arange(1, 4)[:, None]
-    offsets = _BEZIER @ (states[:, VELOCITY:] * powers)
-    positions = states[:, :VELOCITY]
+def _safe_shares(states: Array, durations: Array, bounds: Bounds) -> Array:
+    """How much of each inner state keeps the Bézier points on both its sides inside.
+
+    Acceleration comes first: a joint that turns round at its limit needs that, and no velocity.
+    """
+    sides = np.column_stack((durations[1:], -durations[:-1]))[:, :, None, None]
+    weights = (_BEZIER * sides ** np.arange(STATE_ORDERS)).reshape(len(states), 6, STATE_ORDERS)
     low, high = bounds.exact[LOW, POSITION], bounds.exact[HIGH, POSITION]
-    room = np.where(offsets > 0, high - positions, positions - low).clip(min=0.0)
-    shares = np.divide(room, abs(offsets), out=np.ones_like(room), where=abs(offsets) > room)
-    return shares.min(axis=1)
+    shares, points = np.ones_like(states), states[:, :VELOCITY]
+    for orders in ([ACCELERATION], [VELOCITY, JERK]):
+        offsets = weights[:, :, orders] @ states[:, orders]
+        room = np.where(offsets > 0, high - points, points - low).clip(min=0.0)
+        share = np.divide(room, abs(offsets), out=np.ones_like(room), where=abs(offsets) > room)
+        shares[:, orders] = share = share.min(axis=1, keepdims=True)
+        points = points + share * offsets
+    return shares

@@ -7,6 +7,7 @@ a p-norm over samples, and the gradient taken by the spline's adjoint.
 """
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -19,10 +20,12 @@ from robotic_arm_ik.trajectory.polynomial import FALLING, STATE_ORDERS
 from robotic_arm_ik.trajectory.spline import Spline
 from robotic_arm_ik.trajectory.spline_gradient import duration_gradient
 
-# The norm's power and the steps taken with it. A soft norm first feels every peak at once.
-STAGES = ((12, 10), (36, 12), (108, 14))
+# The norm's power, and the gain that is too small to go on for. A soft norm feels every peak.
+_STAGES = ((24, 0.02), (96, 0.004))
+_MOST_STEPS = 40
 
 _SAMPLES = 8
+_PEAK = _SAMPLES  # where the largest of them is kept
 _NEGLIGIBLE = 1e-4  # of the largest sample's weight
 _ENDS = 2 * STATE_ORDERS
 
@@ -36,7 +39,7 @@ def _sampling_matrices() -> Array:
 
     ends = np.vstack([rows(order, np.array([t])) for t in (0.0, 1.0) for order in range(4)])
     at = (np.arange(_SAMPLES) + 0.5) / _SAMPLES
-    return np.array([rows(order, at) @ np.linalg.inv(ends) for order in (1, 2, 3)])
+    return np.array([(rows(order, at) @ np.linalg.inv(ends)).T for order in (1, 2, 3)])
 
 
 _SAMPLING = _sampling_matrices()
@@ -52,13 +55,16 @@ class Timing:
         self._is_moving = bool(start[VELOCITY:].any() or end[VELOCITY:].any())
         self._states = np.empty((count, STATE_ORDERS, dof))
         self._states[-1] = end
-        self._ratios = np.zeros((count - 1, dof, 3, _SAMPLES))
-        self.kept: Array | None = None  # (count, dof): what reshaping leaves of the derivatives
+        self._ratios = np.zeros((3, count - 1, dof, _SAMPLES + 1))
+        self.kept: Array | None = None  # the share that reshaping leaves of each state
 
-    def improved(self, durations: Array, stages: tuple[tuple[int, int], ...] = STAGES) -> Array:
-        logs = np.log(durations)
-        for power, steps in stages:
-            logs = minimise(lambda x, power=power: self.cost(x, power), logs, steps)  # type: ignore[misc]
+    def improved(self, *guesses: Array) -> Array:
+        """Better durations than the best of the guesses."""
+        logs = np.log(guesses[0])
+        if len(guesses) > 1:
+            logs = min(np.log(guesses), key=lambda x: self.cost(x, _STAGES[0][0])[0])
+        for power, enough in _STAGES:
+            logs = minimise(partial(self.cost, power=power), logs, _MOST_STEPS, enough)
         return np.exp(logs)
 
     def cost(self, log_durations: Array, power: int) -> tuple[float, Array]:
@@ -70,7 +76,7 @@ class Timing:
         states = self._states
         states[:-1] = self._spline.solve(times)
         if self.kept is not None:
-            states[:, VELOCITY:] *= self.kept[:, None]
+            states *= self.kept
         states_bar, gradient = np.zeros(states.shape), np.zeros(len(durations))
         slowing = _sample(states, durations, self._inverse_limits, self._ratios)
         if not 0 < slowing < math.inf:
@@ -80,7 +86,7 @@ class Timing:
             states_bar, gradient,
         )  # fmt: skip
         if self.kept is not None:
-            states_bar *= self.kept[:, None]
+            states_bar *= self.kept
         gradient += durations * duration_gradient(self._spline, states_bar)
         log_norm, slope = math.log(slowing) + math.log(total) / power, 1.0
         if self._is_moving:
@@ -102,7 +108,7 @@ def _unit_ends(states: Array, segment: int, joint: int, t: float) -> tuple[float
 
 @kernel
 def _sample(states: Array, durations: Array, inverse_limits: Array, ratios: Array) -> float:
-    """Fill ratios (segments, dof, orders, samples); return the slowing that the worst needs."""
+    """Fill ratios (orders, segments, dof, samples); return the slowing that the worst needs."""
     slowing = 0.0
     for row in range(3):
         worst = 0.0
@@ -113,12 +119,17 @@ def _sample(states: Array, durations: Array, inverse_limits: Array, ratios: Arra
                 if scale == 0.0:
                     continue
                 ends = _unit_ends(states, segment, joint, durations[segment])
+                samples = ratios[row, segment, joint]
                 for sample in range(_SAMPLES):
                     value = 0.0
                     for k in range(1, _ENDS):
-                        value += _SAMPLING[row, sample, k] * ends[k]
-                    ratios[segment, joint, row, sample] = value * scale
-                    worst = max(worst, abs(value * scale))
+                        value += _SAMPLING[row, k, sample] * ends[k]
+                    samples[sample] = value * scale
+                peak = 0.0
+                for sample in range(_SAMPLES):
+                    peak = max(peak, abs(samples[sample]))
+                samples[_PEAK] = peak
+                worst = max(worst, peak)
         slowing = max(slowing, worst ** (1 / (row + 1)))
     return slowing
 
@@ -144,10 +155,10 @@ def _weigh(
             t = durations[segment]
             unscale = t**-order
             for joint in range(states.shape[2]):
-                if inverse_limits[row, joint] == 0.0:
+                if ratios[row, segment, joint, _PEAK] <= floor:
                     continue
                 for sample in range(_SAMPLES):
-                    ratio = ratios[segment, joint, row, sample]
+                    ratio = ratios[row, segment, joint, sample]
                     if abs(ratio) < floor:
                         continue
                     weight = (abs(ratio) / top) ** exponent
@@ -157,7 +168,7 @@ def _weigh(
                     for k in range(1, STATE_ORDERS):
                         value_bar *= t
                         for side in range(2):
-                            bar = value_bar * _SAMPLING[row, sample, side * STATE_ORDERS + k]
+                            bar = value_bar * _SAMPLING[row, side * STATE_ORDERS + k, sample]
                             states_bar[segment + side, k, joint] += bar
                             logs_bar[segment] += k * bar * states[segment + side, k, joint]
     return total

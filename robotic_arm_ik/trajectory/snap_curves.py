@@ -5,17 +5,20 @@ import numpy as np
 from robotic_arm_ik.base.arrays import Array, IntArray
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.trajectory.blend import rest_durations, shortest_piece
-from robotic_arm_ik.trajectory.bounds import HIGH, POSITION, VELOCITY, Bounds
+from robotic_arm_ik.trajectory.bounds import ACCELERATION, HIGH, POSITION, VELOCITY, Bounds
 from robotic_arm_ik.trajectory.inputs import check_duration, times_of
 from robotic_arm_ik.trajectory.limit_check import keeps, time_scale
 from robotic_arm_ik.trajectory.polynomial import MAX_DEGREE, STATE_ORDERS, join_states
 from robotic_arm_ik.trajectory.reshape import reshaped
-from robotic_arm_ik.trajectory.segment_times import STAGES, Timing
+from robotic_arm_ik.trajectory.segment_times import Timing
 from robotic_arm_ik.trajectory.spline import spline_coefficients
+from robotic_arm_ik.trajectory.time_law import TimeLaw
 from robotic_arm_ik.trajectory.trajectory import Trajectory, without_instants
 
 SAME_WAYPOINT = 1e-9
 
+_DENSE_COUNT = 25
+_RESHAPINGS = 4
 _STRETCHES = 1.03 ** np.array([0, 1, 2, -1, 3, 4, 6, 8, 12, 16, 24])
 
 
@@ -103,14 +106,32 @@ def _optimised(
 ) -> Trajectory:
     timing = Timing(waypoints, first, last, bounds)
 
-    def shaped(durations: Array) -> tuple[Trajectory, Array | None]:
-        return reshaped(curve_at(waypoints, times_of(durations), first, last, None), last, bounds)
+    durations = timing.improved(guess, *_dense_guesses(waypoints, bounds))
+    curves: list[Trajectory] = []
+    for _ in range(_RESHAPINGS):  # each raises the peaks next to it, so the times are chosen again
+        if curves:
+            durations = timing.improved(durations)
+        before = timing.kept
+        curve = curve_at(waypoints, times_of(durations), first, last, None)
+        curve, timing.kept = reshaped(curve, last, bounds, before)
+        if timing.kept is before:
+            return curve
+        curves.append(curve)
+    return min(curves, key=lambda curve: curve.duration * time_scale(curve, bounds))
 
-    durations = timing.improved(guess)
-    curve, timing.kept = shaped(durations)
-    if timing.kept is not None:  # reshaping raises the peaks next to it
-        curve, _ = shaped(timing.improved(durations, STAGES[1:]))
-    return curve
+
+def _dense_guesses(waypoints: Array, bounds: Bounds) -> list[Array]:
+    """Samples of a smooth path are timed as that path: the search alone would take too long."""
+    if len(waypoints) < _DENSE_COUNT or not np.isfinite(bounds.aim[HIGH, ACCELERATION]).all():
+        return []
+    moves = np.diff(waypoints, axis=0)
+    lengths = np.linalg.norm(moves, axis=1)
+    if np.median((moves[1:] * moves[:-1]).sum(axis=1) / (lengths[1:] * lengths[:-1])) < 0.9:
+        return []
+    from scipy.interpolate import CubicSpline
+
+    knots = times_of(lengths)
+    return [np.diff(TimeLaw(CubicSpline(knots, waypoints), knots, bounds, None).fastest()[0])]
 
 
 def distinct(waypoints: Array) -> tuple[Array, IntArray]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.trajectory.blend import shortest_piece
-from robotic_arm_ik.trajectory.bounds import ACCELERATION, POSITION, VELOCITY, Bounds
+from robotic_arm_ik.trajectory.bounds import POSITION, VELOCITY, Bounds
 from robotic_arm_ik.trajectory.path_brake import RAMP_CLOCK, SMOOTH_CLOCK, brake_along
 from robotic_arm_ik.trajectory.profiles import fastest_trapezoids, trapezoids_at
 from robotic_arm_ik.trajectory.ramps import ramp_blend, straight_stop
@@ -79,7 +79,8 @@ class MinimumSnap(Style):
         last = rest_state(stops[-1])
         if len(stops) == 1:
             return shortest_piece(state, last, bounds)
-        return from_state(np.vstack((state[POSITION], stops)), state, last, bounds)
+        q = state[POSITION]
+        return from_state(np.vstack((q, stops)), state, last, bounds.including(q))
 
 
 class ConstantAcceleration(Style):
@@ -92,7 +93,7 @@ class ConstantAcceleration(Style):
         return trapezoids_at(waypoints, times, bounds)
 
     def blend(self, state: Array, stops: Array, bounds: Bounds) -> Trajectory | None:
-        first = ramp_blend(state[:ACCELERATION], stops[0], bounds)
+        first = ramp_blend(state, stops[0], bounds.including(state[POSITION]))
         if first is None or len(stops) == 1:
             return first
         return joined([first, fastest_trapezoids(stops, bounds)])

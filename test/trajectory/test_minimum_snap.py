@@ -64,7 +64,8 @@ def test_the_gradient_agrees_with_finite_differences(speed):
     waypoints = random_walk(rng, 7, 2)
     first, last = (np.vstack((q, speed * rng.normal(size=(3, 2)))) for q in waypoints[[0, -1]])
     timing, x = Timing(waypoints, first, last, Bounds.of(WITH_JERK, 2)), rng.normal(-0.3, 0.2, 6)
-    timing.kept = np.vstack((np.ones(2), rng.uniform(size=(5, 2)), np.ones(2)))
+    timing.kept = np.ones((7, 4, 2))
+    timing.kept[1:-1, 1:] = rng.uniform(size=(5, 3, 2))
     slopes = [
         (timing.cost(x + d, 12)[0] - timing.cost(x - d, 12)[0]) / 2e-6 for d in 1e-6 * np.eye(6)
     ]
