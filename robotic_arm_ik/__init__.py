@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from robotic_arm_ik.base.limits import Limits as Limits
     from robotic_arm_ik.ik.solver import IKSolver as IKSolver
     from robotic_arm_ik.model.arm import Arm as Arm
+    from robotic_arm_ik.planning import Planner as Planner
     from robotic_arm_ik.trajectory import Trajectory as Trajectory
     from robotic_arm_ik.trajectory import constant_acceleration as constant_acceleration
     from robotic_arm_ik.trajectory import constant_derivative as constant_derivative
@@ -28,6 +29,7 @@ _HOMES = {
     "constant_velocity": "trajectory",
     "minimum_snap": "trajectory",
     "steps": "trajectory",
+    "Planner": "planning",
 }
 
 __all__ = ["lie"]

@@ -45,7 +45,7 @@ def reshaped(
     while True:  # a cut may make the next piece swing
         cut = kept * states
         join_states(cut[:-1], cut[1:], durations, pieces)
-        is_cut = (kept < 1).any(axis=1, keepdims=True)
+        is_cut = kept.min(axis=1, keepdims=True) < 1
         coefficients = np.where(is_cut[:-1] | is_cut[1:], pieces, curve.coefficients)
         result = Trajectory.trusted(breakpoints, coefficients, curve.times)
         swings = np.pad(_swinging(result, bounds), ((1, 1), (0, 0)))[:, None]

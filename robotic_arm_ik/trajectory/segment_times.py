@@ -23,6 +23,7 @@ from robotic_arm_ik.trajectory.spline_gradient import duration_gradient
 # The norm's power, and the gain that is too small to go on for. A soft norm feels every peak.
 _STAGES = ((24, 0.02), (96, 0.004))
 _MOST_STEPS = 40
+_CHEAP_BELOW = 80  # segments; with fewer, smaller gains are worth their steps
 
 _SAMPLES = 8
 _PEAK = _SAMPLES  # where the largest of them is kept
@@ -64,6 +65,7 @@ class Timing:
         if len(guesses) > 1:
             logs = min(np.log(guesses), key=lambda x: self.cost(x, _STAGES[0][0])[0])
         for power, enough in _STAGES:
+            enough *= min(1.0, len(logs) / _CHEAP_BELOW)
             logs = minimise(partial(self.cost, power=power), logs, _MOST_STEPS, enough)
         return np.exp(logs)
 

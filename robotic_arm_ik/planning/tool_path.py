@@ -1,0 +1,92 @@
+"""The path that the tool is asked to follow: lines or screws from pose to pose."""
+
+import numpy as np
+
+from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.lie.groups import inverse, log, skew
+from robotic_arm_ik.trajectory.inputs import times_of
+from robotic_arm_ik.trajectory.polyline import sharp_turns
+
+PATHS = ("line", "screw")
+POSITION_TOLERANCE, ROTATION_TOLERANCE = 1e-4, 1e-3
+
+# Progress along the path is in metres, with a turn counted as the two tolerances compare.
+_METRES_PER_RADIAN = POSITION_TOLERANCE / ROTATION_TOLERANCE
+_SAME_POSE = 5e-6
+_CORNER = np.radians(20)
+
+
+class ToolPath:
+    """Poses by progress. Only what the IK goal constrains counts as straying from them.
+
+    On a segment that turns by θ, the pose at the share u of the way is a fixed combination of
+    1, u, sin uθ and 1 − cos uθ, for a line as for a screw.
+    """
+
+    def __init__(self, poses: Array, kind: str, goal: str) -> None:
+        self._goal = goal
+        self._terms = np.zeros((len(poses) - 1, 4, 4, 4))
+        self._angles = np.zeros(len(poses) - 1)
+        moves = np.zeros((len(poses) - 1, 6))
+        start = poses[0]
+        for index, end in enumerate(poses[1:]):
+            twist = log(inverse(start) @ end)
+            self._angles[index] = _fill_terms(start, end, twist, kind, self._terms[index])
+            turn = 0.0 if goal == "position" else _METRES_PER_RADIAN
+            shift = start[:3, :3] @ twist[3:] if kind == "screw" else end[:3, 3] - start[:3, 3]
+            move = np.append(turn * start[:3, :3] @ twist[:3], shift)
+            if np.linalg.norm(move) > _SAME_POSE:
+                moves[index], start = move, end
+        lengths = np.linalg.norm(moves, axis=1)
+        self.marks = times_of(lengths)  # the progress at each pose
+        self.length = float(self.marks[-1])
+        moving = lengths > 0
+        self._terms, self._angles = self._terms[moving], self._angles[moving]
+        self.corners = times_of(lengths[moving])  # the same, without repeats
+        self.stops = self.corners[sharp_turns(moves[moving], _CORNER)]
+
+    def at(self, progress: Array) -> Array:
+        """(n, 4, 4) for progress (n,)."""
+        segment = self.corners[1:-1].searchsorted(progress, "right")
+        start = self.corners[segment]
+        u = (progress - start) / (self.corners[segment + 1] - start)
+        angle = u * self._angles[segment]
+        factors = np.array((np.ones(len(u)), u, np.sin(angle), 2 * np.sin(angle / 2) ** 2))
+        return np.einsum("kn,nkij->nij", factors, self._terms[segment])
+
+    def deviation(self, poses: Array, progress: Array) -> Array:
+        """How far poses are from the path at their progress, as a share of the tolerance."""
+        squares = (poses - self.at(progress)) ** 2
+        off = np.sqrt(squares[:, :3, 3].sum(axis=1)) / POSITION_TOLERANCE
+        if self._goal == "pose":
+            turn = np.sqrt(squares[:, :3, :3].sum(axis=(1, 2)) / 2)
+        elif self._goal == "axis":
+            turn = np.sqrt(squares[:, :3, 2].sum(axis=1))
+        else:
+            return off
+        return np.maximum(off, turn / ROTATION_TOLERANCE)
+
+    def place(self, progress: float) -> str:
+        """Words for where on the path that is."""
+        heading_for = self.marks[1:-1].searchsorted(progress, "right")
+        x, y, z = self.at(np.array([progress]))[0, :3, 3]
+        return (
+            f"{100 * progress / self.length:.1f}% along the path, at ({x:.3f}, {y:.3f}, {z:.3f}) "
+            f"on the way to pose {heading_for}"
+        )
+
+
+def _fill_terms(start: Array, end: Array, twist: Array, kind: str, terms: Array) -> float:
+    angle = float(np.linalg.norm(twist[:3]))
+    rotation = start[:3, :3]
+    terms[0] = start
+    terms[1, :3, 3] = end[:3, 3] - start[:3, 3]
+    if angle > 1e-12:
+        axis = skew(twist[:3] / angle)
+        terms[2, :3, :3], terms[3, :3, :3] = rotation @ axis, rotation @ axis @ axis
+        if kind == "screw":
+            inward = terms[3, :3, :3] @ twist[3:]
+            terms[1, :3, 3] = rotation @ twist[3:] + inward
+            terms[2, :3, 3] = -inward / angle
+            terms[3, :3, 3] = terms[2, :3, :3] @ twist[3:] / angle
+    return angle
