@@ -54,4 +54,4 @@ def test_a_wheel_holds_every_file_of_the_package_and_its_data(tmp_path):
     (wheel,) = source.glob("dist/*.whl")
     with zipfile.ZipFile(wheel) as archive:
         held = {Path(name.split(".data/data/")[-1]) for name in archive.namelist()}
-    assert {*code, *data} <= held
+    assert {*code, *data} - held == set()
