@@ -72,6 +72,8 @@ def _prepare_stl(content: bytes) -> tuple[bytes, int, float]:
     text = as_text(content).lower()
     if "endsolid" not in text.rpartition("vertex")[2]:
         raise ValueError("it is cut short, or is no STL file")
+    if re.search(r"vertex\s[^\n]*,", text):
+        raise ValueError("it has decimal commas; export it with decimal points")
     return text.encode("ascii", "replace"), text.count("endfacet"), 1.0
 
 
@@ -79,8 +81,16 @@ def _prepare_obj(content: bytes) -> tuple[bytes, int, float]:
     text = as_text(content).replace("\\\n", " ")
     if text.count("\nf") > MAX_TRIANGLES:
         return b"", text.count("\nf"), 1.0
-    lines = (" ".join(line.split()) for line in re.findall(r"(?m)^[ \t]*[vf][ \t][^#\n]*", text))
-    return re.sub(r"/\S*", "", "\n".join(lines)).encode() + b"\n", 0, 1.0
+    lines, vertices = [], 0
+    for line in re.findall(r"(?m)^[ \t]*[vf][ \t][^#\n]*", re.sub(r"/\S*", "", text)):
+        kind, *values = line.split()
+        if kind == "v":
+            vertices += 1
+            values = [repr(float(values[axis])) for axis in range(3)]
+        elif "-" in line:  # counted back from this line, where trimesh counts from the file's end
+            values = [str(int(v) + vertices + 1) if v.startswith("-") else v for v in values]
+        lines.append(" ".join([kind, *values]))
+    return "\n".join(lines).encode() + b"\n", 0, 1.0
 
 
 def _prepare_dae(content: bytes) -> tuple[bytes, int, float]:

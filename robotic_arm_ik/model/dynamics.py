@@ -82,14 +82,12 @@ def impact(
     return Impact(mass, speed, impulse, energy, (1 - restitution**2) * energy)
 
 
-def point_velocity(
-    arm: Arm, q: ArrayLike, q_dot: ArrayLike, link: str, point: ArrayLike, joints: Positions = None
-) -> Array:
-    """How a point of a link moves, all in the base frame."""
-    jacobian = _link_motions(arm, q, joints)[as_choice(link, "link", arm.robot.links)][1]
-    return _at_point(jacobian, as_array(point, "point", (3,))) @ as_array(
-        q_dot, "q_dot", (arm.dof,)
-    )
+def link_twists(
+    arm: Arm, q: ArrayLike, q_dot: ArrayLike, joints: Positions = None
+) -> dict[str, Array]:
+    """Each link's spatial twist (ω, v) in the base frame: its point p moves at v + ω × p."""
+    rates = as_array(q_dot, "q_dot", (arm.dof,))
+    return {link: jacobian @ rates for link, (_, jacobian) in _link_motions(arm, q, joints).items()}
 
 
 def as_direction(value: ArrayLike, name: str) -> Array:

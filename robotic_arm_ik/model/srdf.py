@@ -74,7 +74,7 @@ def parse_srdf(text: str, robot: Robot, source: str = "robot_description_semanti
 
 
 class _Reader:
-    """One SRDF often serves several builds of a robot, so an unknown link or joint is a note."""
+    """One SRDF often serves several builds of a robot, so a name that is unknown is a note."""
 
     def __init__(self, robot: Robot) -> None:
         self.robot = robot
@@ -119,7 +119,7 @@ class _Reader:
             raise root.error("the SRDF", f"has more groups than the limit of {MAX_GROUPS}")
         states: dict[str, dict[str, dict[str, float]]] = {name: {} for name in elements}
         for element in root.all("group_state"):
-            name, group = (element.text(key, "a group state") for key in ("name", "group"))
+            name, group = element.text("name", "a group state"), element.attributes.get("group")
             if group in states:
                 states[group][name] = self._state(element, f"state {name!r}")
             else:
@@ -136,7 +136,7 @@ class _Reader:
             joint: child.number("value", owner)
             for child in element.children
             for joint in self._known(child, "joint", "name")
-            if not self.robot.joints[joint].fault
+            if self.robot.joints[joint].moves
         }
 
     def _gather(
@@ -165,7 +165,7 @@ class _Reader:
             elif (subgroup := member.text("name", owner)) in elements:
                 found |= self._gather(subgroup, elements, links, (*within, name))
             else:
-                raise member.error(owner, unknown_name("group", subgroup, elements))
+                self.notes.append(f"{member.place}: {unknown_name('group', subgroup, elements)}")
         links[name] = found
         return found
 

@@ -17,8 +17,9 @@ from robotic_arm_ik.collision.scene import Scene
 from robotic_arm_ik.collision.scene_file import LooseObject
 from robotic_arm_ik.collision.shapes import Box, Compound, Shape, Sphere
 from robotic_arm_ik.collision.solids import carried_by
+from robotic_arm_ik.lie.groups import skew
 from robotic_arm_ik.lie.poses import pose
-from robotic_arm_ik.model.dynamics import point_velocity
+from robotic_arm_ik.model.dynamics import link_twists
 from robotic_arm_ik.simulation.loose_objects_contacts import Body, Touch, exchange_impulses
 
 GRAVITY = np.array([0.0, 0.0, -9.81])
@@ -126,28 +127,32 @@ class LooseObjects:
             if _is_awake(body):
                 solids["pose"][rows] = carried_by(body.pose, self._shape_poses[rows])
         pairs = self._world.within(q, margin)
+        twists: dict[str, Array] = {}
         for pair in pairs:
             bodies = [owner for solid in pair if (owner := self._body_of[solid])]
             stirred = arm_moves and solids["frame"][pair].any()
+            if stirred and not twists:
+                twists = link_twists(self._scene.arm, q, q_dot, self._scene.joint_positions)
             if stirred or (len(bodies) == 2 and max(body.speed for body in bodies) >= _STILL):
                 for body in bodies:
                     body.still_for = 0.0
-        touches = (self._touch(first, second, q, q_dot) for first, second in pairs)
+        touches = (self._touch(first, second, q, twists) for first, second in pairs)
         return [touch for touch in touches if touch]
 
-    def _touch(self, first: int, second: int, q: Array, q_dot: Array) -> Touch | None:
+    def _touch(
+        self, first: int, second: int, q: Array, twists: Mapping[str, Array]
+    ) -> Touch | None:
         ends = (self._body_of[first], -1.0), (self._body_of[second], 1.0)
         sides = [(body, sign) for body, sign in ends if body and _is_awake(body)]
         if not sides:
             return None
         gap, point, normal = self._world.gap(first, second, q)
-        drive, scene = np.zeros(3), self._scene
-        for solid, name, (_, sign) in zip((first, second), self._world.bodies(first, second), ends):
-            if self._world.tables.solids["frame"][solid] != 0 and q_dot.any():
-                link = scene.objects[name].frame if name in scene.objects else name
-                drive = sign * point_velocity(
-                    scene.arm, q, q_dot, link, point, scene.joint_positions
-                )
+        drive, objects = np.zeros(3), self._scene.objects
+        for name, (body, sign) in zip(self._world.bodies(first, second), ends):
+            link = (objects[name].link if name in objects else name) or ""
+            if body is None and link in twists:
+                angular, linear = twists[link].reshape(2, 3)
+                drive = sign * (linear + skew(angular).dot(point))
         return Touch(sides, gap, np.array(point), np.array(normal), drive)
 
 

@@ -13,7 +13,6 @@ from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.collision.scene_file import LooseObject
 from robotic_arm_ik.collision.shapes import Box
 from robotic_arm_ik.lie.groups import skew
-from robotic_arm_ik.model.chain import z_along
 
 _LEAST_BOUNCE = 0.1  # m/s: slower contacts do not bounce, so that bodies come to rest
 _ROUNDS = 20
@@ -71,7 +70,7 @@ class Touch:
         surface less that of the first, so far as it does not come from loose bodies.
         """
         self.sides, self.gap, self.normal = sides, gap, normal
-        axes = z_along(normal)[:3, :3].T  # two tangents, then the normal
+        axes = _axes_about(normal)
         self._drive = axes @ drive
         self._jacobians = [
             sign * np.hstack([axes @ skew(body.pose[:3, 3] - point), axes]) for body, sign in sides
@@ -103,6 +102,14 @@ class Touch:
         for (body, _), response in zip(self.sides, self._responses):
             body.twist += response @ change
         return math.hypot(*(change * self._mobility))
+
+
+def _axes_about(normal: Array) -> Array:
+    """As rows: two tangents, then the normal."""
+    x, y, z = normal.tolist()
+    tangent = np.array((-y, x, 0.0) if abs(z) < 0.7 else (0.0, -z, y))
+    tangent /= math.hypot(*tangent)
+    return np.array([tangent, skew(normal) @ tangent, normal])
 
 
 def exchange_impulses(touches: Sequence[Touch]) -> None:

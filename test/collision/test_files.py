@@ -59,6 +59,13 @@ def write(path, content):
         ("a.stl", TEXT_STL.upper().replace("\n", "\r\n").encode("utf-16")),
         ("a.obj", OBJ),
         ("a.obj", OBJ.replace(" ", "\t ").encode("utf-8-sig")),
+        (
+            "a.obj",
+            "".join(
+                "v {} {} {}\n".format(*at) + "f -3 -2 -1\n" * (i % 3 == 2)
+                for i, at in enumerate(CUBE.reshape(-1, 3))
+            ),
+        ),
         ("a.dae", DAE),
         ("a.dae", ("\n" + DAE).encode("utf-16")),
     ],
@@ -86,6 +93,7 @@ def test_each_format_gives_the_same_cube(tmp_path, name, content):
         ("a.obj", OBJ + "f 1 2 3\n" * 500_000),
         ("a.dae", DAE[:-100]),
         ("a.dae", DAE.replace('url="#g"', 'url="#lost"')),
+        ("a.dae", DAE.replace('<instance_geometry url="#g"/>', '<instance_node url="#n"/>')),
         ("a.step", "ISO-10303-21;"),
     ],
     ids=lambda value: str(len(value)),

@@ -5,7 +5,7 @@ from support.meshed_arms import MESHED, files
 from support.scenes import gantry, joint, link, urdf
 
 from robotic_arm_ik import Arm, InputError
-from robotic_arm_ik.model.dynamics import effective_mass, impact, mass_matrix, point_velocity
+from robotic_arm_ik.model.dynamics import effective_mass, impact, link_twists, mass_matrix
 from robotic_arm_ik.model.urdf import parse_robot
 
 X, Y = (1, 0, 0), (0, 1, 0)
@@ -53,7 +53,7 @@ def test_an_impact_reverses_the_point_and_costs_the_energy_that_it_says():
     for q in random_configurations(arm, 10):
         q_dot, restitution, point = rng.normal(size=7), rng.random(), arm.fk(q)[:3, 3]
         jacobian, inertia = arm.jacobian(q)[3:], mass_matrix(arm, q)
-        assert point_velocity(arm, q, q_dot, "tool0", point) == pytest.approx(jacobian @ q_dot)
+        assert link_twists(arm, q, q_dot)["tool0"] == pytest.approx(arm.twist(q, q_dot, "spatial"))
         normal = jacobian @ q_dot / np.linalg.norm(jacobian @ q_dot)
         blow = impact(arm, q, q_dot, point, normal, restitution=restitution)
         after = q_dot - np.linalg.solve(inertia, normal @ jacobian * blow.impulse)

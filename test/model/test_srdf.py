@@ -52,6 +52,19 @@ def test_a_link_that_the_robot_lacks_is_noted(robot):
     assert not srdf.disabled_pairs
 
 
+@pytest.mark.parametrize(
+    ("right", "odd", "words"),
+    [
+        ('<group name="arm"/>', '<group name="arms"/>', ":5: unknown group 'arms'"),
+        (' group="arm"', "", ":7: unknown group"),
+        ("</robot>", "<rotor_params/></robot>", ":12: <rotor_params> is not SRDF"),
+    ],
+)
+def test_what_moveit_passes_over_is_noted(robot, right, odd, words):
+    (note,) = parse_srdf(SRDF.replace(right, odd), robot).notes
+    assert words in note
+
+
 def test_xacro_is_expanded_from_a_file_and_never_from_text(robot, tmp_path):
     text = SRDF.replace('name="desk_arm"', 'xmlns:xacro="http://www.ros.org/wiki/xacro"')
     text = text.replace("1e-1", "${$(arg bend) / 2}")
@@ -69,7 +82,6 @@ def test_xacro_is_expanded_from_a_file_and_never_from_text(robot, tmp_path):
         ('link1="hand"', 'link="hand"', ":9: .*link1"),
         ("<chain", "<chian", ":2: group 'arm'"),
         ('<group name="arm"/>', '<group name="all"/>', ":5: .*contains itself"),
-        ('<group name="arm"/>', '<group name="arms"/>', ":5: .*unknown group"),
         ('name="gapped"', 'name="arm"', ":6: .*also at a.srdf:2"),
         ("1e-1", "0,1", ":7: .*decimal points"),
         ("</robot>", '<link name="a"/></robot>', ":1: not an SRDF"),
