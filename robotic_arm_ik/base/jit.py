@@ -21,7 +21,7 @@ def _numba_works() -> bool:
         return False
     try:
         import numba  # noqa: F401
-    except ImportError as error:
+    except Exception as error:  # a clash between package versions can raise anything
         cause = f"cannot be imported ({error})" if find_spec("numba") else "is not installed"
         warnings.warn(
             f"Numba {cause}, so robotic_arm_ik runs as plain Python, about 100 times slower. "

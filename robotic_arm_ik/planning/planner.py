@@ -30,6 +30,10 @@ if TYPE_CHECKING:
 MAX_STOPS = 10_000  # waypoints or poses in one plan
 
 
+def default_goal(arm: Arm) -> str:
+    return "pose" if arm.dof >= 6 else "position_first"
+
+
 class Planner:
     """Plans moves of one arm. It keeps no state between calls, so threads may share it.
 
@@ -68,7 +72,7 @@ class Planner:
     @cached_property
     def solver(self) -> IKSolver:
         """By default, an arm of under 6 joints meets positions, and orientations as it can."""
-        return IKSolver(self.arm, goal="pose" if self.arm.dof >= 6 else "position_first")
+        return IKSolver(self.arm, goal=default_goal(self.arm))
 
     def to_joints(self, goal: ArrayLike, start: ArrayLike | Trajectory) -> Plan:
         """From rest, a straight line in joint space. From a running move, a blend."""

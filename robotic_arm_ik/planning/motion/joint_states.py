@@ -1,0 +1,158 @@
+"""The joints as last measured, gathered by name from messages that come in any order and split."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.model.robot import Robot
+from robotic_arm_ik.planning.motion.requests import RefusalError
+
+_LARGEST_POSITION = 1e6
+_DRIFT_WINDOW = 0.1  # s; long enough that one encoder tick is no speed
+_SMALLEST_LEAP = 0.02
+_RIVAL_MEMORY = 1.0  # s
+_WALL_CLOCK = 1e9  # s; wall clocks are past this, and simulated ones are not
+
+
+class _Reading(NamedTuple):
+    position: float
+    velocity: float
+    stamp: float
+    received: float
+
+
+class JointStates:
+    """One thread updates; any may read."""
+
+    def __init__(self, robot: Robot) -> None:
+        self._top_speeds = {
+            name: min(joint.velocity, 10.0) for name, joint in robot.drivers.items()
+        }
+        self._readings: dict[str, _Reading] = {}
+        self._windows: dict[str, _Reading] = {}  # where each drift window began, and the last drift
+        self._leaps: dict[str, tuple[float, float]] = {}
+        self._contested: dict[str, float] = {}
+        self._unusable: dict[str, str] = {}
+
+    def update(
+        self,
+        names: Sequence[str],
+        positions: Sequence[float],
+        velocities: Sequence[float],
+        stamp: float,
+        now: float,
+    ) -> list[str]:
+        """Takes one message, and gives the robot's joints that it measured."""
+        if len(positions) != len(names):
+            reason = f"{len(names)} names but {len(positions)} positions"
+            self._unusable.update((name, reason) for name in names if name in self._top_speeds)
+            return []
+        if len(velocities) != len(names):
+            velocities = [math.nan] * len(names)
+        measured = []
+        for name, position, velocity in zip(names, positions, velocities):
+            if name not in self._top_speeds:
+                continue
+            if abs(position) < _LARGEST_POSITION:
+                self._record(name, position, velocity, stamp or now, now)
+                measured.append(name)
+            else:
+                self._unusable[name] = f"the position {position}".replace("nan", "NaN")
+        return measured
+
+    def _record(
+        self, name: str, position: float, velocity: float, stamp: float, now: float
+    ) -> None:
+        last = self._readings.get(name)
+        if not abs(velocity) < _LARGEST_POSITION:
+            interval = stamp - last.stamp if last else 0.0
+            velocity = (position - last.position) / interval if last and interval > 0 else 0.0
+        reading = self._readings[name] = _Reading(position, velocity, stamp, now)
+        if self._unusable:
+            self._unusable.pop(name, None)
+        if last and abs(position - last.position) > _SMALLEST_LEAP:
+            self._watch_for_rivals(name, last, reading)
+        window = self._windows.setdefault(name, reading)
+        if abs(now - window.received) >= _DRIFT_WINDOW:
+            drift = (position - window.position) / (now - window.received)
+            self._windows[name] = _Reading(position, drift, stamp, now)
+
+    def _watch_for_rivals(self, name: str, last: _Reading, new: _Reading) -> None:
+        """Two publishers show as leaps back and forth that the joint could not make."""
+        step = new.position - last.position
+        interval = max(abs(new.stamp - last.stamp), new.received - last.received)
+        if abs(step) > _SMALLEST_LEAP + 2 * self._top_speeds[name] * interval:
+            earlier_step, earlier = self._leaps.get(name, (0.0, -math.inf))
+            if step * earlier_step < 0 and 0 <= new.received - earlier < _RIVAL_MEMORY:
+                self._contested[name] = new.received
+            self._leaps[name] = (step, new.received)
+
+    def require(self, names: Sequence[str], now: float, max_age: float) -> Array:
+        """These joints' positions. Refuses unless all are known, fresh and undisputed."""
+        readings = [self._readings.get(name) for name in names]
+        fresh = [r.position for r in readings if r and abs(now - r.stamp) <= max_age]
+        if len(fresh) < len(names):
+            raise self._refusal(names, now, max_age)
+        for name in names if self._contested else ():
+            if 0 <= now - self._contested.get(name, -math.inf) < _RIVAL_MEMORY:
+                raise RefusalError(
+                    "rival_joint_states",
+                    f"{name} leaps back and forth in joint_states, so two rival publishers "
+                    "report it; stop one of them",
+                )
+        return np.array(fresh)
+
+    def _refusal(self, names: Sequence[str], now: float, max_age: float) -> RefusalError:
+        missing = [name for name in names if name not in self._readings]
+        stale = [
+            name
+            for name in names
+            if name in missing or abs(now - self._readings[name].stamp) > max_age
+        ]
+        for name in stale:
+            if reason := self._unusable.get(name):
+                return RefusalError("no_joint_state", f"joint_states gives {name} {reason}")
+        if missing:
+            return RefusalError(
+                "no_joint_state",
+                f"no joint state for {', '.join(missing)}; is the driver publishing joint_states?",
+            )
+        reading = self._readings[stale[0]]
+        return RefusalError(
+            "stale_joint_state",
+            f"the joint state of {', '.join(stale)} is stale: "
+            + describe_age(reading.stamp, now, max_age),
+        )
+
+    def has(self, name: str) -> bool:
+        return name in self._readings
+
+    def positions(self) -> dict[str, float]:
+        """The last position of every joint that was ever measured."""
+        return {name: reading.position for name, reading in self._readings.copy().items()}
+
+    def velocities(self, names: Sequence[str]) -> Array:
+        """As reported, or else from the last two positions."""
+        return np.array([self._readings[name].velocity for name in names])
+
+    def drift(self, names: Sequence[str]) -> Array:
+        """Mean velocities over the last tenth of a second, which noise does not reach."""
+        return np.array([self._windows[name].velocity for name in names])
+
+    def oldest_stamp(self, names: Sequence[str]) -> float:
+        return min(self._readings[name].stamp for name in names)
+
+
+def describe_age(stamp: float, now: float, max_age: float) -> str:
+    """Words for a stamp that is too far from now."""
+    if (stamp > _WALL_CLOCK) != (now > _WALL_CLOCK):
+        return (
+            f"it is stamped {stamp:.1f} s and this node's clock reads {now:.1f} s; "
+            "use_sim_time must be the same in every node, and /clock published if it is true"
+        )
+    if stamp > now:
+        return f"it is stamped {stamp - now:.3g} s in the future; synchronise the clocks"
+    return f"it is {now - stamp:.3g} s old, and the limit is {max_age:g} s"

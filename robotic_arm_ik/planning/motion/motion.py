@@ -1,0 +1,361 @@
+"""The state machine: submit, stop, resume, tick."""
+
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.planning.motion.checks import Checks
+from robotic_arm_ik.planning.motion.joint_states import JointStates
+from robotic_arm_ik.planning.motion.output import Output
+from robotic_arm_ik.planning.motion.playback import Playback
+from robotic_arm_ik.planning.motion.progress import Progress
+from robotic_arm_ik.planning.motion.requests import Outcome, RefusalError, Request, State
+from robotic_arm_ik.planning.motion.rules import Rules
+from robotic_arm_ik.planning.plan import Plan
+from robotic_arm_ik.planning.planner import Planner
+from robotic_arm_ik.trajectory.trajectory import Trajectory
+
+_SHORTEST_LEAD = 0.02  # s from the start of planning to the splice
+_BRAKING_LEAD = 0.005  # s
+_ATTEMPTS = 8
+_HALTED = 0.02  # a controller's rate below which the arm stands still
+_SETTLED = 0.3  # s without progress after which a move that is all but over counts as over
+
+
+class Motion:
+    """Owns the arm's motion. Any thread may call; planning holds no lock, so `stop` never waits.
+
+    `clock` gives seconds on the joint states' clock. While `moving`, call `tick` at the stream's
+    rate, or about 50 times a second for a controller.
+    """
+
+    def __init__(
+        self,
+        planner: Planner,
+        joints: JointStates,
+        output: Output,
+        clock: Callable[[], float] = time.time,
+        rules: Rules | None = None,
+    ) -> None:
+        self.joints = joints
+        self.latch = ""  # why every request is refused until `resume`
+        self.on_start: Callable[[], None] = lambda: None
+        self._clock = clock
+        self._playback = Playback(output, clock)
+        self._lock = threading.RLock()
+        self._request: Request | None = None
+        self._ending: Outcome | None = None  # while braking: what is reported once at rest
+        self._stops = 0
+        self._last_tick = clock()
+        self._finished_at: float | None = None
+        self._checked_scene: int | None = None
+        self.configure(planner, rules or Rules())
+
+    def configure(self, planner: Planner, rules: Rules) -> None:
+        """New settings for the same arm. A running move keeps its curve."""
+        with self._lock:
+            self.planner, self.rules = planner, rules
+            self._checks = Checks(planner.arm, rules)
+
+    @property
+    def moving(self) -> bool:
+        return self._playback.progress is not None
+
+    @property
+    def goal(self) -> Array | None:
+        """Where the running move ends."""
+        progress = self._playback.progress
+        return None if progress is None else progress.curve(progress.curve.duration)
+
+    def measured(self) -> Array:
+        """The arm's joints. Refuses unless they are complete and fresh."""
+        max_age = np.inf if self.rules.open_loop else self.rules.max_joint_state_age
+        return self.joints.require(self.planner.arm.joint_names, self._clock(), max_age)
+
+    def resting_command(self) -> Array:
+        """Where a move would start now. Refuses if none could."""
+        with self._lock:
+            measured = self._require_ready(None, self._stops)
+            drift = self.joints.drift(self.planner.arm.joint_names)
+            return self._checks.start_at_rest(measured, drift, self._playback.standing_command())
+
+    def repeat_command(self) -> None:
+        """Streams one sample of an arm at rest, for a gripper that rides in the same message."""
+        with self._lock:
+            if not self.moving:
+                self._playback.hold(self.resting_command())
+
+    def ticket(self) -> int:
+        """Take one when a request arrives: a `stop` before it is submitted then refuses it."""
+        return self._stops
+
+    def submit(self, request: Request, ticket: int | None = None) -> None:
+        """Plans in the caller's thread, then starts the move or blends into it.
+
+        A refusal leaves a running move as it is.
+        """
+        ticket = self.ticket() if ticket is None else ticket
+        lead = _SHORTEST_LEAD
+        try:
+            for _ in range(_ATTEMPTS):
+                began = self._clock()
+                if self._attempt(request, ticket, lead):
+                    return
+                lead = 2 * max(lead, self._clock() - began)
+            raise RefusalError("arm_moving", "the arm kept moving away while the move was planned")
+        except RefusalError as refusal:
+            request.tell(refusal.outcome)
+        except ValueError as error:
+            request.tell(Outcome(State.REFUSED, "invalid_input", str(error)))
+
+    def _attempt(self, request: Request, ticket: int, lead: float) -> bool:
+        """False if the arm had moved on by the time that the plan was ready."""
+        playback = self._playback
+        start: Array | Trajectory
+        with self._lock:
+            self._require_ready(request, ticket)
+            edition, planner, progress = playback.edition, self.planner, playback.progress
+            if progress is None:
+                start = first = self.resting_command()
+                splice = 0.0
+            else:
+                splice = playback.ahead(lead)
+                first = progress.curve(splice)
+                start = progress.rest(splice) if splice < progress.curve.duration else first
+        revision = None if planner.scene is None else planner.scene.revision
+        curve = self._usable(request.plan(planner, start), first)
+        with self._lock:
+            measured = self._require_ready(request, ticket)
+            if playback.edition != edition:
+                return False
+            if progress is None:
+                if not self._checks.starts_near(first, measured):
+                    return False
+                self._last_tick = self._clock()
+                playback.start(curve)
+            elif splice < playback.ahead(0.0):
+                return False
+            else:
+                playback.splice(splice, curve)
+            self._adopt(request, curve)
+            self._checked_scene = revision
+        return True
+
+    def _require_ready(self, request: Request | None, ticket: int) -> Array:
+        if self.latch:
+            raise RefusalError("latched", f"{self.latch}; call resume to move again")
+        if ticket != self._stops or (request and request.cancelled):
+            raise RefusalError("stopped", "stopped before the move began")
+        unchecked = self._unchecked_links()
+        if unchecked and not self.rules.allow_unchecked_links:
+            raise RefusalError(
+                "unchecked_links",
+                f"the collision meshes of {unchecked} were not found; "
+                "make them findable, or set allow_unchecked_links",
+            )
+        measured = self.measured()
+        if problem := self._playback.output.problem():
+            raise RefusalError("no_controller", problem)
+        return measured
+
+    def _unchecked_links(self) -> str:
+        scene = self.planner.scene
+        return "" if scene is None else ", ".join(scene.unchecked_links)
+
+    def _usable(self, plan: Plan, first: Array) -> Trajectory:
+        curve = plan.trajectory
+        if not plan.success or curve is None:
+            contacts = [plan.contact] if plan.contact else []
+            raise RefusalError(str(plan.status), plan.message, contacts)
+        if not np.isfinite(curve.coefficients).all() or not self._checks.starts_near(
+            curve(0.0), first
+        ):
+            raise RefusalError("invalid_input", "the trajectory does not start where the arm is")
+        return curve
+
+    def _adopt(self, request: Request, curve: Trajectory) -> None:
+        self._tell(self._ending or Outcome(State.PREEMPTED, "preempted", "a new target took over"))
+        self._request, request.trajectory = request, curve
+        self.on_start()
+        words, details = f"moving for {curve.duration:.2f} s", {"duration": f"{curve.duration:.6g}"}
+        request.tell(Outcome(State.ACCEPTED, "solved", words, details=details))
+
+    def stop(self, reason: str = "stop was called") -> None:
+        """Brakes to rest within the limits, and latches."""
+        with self._lock:
+            self._stops += 1
+            self.latch = reason
+            if not self.moving:
+                self._take_over()
+            self.brake(Outcome(State.STOPPED, "stopped", reason))
+
+    def resume(self) -> None:
+        with self._lock:
+            self.latch = ""
+
+    def cancel(self, request: Request) -> None:
+        """Ends one request, running or still being planned, without latching."""
+        with self._lock:
+            request.cancelled = True
+            if request is self._request:
+                self.brake(Outcome(State.STOPPED, "cancelled", "the move was cancelled"))
+
+    def brake(self, outcome: Outcome) -> None:
+        """Ends the running move, and reports `outcome` once the arm is at rest."""
+        with self._lock:
+            progress = self._playback.progress
+            if progress is None or self._ending is not None:
+                return
+            self._ending = outcome
+            splice = self._playback.ahead(_BRAKING_LEAD)
+            if progress.rate < _HALTED:  # braking would resume when the slider is raised
+                self._hold(progress.curve(progress.time), outcome)
+            elif splice < progress.curve.duration:
+                self._playback.splice(splice, self.planner.brake(progress.rest(splice)))
+
+    def _take_over(self) -> None:
+        """Makes a move that is not ours, such as one from before a restart, ours to brake."""
+        try:
+            measured = self.measured()
+        except RefusalError:
+            return
+        names, playback = self.planner.arm.joint_names, self._playback
+        if self._checks.is_moving(self.joints.drift(names)) and not playback.output.streams:
+            self._last_tick = self._clock()
+            playback.start(self._checks.coasting_to_rest(measured, self.joints.velocities(names)))
+            self._ending = Outcome(State.STOPPED, "stopped", self.latch)
+            self.on_start()
+
+    def controller_reported(self, reference: Array, stamp: float) -> None:
+        if np.isfinite(reference).all():
+            with self._lock:
+                self._playback.report(reference, stamp)
+
+    def controller_aborted(self, message: str) -> None:
+        with self._lock:
+            if self.moving:
+                self._fail("controller_aborted", f"the controller aborted the move: {message}")
+
+    def controller_rejected(self, was_moving: bool) -> None:
+        """The last curve was not taken. If it was to replace another, that one still runs."""
+        message = "the controller rejected the trajectory; is it active, and for these joints?"
+        with self._lock:
+            if self.moving and was_moving:
+                self._fail("controller_rejected", message)
+            elif self.moving:
+                self._playback.end()
+                self._tell(Outcome(State.REFUSED, "controller_rejected", message))
+
+    def tick(self) -> None:
+        with self._lock:
+            now, before = self._clock(), self._last_tick
+            self._last_tick = now
+            playback, progress = self._playback, self._playback.progress
+            if progress is None:
+                return
+            if now < before:
+                progress.restart_clock(now)
+                self._finished_at = None
+            playback.update()
+            playback.stream()
+            if now < before:
+                self.brake(Outcome(State.FAILED, "clock_jump", "the clock jumped back"))
+            if playback.progress is not None:
+                self._judge(playback.progress, now)
+
+    def _judge(self, progress: Progress, now: float) -> None:
+        names = self.planner.arm.joint_names
+        if self.rules.open_loop:
+            q, q_dot = progress.curve(progress.time), progress.curve(progress.time, 1)
+            self.joints.update(names, q.tolist(), q_dot.tolist(), now, now)
+        if progress.reported and self._playback.fresh_report() is None:
+            progress.reported = False
+            self.brake(Outcome(State.FAILED, "no_controller", "the controller stopped reporting"))
+            return
+        idle = now - progress.last_advance
+        # Some controllers end by holding the measured position, which is just short of the goal.
+        over = progress.finished or (idle > _SETTLED and self._checks.nearly_over(progress))
+        if not over:
+            self._finished_at = None
+        elif self._finished_at is None:
+            self._finished_at = now
+        try:
+            measured = self.measured()
+        except RefusalError as refusal:
+            self.brake(replace(refusal.outcome, state=State.FAILED))
+            if over:
+                self._finish(self._ending)
+            return
+        stamp = self.joints.oldest_stamp(names)
+        if behind := self._checks.falling_behind(progress, measured, stamp):
+            self._fail("tracking_error", behind)
+        elif self._finished_at is not None:
+            self._judge_arrival(
+                progress, measured, stamp > self._finished_at, now - self._finished_at
+            )
+        elif idle > self.rules.stall_timeout:
+            self._fail("stalled", f"the controller stalled for {idle:.1f} s; is its speed at 0?")
+
+    def _judge_arrival(
+        self, progress: Progress, measured: Array, measured_since: bool, waited: float
+    ) -> None:
+        short = self._checks.short_of(progress.curve(progress.curve.duration), measured)
+        timed_out = waited > self.rules.arrival_timeout
+        if not short and (measured_since or waited > _SETTLED):
+            self._finish(self._ending or Outcome(State.SUCCEEDED, "solved", "the arm has arrived"))
+        elif short and timed_out:
+            self._fail("not_arrived", f"the arm did not arrive: {short}")
+
+    @property
+    def scene_changed(self) -> bool:
+        scene = self.planner.scene
+        return scene is not None and scene.revision != self._checked_scene
+
+    def watch_scene(self) -> None:
+        """Checks the running move again if the obstacles have changed. May take a while."""
+        with self._lock:
+            scene, progress = self.planner.scene, self._playback.progress
+            if scene is None or progress is None or not self.scene_changed:
+                return
+            request, revision, rest = self._request, scene.revision, progress.rest(progress.time)
+        hit = scene.sweep(rest.breakpoints, rest.coefficients)
+        with self._lock:
+            if request is not self._request:
+                return
+            self._checked_scene = revision
+            if hit is not None:
+                words = f"{hit.contact.first} would hit {hit.contact.second} in {hit.time:.2f} s"
+                self.brake(Outcome(State.STOPPED, "collision", words, [hit.contact]))
+
+    def _fail(self, code: str, message: str) -> None:
+        """Latches, and replaces the rest of the move by a hold."""
+        progress = self._playback.progress
+        assert progress is not None
+        self._stops += 1
+        self.latch = self.latch or message
+        q = progress.curve(progress.time)
+        try:
+            measured = self.measured()
+            q = q if self._checks.starts_near(q, measured) else self._checks.holdable(measured)
+        except RefusalError:
+            pass  # with the arm unknown, the last command is the best place to hold
+        self._hold(q, self._ending or Outcome(State.FAILED, code, message))
+
+    def _hold(self, q: Array, outcome: Outcome) -> None:
+        self._playback.hold(q)
+        self._tell(outcome)
+
+    def _finish(self, outcome: Outcome | None) -> None:
+        self._playback.end()
+        if outcome is not None:
+            self._tell(outcome)
+
+    def _tell(self, outcome: Outcome) -> None:
+        request = self._request
+        self._request = self._ending = self._finished_at = None
+        if request is not None:
+            request.tell(outcome)

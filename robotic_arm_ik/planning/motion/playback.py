@@ -1,0 +1,108 @@
+"""Hands curves to the output, and replaces them in mid-move without a jump."""
+
+from collections import deque
+from collections.abc import Callable
+
+import numpy as np
+
+from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.planning.motion.output import Output
+from robotic_arm_ik.planning.motion.progress import Progress, Report
+from robotic_arm_ik.trajectory.trajectory import Trajectory
+
+SILENT_AFTER = 0.5  # s without a report, after which a controller counts as not reporting
+
+_LONGEST_STREAM_STEP = 0.05  # s; after a late tick the move is delayed, so that nothing leaps
+_HOLD_TIME = 0.05  # s
+
+
+class Playback:
+    """The command as it stands. Its owner keeps it to one thread at a time."""
+
+    def __init__(self, output: Output, clock: Callable[[], float]) -> None:
+        self.output = output
+        self.progress: Progress | None = None  # None while nothing runs
+        self.edition = 0  # changes whenever the curve does
+        self._clock = clock
+        self._last_goal: Array | None = None
+        self._report: Report | None = None
+        self._report_delays: deque[float] = deque(maxlen=50)
+        self._send_times = deque([0.0], maxlen=5)
+
+    @property
+    def latency(self) -> float:
+        """How long a curve takes to leave. Too low is safe: too high would push the arm ahead."""
+        return min(self._send_times)
+
+    def report(self, reference: Array, stamp: float) -> None:
+        """Takes the controller's reference position."""
+        now = self._clock()
+        # The least delay seen is the offset between the clocks; any more was spent in a queue.
+        self._report_delays.append(now - (stamp or now))
+        if self._report_delays[-1] > min(self._report_delays) + SILENT_AFTER:
+            self._report_delays = deque([self._report_delays[-1]], maxlen=50)
+        self._report = Report(reference, (stamp or now) + min(self._report_delays))
+
+    def fresh_report(self) -> Report | None:
+        report = self._report
+        return report if report and abs(self._clock() - report.time) < SILENT_AFTER else None
+
+    def standing_command(self) -> Array | None:
+        """What the arm is being told to hold, as far as we know."""
+        report = self.fresh_report()
+        return report.reference if report else self._last_goal
+
+    def update(self) -> None:
+        """Brings progress up to date, except where only `stream` may advance it."""
+        if self.progress is None or self.output.streams:
+            return
+        if report := self.fresh_report():
+            self.progress.observe(report)
+        elif not self.progress.reported:
+            self.progress.run(self._clock(), np.inf)
+
+    def stream(self) -> None:
+        if self.progress is not None and self.output.streams:
+            self.progress.run(self._clock(), _LONGEST_STREAM_STEP)
+            curve, time = self.progress.curve, self.progress.time
+            self.output.jump(curve(time), curve(time, 1))
+
+    def ahead(self, lead: float) -> float:
+        """The time on the curve that a command sent `lead` seconds from now would meet."""
+        assert self.progress is not None
+        self.update()
+        if self.output.streams:
+            return min(self.progress.time + lead, self.progress.curve.duration)
+        return self.progress.at(self._clock() + self.latency + lead)
+
+    def start(self, curve: Trajectory) -> None:
+        self.progress = Progress(curve, self._clock())
+        self._send(curve)
+
+    def splice(self, at: float, ending: Trajectory) -> None:
+        """A controller jumps to a first point, so the old curve is sent up to the splice."""
+        assert self.progress is not None
+        if self.progress.finished:
+            self.start(ending)
+            return
+        self.progress.splice(at, ending)
+        self._send(self.progress.rest(self.ahead(0.0)))
+
+    def hold(self, q: Array) -> None:
+        """Replaces the move by standing still, and follows it no further."""
+        self._send(Trajectory.hold(q, _HOLD_TIME))
+        if self.output.streams:
+            self.output.jump(q, np.zeros_like(q))
+        self.progress = None
+
+    def end(self) -> None:
+        self.progress = None
+        self.edition += 1
+
+    def _send(self, curve: Trajectory) -> None:
+        self.edition += 1
+        self._last_goal = curve(curve.duration)
+        if not self.output.streams:
+            began = self._clock()
+            self.output.follow(curve)
+            self._send_times.append(max(self._clock() - began, 0.0))

@@ -1,0 +1,69 @@
+"""What is asked of a Motion, and what it answers."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum
+
+from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.collision.contact import Contact
+from robotic_arm_ik.planning.plan import Plan
+from robotic_arm_ik.planning.planner import Planner
+from robotic_arm_ik.trajectory.trajectory import Trajectory
+
+
+class State(str, Enum):
+    ACCEPTED = "accepted"
+    SUCCEEDED = "succeeded"
+    REFUSED = "refused"
+    PREEMPTED = "preempted"
+    STOPPED = "stopped"
+    FAILED = "failed"
+
+    def __str__(self) -> str:
+        return self.value
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Where a request stands: `code` says why for a program, `message` for a person."""
+
+    state: State
+    code: str
+    message: str
+    contacts: Sequence[Contact] = ()  # what is in the way
+    details: Mapping[str, str] = field(default_factory=dict)  # the further keys of a status
+
+    @property
+    def success(self) -> bool:
+        return self.state is State.SUCCEEDED
+
+    def __str__(self) -> str:
+        return f"{self.state} ({self.code}): {self.message}"
+
+
+class RefusalError(Exception):
+    """Raised on the way to a move, to refuse it."""
+
+    def __init__(self, code: str, message: str, contacts: Sequence[Contact] = ()) -> None:
+        super().__init__(message)
+        self.outcome = Outcome(State.REFUSED, code, message, contacts)
+
+
+@dataclass(eq=False)
+class Request:
+    """A move that is asked for.
+
+    `plan` gets the planner and the start: a configuration, or the rest of the running move.
+    It may be called more than once. `report` gets `accepted` if the move starts, and in every
+    case exactly one final outcome.
+    """
+
+    plan: Callable[[Planner, Array | Trajectory], Plan]
+    report: Callable[[Outcome], None] = lambda outcome: None
+    outcome: Outcome | None = None
+    trajectory: Trajectory | None = None  # once accepted
+    cancelled: bool = False
+
+    def tell(self, outcome: Outcome) -> None:
+        self.outcome = outcome
+        self.report(outcome)

@@ -1,0 +1,79 @@
+"""From a target pose to joint values that an arm may be sent to."""
+
+import math
+
+from robotic_arm_ik import lie
+from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.collision.scene import Scene
+from robotic_arm_ik.ik.branches import Branch
+from robotic_arm_ik.ik.result import IKResult
+from robotic_arm_ik.ik.solver import IKSolver
+from robotic_arm_ik.planning.motion.requests import RefusalError
+
+
+class TargetSolver:
+    """IK that refuses a collision, a far-off orientation and, if told to, a change of branch."""
+
+    def __init__(
+        self,
+        solver: IKSolver,
+        scene: Scene | None = None,
+        max_orientation_error: float = math.radians(15),
+        allow_branch_change: bool = True,
+    ) -> None:
+        self.solver, self._scene = solver, scene
+        self._max_orientation_error = (
+            max_orientation_error if solver.goal == "position_first" else math.inf
+        )
+        self._allow_branch_change = allow_branch_change
+
+    def solve(self, target: Array, seed: Array) -> IKResult:
+        """A successful result, or a RefusalError."""
+        if self._allow_branch_change:
+            return self._solve(target, seed, None)
+        branch = self.solver.branch(seed)
+        try:
+            return self._solve(target, seed, branch)
+        except RefusalError as refusal:
+            if refusal.outcome.code == "collision":
+                raise
+        elsewhere = self.solver.branch(self._solve(target, seed, None).q)
+        flipped = " and ".join(label for label in elsewhere if label not in branch)
+        raise RefusalError(
+            "branch_change",
+            f"the target needs a change of IK branch, to {flipped}, which swings "
+            "the arm widely; move there by joint values, or set allow_branch_change",
+        )
+
+    def _solve(self, target: Array, seed: Array, branch: Branch | None) -> IKResult:
+        result = self.solver.solve(target, seed=seed, branch=branch)
+        if not result.success:
+            raise RefusalError(str(result.status), result.message)
+        require_orientation(result.rotation_error, self._max_orientation_error)
+        scene = self._scene
+        if scene is None or not scene.in_collision(result.q):
+            return result
+        free = self.solver.solve(
+            target, seed=seed, branch=branch, accept=lambda q: not scene.in_collision(q)
+        )
+        if free.success and free.rotation_error <= self._max_orientation_error:
+            return free
+        contacts = scene.contacts(result.q)
+        bodies = ", ".join(f"{c.first} hits {c.second}" for c in contacts[:3])
+        raise RefusalError(
+            "collision", f"every solution is in collision; in the nearest, {bodies}", contacts
+        )
+
+
+def angle_between(pose: Array, other: Array) -> float:
+    return math.hypot(*lie.log(pose[:3, :3].T @ other[:3, :3]))
+
+
+def require_orientation(error: float, max_error: float) -> None:
+    if error > max_error:
+        raise RefusalError(
+            "orientation_error",
+            f"the position is within reach, but the nearest orientation there is "
+            f"{math.degrees(error):.1f}° off, and max_orientation_error is "
+            f"{math.degrees(max_error):.1f}°",
+        )

@@ -1,0 +1,1 @@
+"""The simulated arm, and the loose objects around it."""

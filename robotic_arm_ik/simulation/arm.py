@@ -1,0 +1,93 @@
+"""A simulated arm: servos that can lag and sag, behind a trajectory controller."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.base.checks import as_array
+from robotic_arm_ik.base.errors import InputError
+from robotic_arm_ik.model.arm import Arm
+from robotic_arm_ik.planning.joint_path import JointPath, joint_order
+from robotic_arm_ik.planning.motion.gripper import Gripper, gripper_joint
+from robotic_arm_ik.planning.motion.rules import joint_units
+from robotic_arm_ik.simulation.controller import TrajectoryController, accept
+
+_FULL_LOAD_LEVER = 0.05  # m from the axis, at which a joint sags by most of `sag`
+
+
+@dataclass(frozen=True)
+class Flaws:
+    speed_factor: float = 1.0  # the speed slider
+    lag: float = 0.0  # s; the servos' time constant
+    sag: float = 0.0  # rad by which a loaded joint hangs below its command
+
+
+class SimulatedArm:
+    def __init__(self, arm: Arm, q: Array, gripper: str = "") -> None:
+        self.arm = arm
+        self.flaws = Flaws()
+        self.q, self.q_dot = q.copy(), np.zeros(arm.dof)
+        self.controller = TrajectoryController(q)
+        joint = gripper_joint(arm, gripper)
+        self.gripper = None if joint is None else Gripper(joint, joint.rest)
+        self._spare = {
+            name: joint.rest
+            for name, joint in arm.robot.drivers.items()
+            if name not in arm.joint_names
+        }
+        self.joint_names = [*arm.joint_names, *self._spare]
+
+    def warm_up(self) -> None:
+        """Compiles what a first trajectory would."""
+        twin = SimulatedArm(self.arm, self.q)
+        twin.flaws = Flaws(sag=0.01)
+        twin.follow(JointPath(self.arm.joint_names, [1.0], [self.q.tolist()]))
+        twin.step(0.01)
+
+    def follow(self, path: JointPath, now: float = 0.0, start: float = 0.0) -> None:
+        """Starts a trajectory at the time `start`, or at once if that is 0."""
+        points = accept(path, self.arm.joint_names, now, start)
+        self.controller.follow(points, start - now if start else 0.0, self.q, self.q_dot)
+
+    def jump(self, names: Sequence[str], positions: Sequence[float]) -> None:
+        """Takes a streamed command, which may hold the gripper too."""
+        if len(names) != len(positions):
+            raise InputError(f"got {len(positions)} positions for {len(names)} joints")
+        values = as_array(positions, "positions")
+        self.controller.hold(values[joint_order(names, self.arm.joint_names, others=True)])
+        if self.gripper is not None and self.gripper.joint.name in names:
+            self.gripper.position = float(values[list(names).index(self.gripper.joint.name)])
+            self.gripper.halt()
+
+    def step(self, dt: float) -> None:
+        if dt <= 0:
+            return
+        flaws, controller = self.flaws, self.controller
+        was_finished = controller.finished
+        controller.time += dt * flaws.speed_factor
+        wanted = controller.reference() - self._sag()
+        if flaws.lag > 0:
+            wanted += (self.q - wanted) * math.exp(-dt / flaws.lag)
+        if flaws.lag > 0 or was_finished:
+            self.q_dot = (wanted - self.q) / dt
+        else:
+            self.q_dot = controller.reference(1) * flaws.speed_factor
+        self.q = wanted
+        if self.gripper is not None:
+            self.gripper.step(dt)
+
+    def state(self) -> tuple[list[float], list[float]]:
+        """The positions and velocities of `joint_names`."""
+        if self.gripper is not None:
+            self._spare[self.gripper.joint.name] = self.gripper.position
+        at_rest = [0.0] * len(self._spare)
+        return [*self.q.tolist(), *self._spare.values()], [*self.q_dot.tolist(), *at_rest]
+
+    def _sag(self) -> Array | float:
+        if not self.flaws.sag:
+            return 0.0
+        lift = self.arm.jacobian(self.controller.reference())[5]
+        return self.flaws.sag * joint_units(self.arm) * np.tanh(lift / _FULL_LOAD_LEVER)

@@ -1,0 +1,62 @@
+"""A joint trajectory controller that rejects and interpolates as ros2_control's does."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.base.errors import InputError
+from robotic_arm_ik.planning.joint_path import JointPath
+from robotic_arm_ik.trajectory.points import Points, interpolate
+from robotic_arm_ik.trajectory.trajectory import Trajectory
+
+_LAST_VELOCITY = float(np.finfo(np.float32).eps)
+
+
+def accept(path: JointPath, joint_names: Sequence[str], now: float, start: float) -> Points:
+    """The points in the controller's joint order. Raises where the real one would reject."""
+    if path.has_efforts:
+        raise InputError("effort is filled, and this controller takes positions")
+    points = path.points(joint_names)
+    if (np.diff(points.times) <= 0).any():
+        raise InputError("time_from_start must strictly increase")
+    if points.velocities is not None and np.abs(points.velocities[-1]).max() > _LAST_VELOCITY:
+        raise InputError("the last point's velocity must be zero")
+    if start and start + points.times[-1] < now:
+        raise InputError("header.stamp puts the trajectory's end in the past")
+    return points
+
+
+class TrajectoryController:
+    def __init__(self, q: Array) -> None:
+        self.hold(q)
+
+    @property
+    def finished(self) -> bool:
+        return self.overtime >= 0
+
+    @property
+    def overtime(self) -> float:
+        return self.time - self._curve.duration
+
+    def hold(self, q: Array) -> None:
+        self._curve, self.time = Trajectory.hold(q), 0.0
+
+    def follow(self, points: Points, delay: float, q: Array, q_dot: Array) -> None:
+        """Jumps to a first point that is due, and approaches a later one from the arm's state."""
+        times = points.times + delay
+        columns = points[1:]
+        if times[0] > 0:
+            times = np.append(0.0, times)
+            columns = tuple(  # type: ignore[assignment]
+                None if rows is None else np.vstack([state, rows])
+                for state, rows in zip((q, q_dot, np.zeros_like(q)), columns)
+            )
+        if len(times) == 1:
+            self.hold(points.positions[0])
+        else:
+            self._curve = interpolate(Points(times - times[0], *columns))
+            self.time = -float(times[0])
+
+    def reference(self, derivative: int = 0) -> Array:
+        return self._curve(self.time, derivative)
