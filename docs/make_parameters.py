@@ -1,0 +1,55 @@
+"""Writes parameters.md from the declarations: `python -m docs.make_parameters`."""
+
+from pathlib import Path
+
+from robotic_arm_ik.ros import parameters
+
+PAGE = Path(__file__).with_name("parameters.md")
+
+INTRODUCTION = """# Parameters
+
+<!-- Written by `python -m docs.make_parameters`; edit robotic_arm_ik/ros/parameters.py. -->
+
+Each is also a launch argument (`speed_scale:=0.5`) and an option of `up` (`--speed-scale 0.5`),
+except `robot_description`. Arguments come before a `params_file`. A live parameter can be set while
+the node runs, and counts from the next move. A bad value is refused with the reason.
+
+Where `ik_node` and `trajectory_node` share a process, the robot and the cell must be the same for
+both: set them under `/**`. The joint tolerances are in radians; for a sliding joint, one radian
+counts as 0.2 m.
+"""
+
+
+def shown(value):
+    if isinstance(value, bool):
+        return f"`{str(value).lower()}`"
+    return f"`{value:.4g}`" if isinstance(value, float) else f"`{value}`" if value else ""
+
+
+def row(parameter):
+    default = shown(parameter.default)
+    for case, value in (("on a real arm", parameter.real), ("streamed", parameter.streamed)):
+        if value is not None:
+            default += f"; {shown(value)} {case}"
+    live = "yes" if parameter.live else ""
+    cells = (f"`{parameter.name}`", default, parameter.constraint, live, parameter.description)
+    return f"| {' | '.join(cells)} |"
+
+
+def page():
+    lines = [INTRODUCTION]
+    for title, group in vars(parameters).items():
+        nodes = [f"`{node}`" for node, own in parameters.NODES.items() if is_part(group, own)]
+        if nodes:
+            lines += [f"## {title.capitalize()}\n", f"Of {', '.join(nodes)}.\n"]
+            lines += ["| name | default | values | live | meaning |", "| --- " * 5 + "|"]
+            lines += [*map(row, group), ""]
+    return "\n".join(lines)
+
+
+def is_part(group, own):
+    return isinstance(group, tuple) and all(parameter in own for parameter in group)
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), "utf-8")

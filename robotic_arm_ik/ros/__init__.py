@@ -1,0 +1,16 @@
+"""The nodes and their client. Nothing else in the package imports ROS."""
+
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from robotic_arm_ik.ros.client import ArmClient
+
+__all__ = ["ArmClient"]
+
+
+def __getattr__(name: str) -> Any:
+    if name != "ArmClient":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from robotic_arm_ik.ros.client import ArmClient  # here, so that `graph` imports without ROS
+
+    return ArmClient

@@ -1,0 +1,53 @@
+"""Listens to TF."""
+
+import threading
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.serialization import deserialize_message
+from tf2_msgs.msg import TFMessage
+
+from robotic_arm_ik.planning.frame_tree import FrameTree, Sample
+from robotic_arm_ik.ros.convert import seconds, xyz, xyzw
+
+_MOVING = QoSProfile(depth=100, reliability=ReliabilityPolicy.BEST_EFFORT)
+_STATIC = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+_UNREAD_MESSAGES = 2000
+
+
+class FrameListener:
+    """Keeps /tf as bytes until a frame is asked for: most targets never need it."""
+
+    def __init__(self, node: Node) -> None:
+        self._tree = FrameTree()
+        self._unread: deque[bytes] = deque(maxlen=_UNREAD_MESSAGES)
+        self._lock = threading.Lock()
+        node.create_subscription(TFMessage, "/tf", self._on_moving, _MOVING, raw=True)
+        node.create_subscription(TFMessage, "/tf_static", self._on_static, _STATIC)
+
+    @contextmanager
+    def tree(self) -> Iterator[FrameTree]:
+        with self._lock:
+            for _ in range(len(self._unread)):
+                self._add(deserialize_message(self._unread.popleft(), TFMessage), static=False)
+            yield self._tree
+
+    def _on_moving(self, message: bytes) -> None:
+        self._unread.append(message)
+
+    def _on_static(self, message: TFMessage) -> None:
+        with self._lock:
+            self._add(message, static=True)
+
+    def _add(self, message: TFMessage, static: bool) -> None:
+        for edge in message.transforms:
+            sample = Sample(
+                seconds(edge.header.stamp),
+                edge.header.frame_id.lstrip("/"),
+                xyz(edge.transform.translation),
+                xyzw(edge.transform.rotation),
+            )
+            self._tree.add(edge.child_frame_id.lstrip("/"), sample, static)

@@ -1,0 +1,55 @@
+"""What a parameter is: its default, its description and the values that it takes."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from robotic_arm_ik.base.errors import InputError, unknown_name
+
+STREAMED_OUTPUTS = ("positions", "joint_state")
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    default: Any
+    description: str
+    bounds: tuple[float, float] | None = None
+    choices: tuple[str, ...] = ()
+    items: type | None = None  # of a list
+    live: bool = False  # can be changed while the node runs
+    real: Any = None  # the default on a real arm, if another
+    streamed: Any = None  # the default with a streamed output, if another
+
+    def default_for(self, controller: str, output: str) -> Any:
+        if self.streamed is not None and output in STREAMED_OUTPUTS:
+            return self.streamed
+        return self.real if self.real is not None and (controller or output) else self.default
+
+    @property
+    def constraint(self) -> str:
+        if self.bounds:
+            return "{:g} to {:g}".format(*self.bounds)
+        return ", ".join(filter(None, self.choices))
+
+    def checked(self, value: Any) -> Any:
+        if self.items is None:
+            return self._checked(value, type(self.default))
+        single = isinstance(value, str | int | float) or value is None
+        return [self._checked(item, self.items) for item in ([value] if single else value)]
+
+    def _checked(self, value: Any, kind: type) -> Any:
+        if kind is float and type(value) is int:
+            value = float(value)
+        if kind is str and type(value) is bool and str(value).lower() in self.choices:
+            value = str(value).lower()  # YAML read `true` as a flag
+        if type(value) is not kind:
+            words = {float: "a number", str: "text", bool: "true or false"}[kind]
+            raise InputError(f"{self.name} must be {words}, not {value!r:.60}")
+        if self.choices and value not in self.choices:
+            raise InputError(unknown_name(self.name, value, filter(None, self.choices)))
+        if isinstance(value, float):
+            lowest, highest = self.bounds or (-math.inf, math.inf)
+            if not (lowest <= value <= highest and math.isfinite(value)):
+                raise InputError(f"{self.name} must be {self.constraint or 'finite'}, not {value}")
+        return value

@@ -1,0 +1,159 @@
+"""What the nodes of one process share: the arm, its measured joints, the frames and the scene."""
+
+from collections.abc import Callable
+
+import numpy as np
+from builtin_interfaces.msg import Time
+from geometry_msgs.msg import PoseStamped
+from sensor_msgs.msg import JointState
+from visualization_msgs.msg import MarkerArray
+
+from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.collision.scene import Scene
+from robotic_arm_ik.ik.solver import IKSolver
+from robotic_arm_ik.model.arm import Arm
+from robotic_arm_ik.planning.frame_tree import pose_in_base
+from robotic_arm_ik.planning.motion.joint_states import JointStates
+from robotic_arm_ik.planning.motion.motion import Motion
+from robotic_arm_ik.planning.motion.requests import Outcome, State
+from robotic_arm_ik.planning.planner import default_goal
+from robotic_arm_ik.ros.convert import from_pose, seconds
+from robotic_arm_ik.ros.description import watch_description
+from robotic_arm_ik.ros.frames import FrameListener
+from robotic_arm_ik.ros.node import SENSOR, ArmNode, Settings
+from robotic_arm_ik.ros.obstacles import OBSTACLES, MarkerObstacles, SceneDisplay, build_scene
+from robotic_arm_ik.ros.status import StatusPublisher, request_stamp
+
+
+class Workcell:
+    """Listens through one of the nodes, so that each message is read once.
+
+    A node adds itself to `on_load`, which is called once the robot is known and again for each
+    new description; `arm`, `joints` and `scene` exist from then on.
+    """
+
+    arm: Arm
+    joints: JointStates
+    scene: Scene
+
+    def __init__(self, node: ArmNode, status: StatusPublisher) -> None:
+        self.node = node
+        self.motion: Motion | None = None  # set by trajectory_node
+        self.on_load: list[Callable[[], None]] = []
+        self.listens_to_joints = True  # not in open loop
+        self.display = SceneDisplay(node)
+        self._status = status
+        self._loaded = False
+        self._pending: Arm | None = None
+        self._frames = FrameListener(node)
+        self._markers = MarkerObstacles(self.frame_in_base)
+        self._off_chain: dict[str, float] = {}
+        # Made now, so that the driver is found while the kernels load.
+        node.create_subscription(JointState, "joint_states", self._on_joint_state, SENSOR)
+
+    @property
+    def checked_scene(self) -> Scene | None:
+        return self.scene if self.node.settings["check_collisions"] else None
+
+    def start(self) -> None:
+        watch_description(self.node, self._on_arm)
+
+    def _on_arm(self, arm: Arm) -> None:
+        if self.motion is not None and self.motion.moving:
+            self._pending = arm
+            self.motion.brake(Outcome(State.FAILED, "new_description", "the description changed"))
+        else:
+            self._load(arm)
+
+    def at_rest(self) -> None:
+        """Takes up a description that came during the move."""
+        arm, self._pending = self._pending, None
+        if arm is not None:
+            self._load(arm)
+
+    def _load(self, arm: Arm) -> None:
+        node, settings = self.node, self.node.settings
+        self.scene = build_scene(arm, settings, self.scene if self._loaded else None)
+        self.arm, self.joints, self._off_chain = arm, JointStates(arm.robot), {}
+        self._spare_joints = [name for name in arm.robot.drivers if name not in arm.joint_names]
+        for note in (*arm.notes, *self._scene_warnings()):
+            node.get_logger().warning(note)
+        self.scene_edited()
+        if not self._loaded:
+            node.create_subscription(MarkerArray, "obstacles", self._on_obstacles, OBSTACLES)
+        self._loaded = True
+        for listener in self.on_load:
+            listener()
+
+    def _scene_warnings(self) -> list[str]:
+        scene, settings = self.checked_scene, self.node.settings
+        if scene is None:
+            return ["check_collisions is off: nothing is checked for collisions"]
+        warnings = []
+        if scene.unchecked_links:
+            reason = next(iter(scene.unchecked_links.values()))
+            warnings.append(f"not checked for collisions: {self.unchecked_links}. {reason}")
+        if (settings["controller"] or settings["output"]) and not scene.objects:
+            warnings.append(
+                "the scene is empty, so nothing keeps the arm from its table; "
+                "set floor_height or scene"
+            )
+        return warnings
+
+    @property
+    def unchecked_links(self) -> str:
+        return ", ".join(self.checked_scene.unchecked_links) if self.checked_scene else ""
+
+    def scene_edited(self) -> None:
+        self.display.show_scene(self.scene)
+
+    def _on_obstacles(self, message: MarkerArray) -> None:
+        try:
+            self._markers.apply(message, self.scene)
+        except ValueError as error:
+            outcome = Outcome(State.REFUSED, "invalid_input", str(error))
+            self._status.publish(outcome, "obstacles", request_stamp(self.node, Time()))
+        else:
+            self.scene_edited()
+
+    def _on_joint_state(self, state: JointState) -> None:
+        if not (self._loaded and self.listens_to_joints):
+            return
+        stamp, now = seconds(state.header.stamp), self.node.now()
+        self.joints.update(state.name, state.position, state.velocity, stamp, now)
+        if self._spare_joints:
+            positions = self.joints.positions()
+            off_chain = {name: positions[name] for name in self._spare_joints if name in positions}
+            if off_chain != self._off_chain:
+                self._off_chain = off_chain
+                self.scene.set_joints(off_chain)
+
+    def frame_in_base(self, frame: str, time: float, node: ArmNode | None = None) -> Array:
+        """An empty frame is the base, and a zero time is now."""
+        if self._is_base(frame):
+            return np.eye(4)
+        max_age = (node or self.node).settings["max_transform_age"]
+        prefix, positions = self.node.settings["frame_prefix"], self.joints.positions()
+        frame, time = frame.lstrip("/"), time or self.node.now()
+        with self._frames.tree() as tree:
+            return pose_in_base(tree, self.arm, positions, prefix, frame, time, max_age)
+
+    def pose_in_base(self, message: PoseStamped, node: ArmNode | None = None) -> Array:
+        pose, header = from_pose(message.pose), message.header
+        if self._is_base(header.frame_id):
+            return pose
+        return self.frame_in_base(header.frame_id, seconds(header.stamp), node) @ pose
+
+    def _is_base(self, frame: str) -> bool:
+        return not frame or frame == self.node.settings["frame_prefix"] + self.arm.base
+
+    def solver(self, settings: Settings) -> IKSolver:
+        solver = IKSolver(
+            self.arm,
+            method=settings["method"],
+            goal=settings["goal"] or default_goal(self.arm),
+            position_tolerance=settings["position_tolerance"],
+            rotation_tolerance=settings["rotation_tolerance"],
+        )
+        solver.warm_up()
+        return solver

@@ -1,0 +1,54 @@
+"""Node scenarios run on real processes, on this machine only and in a ROS domain of their own."""
+
+import itertools
+import os
+
+import pytest
+
+from robotic_arm_ik.ros.supervisor import discovery, missing_ros
+
+os.environ.update(discovery(private=True))
+_numbers = itertools.count()
+
+if missing_ros() and os.environ.get("ROBOTIC_ARM_IK_REQUIRE_ROS"):
+    raise RuntimeError(f"the node scenarios must run here, but: {missing_ros()}")
+
+
+class _WithoutRos(pytest.Module):
+    def collect(self):
+        pytest.skip(f"the nodes are not tested: {missing_ros()}")
+
+
+def pytest_pycollect_makemodule(module_path, parent):
+    return _WithoutRos.from_parent(parent, path=module_path) if missing_ros() else None
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(item):
+    """Where ROS can be had, a skipped scenario fails, unless it only lacks a maker's URDF."""
+    report = (yield).get_result()
+    excused = "ROBOTIC_ARM_IK_REAL_ARMS" in str(report.longrepr)
+    if report.skipped and os.environ.get("ROBOTIC_ARM_IK_REQUIRE_ROS") and not excused:
+        report.outcome = "failed"
+
+
+@pytest.fixture
+def namespace():
+    """One for each test, as ended processes linger in discovery."""
+    return f"arm_{os.getpid()}_{next(_numbers)}"
+
+
+@pytest.fixture
+def processes():
+    from support.graph import Processes
+
+    with Processes() as started:
+        yield started
+
+
+@pytest.fixture
+def probe(namespace):
+    from support.graph import Probe
+
+    with Probe(namespace) as node:
+        yield node
