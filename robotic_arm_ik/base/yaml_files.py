@@ -27,8 +27,12 @@ class Value:
     source: str
     name: str
 
+    @property
+    def place(self) -> str:
+        return f"{self.source}:{self.node.start_mark.line + 1}"
+
     def error(self, problem: str) -> FileError:
-        return FileError(f"{self.source}:{self.node.start_mark.line + 1}: {self.name}: {problem}")
+        return FileError(f"{self.place}: {self.name}: {problem}")
 
     @property
     def is_list(self) -> bool:
@@ -97,21 +101,26 @@ class Value:
 
 
 def read_yaml(path: FilePath) -> Value:
-    text = read_text(path, MAX_YAML_BYTES)
+    return parse_yaml(read_text(path, MAX_YAML_BYTES), str(path))
+
+
+def parse_yaml(text: str, path: str) -> Value:
+    if len(text) > MAX_YAML_BYTES:
+        raise FileError(f"{path}: is larger than the limit of {MAX_YAML_BYTES / 1e6:g} MB")
     try:
-        _check_size(text, str(path))
+        _check_size(text, path)
         # `ros2 topic echo` ends with ---, which opens an empty document.
         roots = [root for root in yaml.compose_all(text, _LOADER) if root.tag != _NULL]
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
-        place = f"{path}:{mark.line + 1}" if mark else str(path)
+        place = f"{path}:{mark.line + 1}" if mark else path
         problem = getattr(error, "problem", None) or str(error).splitlines()[0]
         raise FileError(f"{place}: is not valid YAML: {problem}") from None
     if not roots:
         raise FileError(f"{path}: is empty")
     if len(roots) > 1:
-        raise Value(roots[1], str(path), "the file").error("has a second document; keep only one")
-    return Value(roots[0], str(path), "the file")
+        raise Value(roots[1], path, "the file").error("has a second document; keep only one")
+    return Value(roots[0], path, "the file")
 
 
 def _check_size(text: str, source: str) -> None:

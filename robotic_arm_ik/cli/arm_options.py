@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
 from robotic_arm_ik.base.errors import InputError, RobotWarning
+from robotic_arm_ik.cli.options import number
 
 if TYPE_CHECKING:
     from robotic_arm_ik.model.arm import Arm
@@ -28,7 +29,7 @@ def add_arm_options(parser: ArgumentParser, default: str | None = None) -> None:
     group.add_argument(
         "--tool",
         nargs="+",
-        type=float,
+        type=number,
         metavar="N",
         help="the tool in the tip's frame: x y z, or x y z roll pitch yaw",
     )
@@ -40,6 +41,10 @@ def add_arm_options(parser: ArgumentParser, default: str | None = None) -> None:
         help="an argument of a xacro file; give it once for each",
     )
     group.add_argument("--joint-limits", metavar="FILE", help="a MoveIt joint_limits.yaml")
+
+
+def arm_files(args: Namespace) -> list[str | None]:
+    return [args.arm, args.joint_limits]
 
 
 def load_arm(args: Namespace, moves: bool = True) -> "Arm":

@@ -1,6 +1,7 @@
 """Chooses the command, and turns whatever goes wrong into one line and an exit code."""
 
 import argparse
+import io
 import os
 import re
 import sys
@@ -43,6 +44,8 @@ class _Parser(argparse.ArgumentParser):
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a joint's name may not fit the terminal's code
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         with warnings.catch_warnings():
             warnings.showwarning = _show_warning

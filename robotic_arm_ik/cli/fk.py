@@ -1,0 +1,107 @@
+"""The tool's pose, in the base's frame, for joint values in chain order.
+
+examples:
+  robotic-arm-ik fk industrial_arm 0 0.4 -0.3 0 1.2 0
+  robotic-arm-ik fk my_arm.urdf --tip tool0 --degrees 0 -90 90 -90 -90 0
+  robotic-arm-ik fk cobot --csv joints.csv -o poses.csv
+
+A CSV file has a column for each joint, by its name or as q1, q2, ...
+"""
+
+from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING, Any
+
+from robotic_arm_ik.base.errors import InputError
+from robotic_arm_ik.cli import options, output
+from robotic_arm_ik.cli.arm_options import add_arm_options, arm_files, load_arm
+from robotic_arm_ik.cli.progress import in_chunks
+
+if TYPE_CHECKING:
+    from robotic_arm_ik.base.arrays import Array
+    from robotic_arm_ik.cli.units import Units
+    from robotic_arm_ik.model.arm import Arm
+
+_ROUNDING = 1e-6
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_arm_options(parser)
+    parser.add_argument(
+        "q", nargs="*", default=[], type=options.number, metavar="Q", help="a value for each joint"
+    )
+    parser.add_argument("--csv", metavar="FILE", help="rows of joint values, instead of Q")
+    options.add_degrees(parser)
+    options.add_json(parser)
+    options.add_output(parser)
+
+
+def run(args: Namespace) -> int:
+    from robotic_arm_ik.cli.units import Units
+
+    if args.csv and args.q:
+        raise InputError("give joint values or --csv, not both")
+    output.check_outputs([args.output], [args.csv, *arm_files(args)])
+    arm = load_arm(args, moves=False)
+    answer = _for_file if args.csv else _for_one
+    output.deliver(answer(args, arm, Units(arm, args.degrees)), args.output)
+    return 0
+
+
+def _for_one(args: Namespace, arm: "Arm", units: "Units") -> str:
+    q = units.typed_joints(args.q, "fk")
+    _warn_outside_limits(arm, units, q[None], [""])
+    pose = arm.fk(q)
+    parts = _parts(pose, units)
+    if args.json:
+        frames = {"base": arm.base, "tip": arm.tip, "angles": units.angle}
+        return output.as_json({**frames, **parts, "matrix": pose})
+    notes = (f"m, {arm.tip} in {arm.base}", units.angle, "x y z w")
+    return output.aligned(
+        [
+            (name, " ".join(map(output.shown, values)), f"({note})")
+            for (name, values), note in zip(parts.items(), notes)
+        ]
+    )
+
+
+def _for_file(args: Namespace, arm: "Arm", units: "Units") -> str:
+    from robotic_arm_ik.cli.points import QUATERNION, RPY, XYZ, read_joints
+
+    points = read_joints(args.csv, units)
+    joints, names = points.values, points.names
+    _warn_outside_limits(arm, units, joints, [f"{place}: " for place in points.places])
+    poses = [
+        _parts(pose, units) for rows in in_chunks(len(joints)) for pose in arm.fk(joints[rows])
+    ]
+    labels = [{"name": name} for name in names] if names else [{}] * len(poses)
+    if args.json:
+        rows = [label | pose for label, pose in zip(labels, poses)]
+        return output.as_json(
+            {"base": arm.base, "tip": arm.tip, "angles": units.angle, "rows": rows}
+        )
+    header = [*labels[0], *XYZ, *(units.heading(name, units.angle) for name in RPY), *QUATERNION]
+    return output.as_csv(
+        header,
+        (
+            [*label.values(), *pose["xyz"], *pose["rpy"], *pose["quaternion"]]
+            for label, pose in zip(labels, poses)
+        ),
+    )
+
+
+def _parts(pose: "Array", units: "Units") -> dict[str, Any]:
+    from robotic_arm_ik import lie
+
+    return {
+        "xyz": pose[:3, 3].tolist(),
+        "rpy": (lie.rpy(pose) / units.angle_factor).tolist(),
+        "quaternion": lie.quaternion(pose).tolist(),
+    }
+
+
+def _warn_outside_limits(arm: "Arm", units: "Units", joints: "Array", places: list[str]) -> None:
+    outside = abs(joints - joints.clip(arm.limits.lower, arm.limits.upper)) > _ROUNDING
+    if outside.any():
+        row, joint = divmod(int(outside.argmax()), arm.dof)
+        hint = "" if units.degrees or abs(joints).max() < 7 else "; for degrees, add --degrees"
+        output.say(f"warning: {places[row]}{arm.joint_names[joint]} is outside its limits{hint}")

@@ -1,0 +1,107 @@
+"""Joint values that put the tool at a pose in the base's frame.
+
+examples:
+  robotic-arm-ik ik industrial_arm --xyz 0.5 0.1 0.3 --rpy 180 0 0 --degrees
+  robotic-arm-ik ik my_arm.urdf --tip tool0 --xyz 0.4 0 0.4 --quaternion 1 0 0 0 --all
+  robotic-arm-ik ik desk_arm --xyz 0.2 0.05 0.1
+  robotic-arm-ik ik cobot --csv poses.csv -o joints.csv
+
+A CSV file has the columns x, y, z and either roll, pitch, yaw or qx, qy, qz, qw; a column
+called name is copied. The exit code is 1 if any pose has no solution.
+"""
+
+from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
+
+from robotic_arm_ik.base.errors import InputError
+from robotic_arm_ik.cli import options, output
+from robotic_arm_ik.cli.arm_options import add_arm_options, arm_files, load_arm
+from robotic_arm_ik.cli.progress import in_chunks
+
+if TYPE_CHECKING:
+    from robotic_arm_ik.cli.solving import Solving
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_arm_options(parser)
+    options.add_pose(parser)
+    parser.add_argument("--csv", metavar="FILE", help="rows of poses, instead of --xyz")
+    parser.add_argument("--all", action="store_true", help="every branch, nearest the seed first")
+    options.add_degrees(parser)
+    options.add_json(parser)
+    options.add_output(parser)
+    options.add_goal(parser)
+    solver = parser.add_argument_group("the solver")
+    solver.add_argument(
+        "--seed", nargs="+", type=options.number, metavar="Q", help="the joint values to stay near"
+    )
+    solver.add_argument(
+        "--branch", nargs="+", metavar="LABEL", help="only this branch, as --all labels it"
+    )
+    solver.add_argument(
+        "--method", choices=("auto", "analytic", "jacobian", "fabrik", "ccd"), default="auto"
+    )
+    for name, unit in (("position", "m"), ("rotation", "rad, even with --degrees")):
+        solver.add_argument(
+            f"--{name}-tolerance",
+            type=options.number,
+            default=1e-6,
+            metavar="E",
+            help=f"in {unit} (default: 1e-6)",
+        )
+
+
+def run(args: Namespace) -> int:
+    if bool(args.csv) == bool(args.xyz) or (args.csv and options.is_oriented(args)):
+        raise InputError("give either a pose, as --xyz with --rpy or --quaternion, or --csv FILE")
+    output.check_outputs([args.output], [args.csv, *arm_files(args)])
+    return _for_file(args) if args.csv else _for_one(args)
+
+
+def _for_one(args: Namespace) -> int:
+    from robotic_arm_ik.cli.solving import Solving
+
+    pose = options.typed_pose(args)
+    solving = Solving(args, load_arm(args, moves=False), options.is_oriented(args))
+    (answer,) = solving.answers(pose[None])
+    if args.json:
+        output.deliver(output.as_json(solving.heading | answer), args.output)
+    elif answer["success"]:
+        output.deliver(_table(solving, answer), args.output)
+    if not args.json:
+        output.say(solving.summary(answer))
+    return 0 if answer["success"] else output.NO_SOLUTION
+
+
+def _table(solving: "Solving", answer: dict[str, object]) -> str:
+    rows = [
+        [*map(output.shown, solution["q"]), " ".join(solution["branch"])]
+        for solution in solving.solutions(answer)
+    ]
+    return output.aligned([[*solving.units.joint_headings, "branch" if rows[0][-1] else ""], *rows])
+
+
+def _for_file(args: Namespace) -> int:
+    from robotic_arm_ik.cli.points import read_poses
+    from robotic_arm_ik.cli.solving import Solving
+
+    arm = load_arm(args, moves=False)
+    points = read_poses(args.csv, args.degrees)
+    solving, poses = Solving(args, arm, points.oriented), points.values
+    answers = [answer for rows in in_chunks(len(poses)) for answer in solving.answers(poses[rows])]
+    if points.names:
+        answers = [{"name": name} | answer for name, answer in zip(points.names, answers)]
+    if args.json:
+        output.deliver(output.as_json(solving.heading | {"rows": answers}), args.output)
+    else:
+        output.deliver(solving.as_csv(answers), args.output)
+    failed = [pair for pair in zip(points.places, answers) if not pair[1]["success"]]
+    if failed:
+        place, answer = failed[0]
+        output.say(
+            f"{len(failed)} of {len(answers)} poses have no solution; the first is "
+            f"{place}: {solving.summary(answer)}"
+        )
+    elif args.output:
+        output.say(f"solved all {len(answers)} poses")
+    return output.NO_SOLUTION if failed else 0

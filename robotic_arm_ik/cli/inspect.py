@@ -1,0 +1,81 @@
+"""Describes an arm: its chain and limits, its kinematic family and solver, its reach, and
+what is odd in its file.
+
+examples:
+  robotic-arm-ik inspect cobot --degrees
+  robotic-arm-ik inspect ur.urdf.xacro --xacro-arg name:=ur --xacro-arg ur_type:=ur5e
+"""
+
+import textwrap
+import warnings
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+from robotic_arm_ik.base.errors import RobotWarning
+from robotic_arm_ik.cli import options, output
+from robotic_arm_ik.cli.arm_options import add_arm_options, load_arm
+
+_LIMITS = ("lower", "upper", "velocity", "acceleration", "jerk")
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_arm_options(parser)
+    options.add_degrees(parser)
+    options.add_json(parser)
+
+
+def run(args: Namespace) -> int:
+    from robotic_arm_ik.cli.survey import survey
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", RobotWarning)  # they are part of the answer
+        facts = survey(load_arm(args), args.degrees)
+    print(output.as_json(facts) if args.json else _in_words(facts), end="")
+    return 0
+
+
+def _in_words(facts: dict[str, Any]) -> str:
+    reach = {name: output.shown(value, 3) for name, value in facts["reach"].items()}
+    extent = "every solution" if facts["exhaustive"] else "some solutions"
+    summary = [
+        ("family", facts["family"]),
+        ("solver", f"{facts['solver']}; `ik --all` gives {extent}"),
+        (
+            "reach",
+            f"{reach['distance']} m from {facts['base']}, {reach['radius']} m from its z axis, "
+            f"z from {reach['lowest']} to {reach['highest']} m",
+        ),
+        ("home", " ".join(output.shown(value, 4) for value in facts["home"])),
+    ]
+    if facts["mimics"]:
+        summary.append(
+            ("mimics", ", ".join(f"{a} follows {b}" for a, b in facts["mimics"].items()))
+        )
+    if facts["off_chain"]:
+        summary.append(("off the chain", ", ".join(facts["off_chain"])))
+    rows = [
+        [joint["name"], joint["type"], joint["child"], joint["unit"]]
+        + [_limit(joint, name) for name in _LIMITS]
+        for joint in facts["joints"]
+    ]
+    notes = "".join(
+        textwrap.fill(
+            note, 100, initial_indent="- ", subsequent_indent="  ", break_long_words=False
+        )
+        + "\n"
+        for note in facts["notes"]
+    )
+    return "\n".join(
+        (
+            f"{facts['name']}: {facts['dof']} joints from {facts['base']} to {facts['tip']}\n",
+            output.aligned([["joint", "type", "moves", "unit", *_LIMITS], *rows]),
+            output.aligned(summary),
+            f"Worth a look:\n{notes}" if notes else "Nothing is odd in the description.\n",
+        )
+    )
+
+
+def _limit(joint: dict[str, Any], name: str) -> str:
+    if joint[name] is None:
+        return "-"
+    return output.shown(joint[name], 4) + " (default)" * (name in joint["defaults"])

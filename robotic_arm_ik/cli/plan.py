@@ -1,0 +1,149 @@
+"""A trajectory through waypoints, from rest to rest and within the arm's limits.
+
+examples:
+  robotic-arm-ik plan industrial_arm waypoints.csv -o move.csv --plot move.png
+  robotic-arm-ik plan cobot poses.csv --path line --speed 0.1 -o move.yaml
+  ros2 topic pub --once joint_trajectory trajectory_msgs/msg/JointTrajectory "$(cat move.yaml)"
+
+A CSV file has a column for each joint, or those of a pose (x, y, z and roll, pitch, yaw or
+qx, qy, qz, qw), and may have a column time. A YAML file looks like this:
+
+  waypoints:
+    - [0, 0, 0, 0, 0.5, 0]
+    - [1, 0.4, -0.3, 0, 1.2, 0]
+  times: [0, 3]    # optional: without them, the move is as quick as the limits allow
+
+Collisions are checked only with --scene or --self-collision.
+"""
+
+import os
+from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
+
+from robotic_arm_ik.base.errors import InputError
+from robotic_arm_ik.cli import options, output
+from robotic_arm_ik.cli.arm_options import add_arm_options, arm_files, load_arm
+
+if TYPE_CHECKING:
+    from robotic_arm_ik.planning.planner import Planner
+    from robotic_arm_ik.trajectory import Trajectory
+
+_FORMATS = {".yaml": "yaml", ".yml": "yaml", ".json": "json"}
+_PICTURES = (".png", ".svg", ".pdf")
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_arm_options(parser)
+    parser.add_argument("waypoints", metavar="WAYPOINTS", help="a CSV or YAML file")
+    options.add_degrees(parser)
+    options.add_json(parser)
+    options.add_output(parser)
+    parser.add_argument(
+        "--format",
+        choices=("csv", "yaml"),
+        help="samples, or a JointTrajectory message (default: by the output's name, else csv)",
+    )
+    parser.add_argument(
+        "--rate", type=options.number, default=100, metavar="HZ", help="of samples (default: 100)"
+    )
+    parser.add_argument(
+        "--plot",
+        nargs="?",
+        const="plan.png",
+        metavar="FILE",
+        help="draw position to pop against the limits, as .png, .svg or .pdf (default: plan.png)",
+    )
+    options.add_goal(parser)
+    move = parser.add_argument_group("the move")
+    move.add_argument(
+        "--start",
+        nargs="+",
+        type=options.number,
+        metavar="Q",
+        help="the joint values to start from (default: the first waypoint)",
+    )
+    move.add_argument(
+        "--profile", choices=("minimum_snap", "constant_acceleration"), default="minimum_snap"
+    )
+    move.add_argument(
+        "--speed-scale",
+        type=options.number,
+        default=1.0,
+        metavar="S",
+        help="0.5 takes twice as long",
+    )
+    move.add_argument(
+        "--path",
+        choices=("joint", "line", "screw"),
+        default="joint",
+        help="between waypoints, a curve in joint space or a path of the tool (default: joint)",
+    )
+    move.add_argument(
+        "--speed",
+        type=options.number,
+        metavar="M/S",
+        help="the tool's, at most, on a line or screw",
+    )
+    move.add_argument(
+        "--self-collision", action="store_true", help="check the robot against itself"
+    )
+    move.add_argument("--scene", metavar="FILE", help="check against these obstacles too")
+    move.add_argument("--srdf", metavar="FILE", help="pairs of links that may touch")
+
+
+def run(args: Namespace) -> int:
+    from robotic_arm_ik.cli import trajectory_files
+    from robotic_arm_ik.cli.points import read_waypoints
+    from robotic_arm_ik.cli.routing import make_planner, route
+    from robotic_arm_ik.cli.units import Units
+
+    form = _check_options(args)
+    arm = load_arm(args)
+    units = Units(arm, args.degrees)
+    points = read_waypoints(args.waypoints, units)
+    start = units.typed_joints(args.start, "--start") if args.start else None
+    planner = make_planner(args, arm, points)
+    plan = route(planner, points, start, args.path, args.speed)
+    outcome = {"success": plan.success, "status": plan.status.value, "message": plan.message}
+    move = plan.trajectory
+    if move is None:
+        if args.json:
+            output.deliver(output.as_json(outcome), None)
+        output.say(f"no trajectory: {plan.message}")
+        return output.NO_SOLUTION
+    if form == "yaml":
+        text = trajectory_files.as_message(move, planner.limits, arm.joint_names)
+    elif form == "json":
+        text = output.as_json(outcome | trajectory_files.as_data(move, args.rate, units))
+    else:
+        text = trajectory_files.as_csv(move, args.rate, units)
+    if args.plot:
+        output.write_whole(_picture(args, planner, move), args.plot)
+    output.deliver(text, args.output)
+    summary = f"{len(points.values)} waypoints in {move.duration:.3f} s"
+    output.say("; ".join(filter(None, (summary, plan.message, args.plot and f"drew {args.plot}"))))
+    return 0
+
+
+def _check_options(args: Namespace) -> str:
+    """The format to write."""
+    if args.json and args.format:
+        raise InputError("give --json or --format, not both")
+    if args.rate <= 0:
+        raise InputError(f"--rate must be above 0, not {args.rate:g}")
+    if args.speed is not None and args.path == "joint":
+        raise InputError("--speed needs --path line or screw; in joint space, use --speed-scale")
+    if args.plot and not args.plot.lower().endswith(_PICTURES):
+        raise InputError(f"--plot {args.plot}: the name must end in {', '.join(_PICTURES)}")
+    inputs = [args.waypoints, args.scene, args.srdf, *arm_files(args)]
+    output.check_outputs([args.output, args.plot], inputs)
+    by_name = _FORMATS.get(os.path.splitext(args.output or "")[1].lower(), "csv")
+    return "json" if args.json else args.format or by_name
+
+
+def _picture(args: Namespace, planner: "Planner", move: "Trajectory") -> bytes:
+    from robotic_arm_ik.view.plots import derivative_picture
+
+    return derivative_picture(
+        planner.arm, move, planner.limits, args.plot[-3:].lower(), args.degrees
+    )

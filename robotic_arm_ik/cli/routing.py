@@ -1,0 +1,105 @@
+"""From the waypoints of a file to a plan, with refusals that name the row."""
+
+from argparse import Namespace
+from dataclasses import replace
+
+import numpy as np
+
+from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.base.errors import FileError, InputError
+from robotic_arm_ik.cli.options import chosen_goal
+from robotic_arm_ik.cli.points import Points
+from robotic_arm_ik.ik import IKSolver
+from robotic_arm_ik.model.arm import Arm
+from robotic_arm_ik.planning.plan import Plan, PlanStatus
+from robotic_arm_ik.planning.planner import MAX_STOPS, Planner
+from robotic_arm_ik.trajectory import Trajectory
+
+_ROUNDING = 1e-6  # by which a printed value may pass a limit
+
+
+def make_planner(args: Namespace, arm: Arm, points: Points) -> Planner:
+    scene = solver = None
+    if args.scene or args.srdf or args.self_collision:
+        from robotic_arm_ik.collision import Scene, SceneFile
+
+        scene = Scene(arm, srdf=args.srdf)
+        if args.scene:
+            SceneFile(args.scene).apply(scene)
+    if points.are_poses or args.goal:
+        solver = IKSolver(arm, goal=chosen_goal(args, points.oriented or not points.are_poses))
+    return Planner(arm, scene, profile=args.profile, speed_scale=args.speed_scale, solver=solver)
+
+
+def route(
+    planner: Planner, points: Points, start: Array | None, path: str, speed: float | None
+) -> Plan:
+    if len(points.values) > MAX_STOPS:
+        raise FileError(f"{points.places[MAX_STOPS]}: is beyond the limit of {MAX_STOPS} waypoints")
+    if start is None and len(points.values) == 1:
+        raise FileError(f"{points.places[0]}: is the only waypoint; add another, or give --start")
+    times = _checked_times(points)
+    if times is not None and path != "joint":
+        raise InputError(f"--path {path} chooses its own times; remove them, and use --speed")
+    solved = len(points.values) if path == "joint" else int(start is None)
+    if points.are_poses:
+        joints = _solved(planner, points.values[:solved], points.places, start)
+    else:
+        joints = _within_limits(planner.arm, points.values, points.places)
+    begin = joints if start is None else _within_limits(planner.arm, start[None], ["--start"])
+    if isinstance(joints, Plan):
+        return joints
+    if isinstance(begin, Plan):
+        return begin
+    if planner.scene is not None and (contacts := planner.scene.contacts(begin[0])):
+        message = f"at the start, {contacts[0].first} touches {contacts[0].second}"
+        return Plan(PlanStatus.COLLISION, message)
+    if path != "joint":
+        poses = points.values if points.are_poses else planner.arm.fk(joints)
+        return planner.along(poses, begin[0], path, speed)
+    if times is None or start is not None:
+        return planner.through(joints if start is not None else joints[1:], begin[0], times)
+    plan = planner.through(joints, begin[0], times - times[0])
+    if plan.trajectory is None or times[0] == 0:
+        return plan
+    waiting = Trajectory.hold(begin[0], times[0])
+    return replace(plan, trajectory=waiting.then(plan.trajectory).with_times(times))
+
+
+def _checked_times(points: Points) -> Array | None:
+    """None where they are all zero, which asks us to choose them."""
+    times = points.times
+    if times is None or not times.any():
+        return None
+    if times[0] < 0:
+        raise FileError(f"{points.places[0]}: the time {times[0]:g} is negative")
+    for place, before, time in zip(points.places[1:], times, times[1:]):
+        if time <= before:
+            raise FileError(f"{place}: the time {time:g} is not after {before:g}")
+    return times
+
+
+def _solved(planner: Planner, poses: Array, places: list[str], seed: Array | None) -> Array | Plan:
+    """For each pose, the free solution nearest the one before."""
+    scene, joints = planner.scene, []
+    accept = None if scene is None else lambda q: not scene.in_collision(q)
+    for pose, place in zip(poses, places):
+        result = planner.solver.solve(pose, seed, accept=accept)
+        if result.status == "rejected":
+            return Plan(PlanStatus.COLLISION, f"{place}: every IK solution is in collision")
+        if not result.success:
+            return Plan(PlanStatus(str(result.status)), f"{place}: {result.message}")
+        joints.append(seed := result.q)
+    return np.array(joints)
+
+
+def _within_limits(arm: Arm, joints: Array, places: list[str]) -> Array | Plan:
+    lower, upper = arm.limits.lower, arm.limits.upper
+    inside = joints.clip(lower, upper)
+    for row, joint in np.argwhere(abs(inside - joints) > _ROUNDING):
+        return Plan(
+            PlanStatus.JOINT_LIMIT,
+            f"{places[row]}: {arm.joint_names[joint]} is at {joints[row, joint]:.6g}, outside its "
+            f"limits of {lower[joint]:.6g} to {upper[joint]:.6g} (in radians or metres)",
+        )
+    return inside

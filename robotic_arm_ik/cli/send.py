@@ -1,0 +1,106 @@
+"""Moves a running arm, waits for it to arrive, and says how it went.
+
+examples:
+  robotic-arm-ik send --xyz 0.5 0.1 0.3 --rpy 180 0 0 --degrees
+  robotic-arm-ik send --joints 0 0.4 -0.3 0 1.2 0 --namespace left
+  robotic-arm-ik send --joints joint_1=90deg
+  robotic-arm-ik send --gripper 0.018
+
+Ctrl-C stops the arm, as `stop` does. The exit code is 1 unless the arm arrives.
+"""
+
+import math
+import signal
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from robotic_arm_ik.base.errors import InputError
+from robotic_arm_ik.cli import options, output
+from robotic_arm_ik.cli.remote import add_remote_options, connect, report
+
+if TYPE_CHECKING:
+    from robotic_arm_ik.planning.motion.requests import Outcome
+    from robotic_arm_ik.ros.client import ArmClient
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    options.add_pose(parser)
+    parser.add_argument("--degrees", action="store_true", help="--rpy is in degrees")
+    parser.add_argument("--frame", default="", help="the pose's TF frame (default: the arm's base)")
+    parser.add_argument("--line", action="store_true", help="go to the pose on a straight line")
+    parser.add_argument(
+        "--joints",
+        nargs="+",
+        type=_joint_value,
+        metavar="Q",
+        help="a value for each joint, or NAME=VALUE for some; write degrees as 90deg",
+    )
+    parser.add_argument(
+        "--gripper", type=options.number, metavar="POSITION", help="of its joint, in m or rad"
+    )
+    parser.add_argument(
+        "--gripper-action",
+        default="gripper_cmd",
+        metavar="NAME",
+        help="the GripperCommand action (default: gripper_cmd)",
+    )
+    add_remote_options(parser)
+
+
+def run(args: Namespace) -> int:
+    request = _request(args)
+    with connect(args, args.gripper_action) as client, _any_ending_interrupts():
+        try:
+            return report(request(client), args)
+        except KeyboardInterrupt:
+            outcome = client.stop()  # first, as the terminal may be gone
+            output.say("interrupted")
+            report(outcome, args)
+            raise
+
+
+def _request(args: Namespace) -> Callable[["ArmClient"], "Outcome"]:
+    if [args.xyz, args.joints, args.gripper].count(None) != 2:
+        raise InputError("give one of --xyz, --joints and --gripper")
+    if args.xyz:
+        if not options.is_oriented(args):
+            raise InputError("a pose needs an orientation: add --rpy or --quaternion")
+        pose = options.typed_pose(args)
+        if args.line:
+            return lambda client: client.move_along([pose], args.frame)
+        return lambda client: client.move_to(pose, args.frame)
+    if args.degrees:  # only the nodes know which joints slide
+        raise InputError("--degrees is for --rpy; write a joint's value in degrees as 90deg")
+    if options.is_oriented(args) or args.frame or args.line:
+        raise InputError("--rpy, --quaternion, --frame and --line go with --xyz")
+    if args.gripper is not None:
+        return lambda client: client.grip(args.gripper)
+    names, values = zip(*args.joints)
+    if any(names) and (not all(names) or len(set(names)) < len(names)):
+        raise InputError("--joints takes plain values, or NAME=VALUE once for each joint")
+    return lambda client: client.move_joints(dict(args.joints) if any(names) else values)
+
+
+def _joint_value(word: str) -> tuple[str, float]:
+    name, _, value = word.rpartition("=")
+    try:
+        number = options.number(value.removesuffix("deg"))
+    except ArgumentTypeError:
+        raise ArgumentTypeError(f"{word!r} is not like 0.5, 30deg or elbow=0.5") from None
+    return name.removesuffix(":"), math.radians(number) if value.endswith("deg") else number
+
+
+@contextmanager
+def _any_ending_interrupts() -> Iterator[None]:
+    """A kill or a closed terminal stops the arm as Ctrl-C does."""
+    endings = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    heard = [ending for ending in endings if signal.getsignal(ending) == signal.SIG_DFL]
+    for ending in heard:
+        signal.signal(ending, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        for ending in heard:
+            signal.signal(ending, signal.SIG_DFL)
