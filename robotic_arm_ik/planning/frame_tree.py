@@ -28,6 +28,7 @@ class Sample(NamedTuple):
 
 class FrameTree:
     def __init__(self) -> None:
+        self.newest = 0.0  # the stamp of the last moving frame that came
         self._static: dict[str, Sample] = {}
         self._moving: dict[str, list[Sample]] = {}
 
@@ -35,6 +36,7 @@ class FrameTree:
         if static:
             self._static[frame] = sample
             return
+        self.newest = sample.stamp
         samples = self._moving.setdefault(frame, [])
         if samples and sample.stamp < samples[-1].stamp - 1.0:  # the clock was reset
             samples.clear()

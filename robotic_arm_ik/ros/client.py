@@ -5,7 +5,8 @@ import math
 import os
 import threading
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -71,7 +72,7 @@ class ArmClient:
         self._gripper = ActionClient(node, GripperCommand, gripper_action)
         self._executor = SingleThreadedExecutor(context=self._context)
         self._executor.add_node(node)
-        self._spinning = threading.RLock()  # whichever caller waits spins the node
+        self._next_in_line, self._spinning = threading.Lock(), threading.Lock()
 
     def move_to(self, pose: ArrayLike, frame: str = "") -> Outcome:
         """To a 4×4 pose, in a TF frame or by default in the arm's base."""
@@ -171,7 +172,7 @@ class ArmClient:
         return Outcome(State.SUCCEEDED, service.srv_name, response.message)
 
     def _answer(self, send: Callable[[], Any]) -> Any:
-        with self._spinning:
+        with self._turn():
             future = send()
         return future.result() if self._wait(future.done) else None
 
@@ -182,10 +183,19 @@ class ArmClient:
         while not condition():
             if time.monotonic() > deadline:
                 return False
-            with self._spinning:
+            with self._turn():
                 self._executor.spin_once(timeout_sec=0.01)
-            time.sleep(1e-4)  # lets a `stop` from another thread take the lock
         return True
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        """Whichever caller waits spins the node. Queueing first lets a `stop` get its turn."""
+        with self._next_in_line:
+            self._spinning.acquire()
+        try:
+            yield
+        finally:
+            self._spinning.release()
 
     def _silence(self, who: str) -> Outcome:
         return Outcome(

@@ -3,6 +3,7 @@
 import os
 import sys
 import tempfile
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
@@ -39,15 +40,12 @@ def visit(
 
 def _read_from_tf(client: ArmClient, frames: FrameListener, tool: str, base: str) -> Array | None:
     """Waits until TF has reached the present."""
-    poses: list[Array] = []
+    moment, poses = time.time(), []
 
     def look() -> bool:
         with frames.tree() as tree, suppress(InputError):
-            poses.append(tree.pose(tool, base, moment))
+            if tree.newest >= moment:
+                poses.append(tree.pose(tool, base, tree.newest))
         return bool(poses)
 
-    for _ in range(60):  # a moment from before TF was discovered never gets an answer
-        moment = client._node.get_clock().now().nanoseconds / 1e9
-        if client._wait(look, 0.5):
-            return poses[0]
-    return None
+    return poses[0] if client._wait(look) else None

@@ -15,7 +15,6 @@ from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 from visualization_msgs.msg import Marker, MarkerArray
 
 from robotic_arm_ik import lie
-from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.ros.convert import (
     fill_xyz,
     from_pose,
@@ -87,10 +86,9 @@ def a_target_pose_moves_the_arm_and_tf_shows_it(probe, arm):
 
     def in_tf():
         with frames.tree() as tree:
-            try:
-                return [tree.pose(frame(probe, arm.tip), frame(probe, arm.base), now)]
-            except InputError:
-                return []
+            ends = frame(probe, arm.tip), frame(probe, arm.base)
+            is_there = tree.newest > now and tree.frames() >= set(ends)
+            return is_there and [tree.pose(*ends, tree.newest)]
 
     assert probe.wait(in_tf)[0] == pytest.approx(target, abs=1e-5)
     with frames.tree() as tree:
