@@ -38,17 +38,17 @@ COMPILED = _numba_works()
 
 def kernel(function: Function) -> Function:
     """An entry point, called from Python: cached on disk, and run without the GIL."""
-    return _compile(function, cached=True, _nrt=False, no_cfunc_wrapper=True)
+    return _compile(function, "kernel", _nrt=False, no_cfunc_wrapper=True)
 
 
 def inlined(function: Function) -> Function:
     """A small function that only kernels call, merged into each caller."""
-    return _compile(function, cached=False, **_INTERNAL, **_forced_inlining())
+    return _compile(function, "inlined", **_INTERNAL, **_forced_inlining())
 
 
 def subroutine(function: Function) -> Function:
     """A larger function that only kernels call."""
-    return _compile(function, cached=False, **_INTERNAL)
+    return _compile(function, "subroutine", **_INTERNAL)
 
 
 @cache
@@ -60,14 +60,16 @@ def _forced_inlining() -> dict[str, bool]:
     return {"forceinline": True} if hasattr(CPUTargetOptions, "forceinline") else {}
 
 
-def _compile(function: Function, cached: bool, **options: Any) -> Function:
+def _compile(function: Function, role: str, **options: Any) -> Function:
     if not COMPILED:
         return function
     from numba import njit
 
     from robotic_arm_ik.base.kernel_cache import cache_on_disk
+    from robotic_arm_ik.base.pipelines import PIPELINES
 
+    options["pipeline_class"] = PIPELINES[role]
     compiled = njit(function, nogil=True, error_model="numpy", fastmath={"contract"}, **options)
-    if cached:
+    if role == "kernel":
         cache_on_disk(compiled)
     return cast(Function, compiled)

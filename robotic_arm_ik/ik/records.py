@@ -14,7 +14,7 @@ Boxed: TypeAlias = NDArray[Any]  # an array of one record, which is how Python h
 
 
 @cache
-def layout(struct: type) -> np.dtype[Any]:
+def layout(struct: type) -> "np.dtype[Any]":
     """Fields are bool, int, float, complex or `Annotated[<array type>, <shape>]`."""
     fields: list[tuple[Any, ...]] = []
     for name, hint in get_type_hints(struct, include_extras=True).items():

@@ -64,7 +64,7 @@ def _small_arm(axes: Axes, yaw: list[int], rest: list[int]) -> Fit | None:
     return Fit(
         SMALL_ARM,
         name + (" with a wrist roll" if roll else ""),
-        axes.tilt(pivots + lift),
+        max(axes.tilt(pivots + lift), _length_left_out(axes, planar)),
         {**planar, **joints, "axes": by_joint},
         forks,
     )
@@ -133,6 +133,11 @@ def general_seven(axes: Axes) -> Fit:
     return Fit(GENERAL, "7R", fields={"solved_joints": solved}, forks=seven_axis_forks(axes))
 
 
+def _length_left_out(axes: Axes, planar: dict[str, Any]) -> float:
+    x, y, _, shoulder = planar["plane"].reshape(4, 3)
+    return abs((planar["end"] - shoulder) @ (x + 1j * y) - sum(planar["links"])) / axes.size
+
+
 def _planar_part(axes: Axes, rows: Sequence[int], end: Array) -> dict[str, Any] | None:
     """Links whose headings are the same function of q turn as one, and are added up."""
     normal = axes.directions[rows[0]]
@@ -146,6 +151,8 @@ def _planar_part(axes: Axes, rows: Sequence[int], end: Array) -> dict[str, Any] 
         links[heading] = links.pop(heading, 0) + link
     level_hand = list(links)[-1] == still
     shoulder = links.pop(still)
+    if len(links) > len(joints):  # between two mimic joints on one axis there is no real link
+        links = {key: link for key, link in links.items() if abs(link) > NEARLY * axes.size}
     headings = np.array(list(links))
     if not 0 < len(links) == len(joints) <= 3 or (level_hand and len(links) != 2):
         return None
