@@ -74,6 +74,15 @@ class JointMoves:
             return Trajectory.hold(start)
         return self.style.brake(start, self.bounds)
 
+    def rest_inside(self, start: Start) -> Trajectory:
+        """To rest, and then inside the position limits, where alone IK can work."""
+        brake = self.brake(start)
+        q = brake(brake.duration)
+        if outside_limits(q[None], self.bounds) is None:
+            return brake
+        inside = q.clip(*self.bounds.exact[:, POSITION])
+        return after(brake, self.style.from_rest(np.array((q, inside)), self.bounds))
+
     def allows(self, q: Array) -> bool:
         """Whether a move may end at q."""
         is_inside = outside_limits(q[None], self.bounds) is None

@@ -18,7 +18,7 @@ from robotic_arm_ik.planning.joint_moves import JointMoves, Start
 from robotic_arm_ik.planning.plan import Plan, PlanStatus
 from robotic_arm_ik.planning.tool_path import PATHS, ToolPath
 from robotic_arm_ik.trajectory.bounds import ACCELERATION, Bounds
-from robotic_arm_ik.trajectory.inputs import as_rows, as_times, check_count
+from robotic_arm_ik.trajectory.inputs import as_rows, as_times, check_count, within_size
 from robotic_arm_ik.trajectory.points import controller_points, interpolate
 from robotic_arm_ik.trajectory.profiles import JERK_NOT_HONOURED
 from robotic_arm_ik.trajectory.styles import STYLES, after
@@ -119,25 +119,26 @@ class Planner:
         """The tool from where it is through poses (n, 4, 4), by straight lines or screw motions.
 
         `speed` caps the tool's speed in m/s. With `partial`, a refused plan holds the part that
-        can be done. A running move brakes first.
+        can be done. A running move brakes first, and a joint outside its limits first comes inside.
         """
         check_count(poses, "poses", MAX_STOPS)
         targets = as_poses(as_array(poses, "poses", (None, 4, 4), (4, 4)).reshape(-1, 4, 4))
         if len(targets) == 0:
             raise InputError("poses must not be empty")
+        within_size(targets, "poses")
         as_choice(path, "path", PATHS)
         speed = None if speed is None else as_number(speed, "speed", 1e-6)
-        moves, brake = self._moves, self.brake(start)
-        if fault := moves.hit(brake):
+        moves, lead_in = self._moves, self._moves.rest_inside(self._start(start))
+        if fault := moves.hit(lead_in):
             return fault[0]
-        q = brake(brake.duration)
+        q = lead_in(lead_in.duration)
         tool_path = ToolPath(np.vstack((self.arm.fk(q)[None], targets)), path, self.solver.goal)
         bounds, is_smooth = moves.bounds.including(q), moves.style.is_smooth
         move = CartesianMove(self.solver, tool_path, bounds, is_smooth, speed, moves.fault)
         plan = move.plan(q, partial)
         if plan.trajectory is None:
             return plan
-        whole = after(brake, plan.trajectory)
+        whole = after(lead_in, plan.trajectory)
         if not plan.success:
             return replace(plan, trajectory=whole)
         return self._noting_orientation(moves.solved(whole), targets[-1])

@@ -18,8 +18,14 @@ _LONGEST_STEP = 0.02
 _SHORTEST_STEP, _SHORTEST_FAILING_STEP = 1e-9, 2e-5
 _LONGEST_JOINT_STEP = 0.05
 _CHORD_SHARE = 0.3  # of the tolerance, by which a straight line in joint space may stray
+_NUDGES = (0.0, 0.01, -0.01)  # a descent cannot leave a singular pose by itself
 _AT_LIMIT = 1e-3
 _ONWARD = 0.01
+
+
+def _check_size(steps: float) -> None:
+    if steps > MAX_SAMPLES:
+        raise InputError(f"the path takes more IK steps than the limit of {MAX_SAMPLES}: split it")
 
 
 @dataclass(frozen=True)
@@ -30,6 +36,8 @@ class Tracer:
 
     def trace(self, start: Array) -> tuple[Array, Plan | None]:
         """Rows of joint values and progress as far as the path goes, and why no further."""
+        # A far pose counts as little: the walk ends where the reach does.
+        _check_size(np.diff(self.path.corners).clip(max=1.0).sum() / _LONGEST_STEP)
         q, progress, step = start, 0.0, _LONGEST_STEP / 4
         rows = [np.append(q, progress)]
         for corner in self.path.corners[1:]:
@@ -45,16 +53,18 @@ class Tracer:
                 step = min(_LONGEST_STEP, max(step, (ahead - progress) * 0.85 / max(strain, 0.6)))
                 q, progress = reached, ahead
                 rows.append(np.append(q, progress))
-                if len(rows) > MAX_SAMPLES:
-                    raise InputError(f"the path needs over {MAX_SAMPLES} steps: send it in parts")
+                _check_size(len(rows))
         return np.array(rows), None
 
     def _step(self, q: Array, progress: float, ahead: float) -> tuple[Array, float]:
         """The joints there, and how many times too long the step is: infinite if unsolved."""
         target = self.path.at(np.array([ahead]))
-        # Descent moves spare joints the least, but cannot leave a singular pose.
-        result = self.solver.track(target, q)[0] or self.solver.solve(target[0], seed=q)
-        if not result.success or outside_limits(result.q[None], self.bounds):
+        for nudge in _NUDGES:
+            seed = q + nudge * np.cos(np.arange(len(q))) if nudge else q
+            result = self.solver.track(target, seed)[0]
+            if result.success and outside_limits(result.q[None], self.bounds) is None:
+                break
+        else:
             return q, np.inf
         middle = self.solver.arm.fk((q + result.q) / 2)[None]
         off = self.path.deviation(middle, np.array([(progress + ahead) / 2]))[0]
@@ -82,4 +92,6 @@ class Tracer:
         else:
             joint = int(abs(onward.q - q).argmax())
             status, cause = PlanStatus.SINGULARITY, f"{names[joint]} would jump at a singularity"
-        return Plan(status, f"{cause}, {path.place(progress)}", fraction=progress / path.length)
+        return Plan(
+            status, f"{cause}, {path.place(progress)}", fraction=float(progress / path.length)
+        )

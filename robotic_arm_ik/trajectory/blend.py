@@ -16,7 +16,7 @@ from robotic_arm_ik.trajectory.bounds import (
     Bounds,
 )
 from robotic_arm_ik.trajectory.extremes import joint_fits, new_stack
-from robotic_arm_ik.trajectory.inputs import check_duration
+from robotic_arm_ik.trajectory.inputs import MIN_TIME_STEP, check_duration
 from robotic_arm_ik.trajectory.polynomial import MAX_DEGREE, STATE_ORDERS, join_joint
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 
@@ -32,9 +32,10 @@ _ROUNDING, _POSITION_ROUNDING = 1e-9, 1e-13
 
 
 def rest_durations(moves: Array, bounds: Bounds) -> Array:
-    """The least time for each move (n, dof), from rest to rest."""
+    """The least time for each move (n, dof), from rest to rest; 0 if no limit bounds it."""
     ratios = (abs(moves)[:, None] / bounds.aim[HIGH, VELOCITY:]).max(axis=2) * REST_PEAKS
-    return (ratios ** (1 / np.arange(1, 4))).max(axis=1)
+    durations = (ratios ** (1 / np.arange(1, 4))).max(axis=1)
+    return np.where(durations > 0, durations.clip(min=MIN_TIME_STEP), 0.0)
 
 
 def shortest_piece(start: Array, end: Array, bounds: Bounds) -> Trajectory | None:

@@ -9,7 +9,7 @@ from robotic_arm_ik.base.errors import InputError
 
 MAX_WAYPOINTS = 200_000
 MAX_VALUES = 4_000_000  # waypoints times joints
-MAX_POSITION = 1e12
+MAX_SIZE = 1e12
 MAX_DURATION = 1e7  # seconds; beyond it a float no longer holds nanoseconds
 MIN_TIME_STEP = 1e-9
 
@@ -22,9 +22,14 @@ def as_rows(value: ArrayLike, name: str, dof: int | None = None) -> Array:
         raise InputError(f"{name} must not be empty")
     if rows.size > MAX_VALUES:
         raise InputError(f"{name} holds {rows.size} numbers; the limit is {MAX_VALUES}")
-    if abs(rows).max() > MAX_POSITION:
-        raise InputError(f"{name} reaches {abs(rows).max():g}; the limit is {MAX_POSITION:g}")
-    return rows.reshape(len(rows), -1)
+    return within_size(rows, name).reshape(len(rows), -1)
+
+
+def within_size(values: Array, name: str) -> Array:
+    """The values, if they are small enough that no power of them overflows."""
+    if (size := abs(values).max()) > MAX_SIZE:
+        raise InputError(f"{name} holds a number of size {size:g}; the limit is {MAX_SIZE:g}")
+    return values
 
 
 def check_count(value: object, name: str, most: int) -> None:

@@ -23,6 +23,7 @@ Deviation = Callable[[Array], Array]
 
 _SPLINE_SHARE, _CURVE_SHARE = 0.6, 0.9  # of the tolerance, after fitting and after timing
 _FITTING_ROUNDS = 14
+_LARGEST_CUT, _SHORTEST_CHORD = 1e-4, 1e-8
 _FINENESS = (1, 2, 4, 8, 16)
 # Far above any arm's, yet a stretch on which no joint moves still takes some time.
 _PROGRESS_LIMITS = np.array([np.inf, 1e4, 1e7, np.inf])
@@ -46,7 +47,7 @@ def follow(
 ) -> Trajectory:
     """The quickest move found through the samples, from rest to rest, with the progress column."""
     bounds = Bounds(np.dstack((bounds.exact, [-_PROGRESS_LIMITS, _PROGRESS_LIMITS])))
-    path, knots = _hugging_spline(samples, deviation)
+    path, knots = _hugging_spline(samples, deviation, bounds)
     for fineness in _FINENESS:
         if is_smooth:
             curve = _smooth(TimeLaw(path, _grid(knots, 2), bounds, least), bounds, fineness)
@@ -72,15 +73,19 @@ def without_progress(curve: Trajectory, marks: Array) -> Trajectory:
     return Trajectory.trusted(curve.breakpoints, curve.coefficients[:, :, :-1].copy(), reached)
 
 
-def _hugging_spline(samples: Array, deviation: Deviation) -> tuple[Path, Array]:
+def _hugging_spline(samples: Array, deviation: Deviation, bounds: Bounds) -> tuple[Path, Array]:
     """A spline by chord length, pulled onto the chords wherever it strays, and its knots."""
     from scipy.interpolate import CubicSpline
 
     knots = times_of(np.linalg.norm(np.diff(samples, axis=0), axis=1))
     for _ in range(_FITTING_ROUNDS):
         spline = CubicSpline(knots, samples, bc_type="natural")
-        off = deviation(spline(_probes(knots))).reshape(-1, len(_PROBES)).max(axis=1)
-        strays = np.flatnonzero(off > _SPLINE_SHARE)
+        rows = spline(_probes(knots))
+        inside = rows.clip(bounds.exact[LOW, POSITION], bounds.exact[HIGH, POSITION])
+        # What swings past a limit will be cut off, which must leave next to no kink.
+        off = np.maximum(deviation(inside), abs(rows - inside).max(axis=1) / _LARGEST_CUT)
+        off = off.reshape(-1, len(_PROBES)).max(axis=1)
+        strays = np.flatnonzero((off > _SPLINE_SHARE) & (np.diff(knots) > _SHORTEST_CHORD))
         if len(strays) == 0:
             break
         samples = np.insert(samples, strays + 1, (samples[strays] + samples[strays + 1]) / 2, 0)

@@ -9,6 +9,7 @@ from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.base.limits import Limits
 from robotic_arm_ik.trajectory.blend import shortest_piece
 from robotic_arm_ik.trajectory.bounds import HIGH, POSITION, VELOCITY, Bounds
+from robotic_arm_ik.trajectory.inputs import within_size
 from robotic_arm_ik.trajectory.limit_check import LimitError, require_within, violation_of
 from robotic_arm_ik.trajectory.polynomial import STATE_ORDERS
 from robotic_arm_ik.trajectory.profiles import checked_request, waiting
@@ -36,7 +37,7 @@ def minimum_snap(
     """
     points, given, bounds = checked_request(waypoints, times, limits)
     first, last = _state(points[0], start, "start"), _state(points[-1], end, "end")
-    is_moving = first[VELOCITY:].any() or last[VELOCITY:].any()
+    is_moving = np.count_nonzero(first[VELOCITY:]) or np.count_nonzero(last[VELOCITY:])
     if is_moving and len(points) == 1:
         raise InputError("a move with start= or end= needs at least two waypoints")
     if given is not None:
@@ -47,10 +48,10 @@ def minimum_snap(
         return curve if limits is None else require_within(curve, bounds)
     if not is_moving:
         return from_rest(points, bounds)
+    if bounds.exact[HIGH, VELOCITY:].min() == np.inf:
+        raise InputError("give times, or a velocity, acceleration or jerk limit")
     if len(points) == 2 and (piece := shortest_piece(first, last, bounds)):
         return piece
-    if not np.isfinite(bounds.exact[HIGH, VELOCITY:]).any():
-        raise InputError("give times, or a velocity, acceleration or jerk limit")
     return _between_states(points, first, last, bounds)
 
 
@@ -82,6 +83,6 @@ def _state(position: Array, derivatives: ArrayLike | None, name: str) -> Array:
         shapes = [(rows, dof) for rows in range(STATE_ORDERS - 1, 0, -1)] + [(dof,)]
         if dof == 1:
             shapes += [(), (2,), (3,)]  # type: ignore[list-item]
-        rows = as_array(derivatives, name, *shapes).reshape(-1, dof)
+        rows = within_size(as_array(derivatives, name, *shapes), name).reshape(-1, dof)
         state[VELOCITY : VELOCITY + len(rows)] = rows
     return state

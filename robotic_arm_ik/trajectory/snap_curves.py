@@ -17,6 +17,7 @@ from robotic_arm_ik.trajectory.trajectory import Trajectory, without_instants
 
 SAME_WAYPOINT = 1e-9
 
+_NO_TIME = 1e-8
 _DENSE_COUNT = 25
 _RESHAPINGS = 4
 _STRETCHES = 1.03 ** np.array([0, 1, 2, -1, 3, 4, 6, 8, 12, 16, 24])
@@ -41,7 +42,7 @@ def curve_at(
 def from_rest(waypoints: Array, bounds: Bounds) -> Trajectory:
     """The quickest curve found from rest to rest; never slower than stopping at each waypoint."""
     stopping = stopping_at_each(waypoints, bounds)
-    if len(stopping.coefficients) == 1:
+    if len(stopping.coefficients) == 1 or stopping.duration < _NO_TIME * len(waypoints):
         return stopping
     points, visits = distinct(waypoints)
     guess = rest_durations(np.diff(points, axis=0), bounds)

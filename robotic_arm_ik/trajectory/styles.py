@@ -15,6 +15,7 @@ from robotic_arm_ik.trajectory.stopping import stop_from
 from robotic_arm_ik.trajectory.trajectory import Trajectory, joined
 
 _AT_REST = 1e-9
+_FEW_STOPS = 50
 
 # Where a braking move may be left for a new goal, as shares of its duration.
 _EXITS = np.array([1 / 32, 1 / 16, 1 / 8, 3 / 16, 1 / 4, 3 / 8, 1 / 2, 5 / 8, 3 / 4])
@@ -54,13 +55,13 @@ class Style(ABC):
         """Follow a braking move as far as it helps, at most to its end, and then visit `stops`."""
         exit_time = brake.duration
         onward = self.from_rest(np.vstack((brake(exit_time), stops)), bounds)
-        is_cheap = len(stops) == 1
-        for time in brake.duration * (_EXITS if is_cheap else _EXITS[2::2]) if exit_time else ():
+        # Each try at several stops is a whole search, and the more there are, the less it gains.
+        exits = _EXITS if len(stops) == 1 else _EXITS[2::2] if len(stops) <= _FEW_STOPS else ()
+        for share in exits if brake.duration else ():
+            time = share * brake.duration
             curve = self.blend(brake.state(time), stops, bounds)
             if curve and time + curve.duration < exit_time + onward.duration:
                 exit_time, onward = time, curve
-                if not is_cheap:
-                    break
         return after(brake.between(0.0, exit_time), onward)
 
 

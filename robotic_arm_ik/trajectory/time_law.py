@@ -6,19 +6,21 @@ averaging breaks a limit, as at the bottom of a slow-down, the passes run again,
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from typing import Protocol
 
 import numpy as np
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.jit import kernel
-from robotic_arm_ik.trajectory.bounds import HIGH, LOW, POSITION, VELOCITY, Bounds
+from robotic_arm_ik.trajectory.bounds import HIGH, JERK, LOW, POSITION, VELOCITY, Bounds
 from robotic_arm_ik.trajectory.inputs import check_duration, times_of
 
 # The uniform degree-7 B-spline at its knots. Averaging by it last makes the law such a spline.
 _B_SPLINE = np.array([1, 120, 1191, 2416, 1191, 120, 1]) / 5040
 _ATTEMPTS = 8
+_EASINGS = 0.6 ** np.arange(1, 10)
 _GOOD_ENOUGH = 1.015
 _TINY = 1e-12
 
@@ -28,6 +30,13 @@ StepTimes = Callable[[Array], Array]
 
 class Path(Protocol):
     def __call__(self, s: Array, derivative: int = 0, /) -> Array: ...
+
+
+@dataclass(order=True)
+class _Attempt:
+    duration: float  # once it is scaled to the limits
+    step: float = field(compare=False)
+    s: Array = field(compare=False)
 
 
 class TimeLaw:
@@ -49,9 +58,12 @@ class TimeLaw:
         exact = self._bounds.exact
         return self._path(s).clip(exact[LOW, POSITION], exact[HIGH, POSITION])
 
-    def fastest(self, slowing: Array | None = None) -> tuple[Array, Array]:
-        """The time and the speed at each grid point, locally slowed by the given factors."""
-        squares, slopes, bends = self._caps.copy(), self._slopes, self._bends
+    def fastest(self, slowing: Array | None = None, easing: float = 1.0) -> tuple[Array, Array]:
+        """The time and the speed at each grid point.
+
+        `slowing` stretches time locally; `easing` is the share of the acceleration for ramps.
+        """
+        squares, slopes, bends = self._caps.copy(), self._slopes / easing, self._bends
         if slowing is not None:
             squares /= slowing**2
             cells = _cell_maxima(slowing)[:, None] ** 2
@@ -63,14 +75,25 @@ class TimeLaw:
         return times, speeds
 
     def smoothed(self, taps: int) -> tuple[float, Array]:
-        """A time step, of which the window spans `taps`, and the smooth law's s at each."""
+        """A time step, of which the window spans `taps`, and the smooth law's s at each.
+
+        Under a jerk limit, gentler ramps need a shorter window, and may so be quicker.
+        """
+        best = min(self._attempts(taps, 1.0))
+        for easing in _EASINGS if np.isfinite(self._bounds.aim[HIGH, JERK]).any() else ():
+            eased = min(self._attempts(taps, easing))
+            if not eased < best:
+                break
+            best = eased
+        return best.step, best.s
+
+    def _attempts(self, taps: int, easing: float) -> Iterator[_Attempt]:
         from scipy.ndimage import maximum_filter1d
 
         slowing = np.ones(len(self.grid))
-        times, speeds = self.fastest()
+        times, speeds = self.fastest(None, easing)
         window = self._window(times, speeds)
         weights = np.convolve(np.full(taps, 1 / taps), _B_SPLINE)
-        best: tuple[float, float, Array] = (math.inf, 0.0, self.grid)
         for _ in range(_ATTEMPTS):
             count = min(math.ceil(times[-1] / window * taps), 4 * taps * len(self.grid))
             step = times[-1] / count
@@ -79,22 +102,20 @@ class TimeLaw:
             s = np.convolve(rough, weights, "valid")
             s[[0, -1]] = self.grid[[0, -1]]
             needed = self._needed_slowing(s, step)
-            best = min(best, (needed.max() * step * len(s), step, s), key=lambda entry: entry[0])
+            yield _Attempt(needed.max() * step * len(s), step, s)
             if needed.max() < _GOOD_ENOUGH:
-                break
+                return
             nearby = maximum_filter1d(needed, len(weights), mode="nearest")
             slowing *= np.interp(self.grid, s, nearby).clip(1.0, 3.0)
-            times, speeds = self.fastest(slowing)
-        return best[1:]
+            times, speeds = self.fastest(slowing, easing)
 
     def _window(self, times: Array, speeds: Array) -> float:
         """Long enough for the jerk limit, and to spread each ramp well; short beside the move."""
-        velocities = self._path(self.grid, 1) * speeds[:, None]
-        accelerations = abs(np.diff(velocities, axis=0) / np.diff(times)[:, None]).max(axis=0)
         _, most_a, most_j = self._bounds.aim[HIGH, VELOCITY:]
-        for_jerk = float((2 * accelerations / most_j).max())
-        ramp = float((abs(velocities).max(axis=0) / most_a).max())
-        return max(min(for_jerk, 2 * times[-1]), 0.3 * ramp, 2 * times[-1] / len(times))
+        ramps = self._slopes * abs(np.diff(speeds) / np.diff(times))[:, None]
+        for_jerk = (2 * ramps * most_a / most_j).max()
+        ramp_time = (self._slopes * _cell_maxima(speeds)[:, None]).max()
+        return float(max(min(for_jerk, 2 * times[-1]), 0.3 * ramp_time, 2 * times[-1] / len(times)))
 
     def _at(self, ticks: Array, times: Array, speeds: Array) -> Array:
         cell = (times.searchsorted(ticks, "right") - 1).clip(max=len(times) - 2)
