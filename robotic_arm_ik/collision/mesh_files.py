@@ -12,9 +12,10 @@ import numpy as np
 from robotic_arm_ik.base.arrays import Array, IntArray
 from robotic_arm_ik.base.errors import FileError
 from robotic_arm_ik.base.text_files import as_text, read_bytes
-from robotic_arm_ik.base.xml_files import parseable
+from robotic_arm_ik.base.xml_files import MAX_ELEMENTS, parseable
 
 MAX_TRIANGLES = 500_000
+MAX_VERTICES = 3 * MAX_TRIANGLES
 MAX_MESH_BYTES = 100_000_000
 
 _STL_HEADER, _STL_TRIANGLE = 84, 50  # bytes
@@ -79,8 +80,11 @@ def _prepare_stl(content: bytes) -> tuple[bytes, int, float]:
 
 def _prepare_obj(content: bytes) -> tuple[bytes, int, float]:
     text = as_text(content).replace("\\\n", " ")
-    if text.count("\nf") > MAX_TRIANGLES:
-        return b"", text.count("\nf"), 1.0
+    faces, points = (text.count(f"{kind} ") + text.count(f"{kind}\t") for kind in "fv")
+    if faces > MAX_TRIANGLES:
+        return b"", faces, 1.0
+    if points > MAX_VERTICES:
+        raise ValueError(f"it has more vertices than the limit of {MAX_VERTICES}")
     lines, vertices = [], 0
     for line in re.findall(r"(?m)^[ \t]*[vf][ \t][^#\n]*", re.sub(r"/\S*", "", text)):
         kind, *values = line.split()
@@ -97,6 +101,8 @@ def _prepare_dae(content: bytes) -> tuple[bytes, int, float]:
     text = parseable(as_text(content))
     if "<!ENTITY" in text:
         raise ValueError("it declares XML entities")
+    if text.count("<") > 2 * MAX_ELEMENTS:
+        raise ValueError(f"it has more XML elements than the limit of {MAX_ELEMENTS}")
     root = ElementTree.fromstring(text.strip())
     for element in root.iter():
         # A lost texture or a broken effect is no reason to lose the shape.

@@ -94,6 +94,8 @@ def test_each_format_gives_the_same_cube(tmp_path, name, content):
         ("a.dae", DAE[:-100]),
         ("a.dae", DAE.replace('url="#g"', 'url="#lost"')),
         ("a.dae", DAE.replace('<instance_geometry url="#g"/>', '<instance_node url="#n"/>')),
+        ("a.obj", OBJ + "v 1 2 3\n" * 1_500_000),
+        ("a.dae", DAE.replace("<asset>", "<extra/>" * 200_000 + "<asset>")),
         ("a.step", "ISO-10303-21;"),
     ],
     ids=lambda value: str(len(value)),
