@@ -7,7 +7,15 @@ from setuptools import find_packages, setup
 
 NAME = "robotic_arm_ik"
 MANIFEST = ElementTree.parse("package.xml")
-NODES = ["arm_nodes", "ik_node", "moveit_bridge", "sim_arm", "tf_broadcaster", "trajectory_node"]
+NODES = [
+    "arm_nodes",
+    "ik_node",
+    "moveit_bridge",
+    "sim_arm",
+    "target_marker",
+    "tf_broadcaster",
+    "trajectory_node",
+]
 
 INTEL_MAC = "sys_platform == 'darwin' and platform_machine == 'x86_64'"
 NOT_INTEL_MAC = "sys_platform != 'darwin' or platform_machine != 'x86_64'"
@@ -74,7 +82,7 @@ setup(
     extras_require={
         "mesh": ["pycollada", "trimesh"],
         "ros": [f"{wheel}; {HAS_ROS_WHEELS}" for wheel in ROS_WHEELS],
-        "view": ["viser>=1"],
+        "view": ["pycollada", "viser>=1.1.1,<2"],
         "test": [
             "coal",
             "example-robot-data",

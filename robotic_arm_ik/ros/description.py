@@ -25,10 +25,10 @@ def watch_description(node: ArmNode, on_arm: Callable[[Arm], None]) -> None:
     """Calls `on_arm` at once if parameters give the robot, else for each new description."""
     settings = node.settings
     if settings["robot_description"]:
-        on_arm(_arm(parse_robot(settings["robot_description"]), settings))
+        on_arm(arm_of(parse_robot(settings["robot_description"]), settings))
     elif settings["urdf"]:
         arguments = parse_arguments(shlex.split(settings["xacro_args"]))
-        on_arm(_arm(load_robot(settings["urdf"], arguments), settings))
+        on_arm(arm_of(load_robot(settings["urdf"], arguments), settings))
     else:
         _listen(node, on_arm)
 
@@ -42,7 +42,7 @@ def _listen(node: ArmNode, on_arm: Callable[[Arm], None]) -> None:
         if message.data == in_use:
             return
         try:
-            on_arm(_arm(parse_robot(message.data), node.settings))
+            on_arm(arm_of(parse_robot(message.data), node.settings))
         except ValueError as error:
             node.get_logger().error(f"this robot_description is not used: {error}")
         else:
@@ -53,7 +53,7 @@ def _listen(node: ArmNode, on_arm: Callable[[Arm], None]) -> None:
     reminder = node.create_timer(5.0, lambda: node.get_logger().warning(waiting))
 
 
-def _arm(robot: Robot, settings: Settings) -> Arm:
+def arm_of(robot: Robot, settings: Settings) -> Arm:
     if settings["joint_limits"]:
         robot = with_limits_file(robot, settings["joint_limits"])
     tool = None

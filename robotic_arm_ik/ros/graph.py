@@ -26,7 +26,16 @@ ARGUMENTS = {
 SWITCHES = {name for name, p in _PARAMETERS.items() if str(p.default).lower() in ("true", "false")}
 
 _NAMESPACE = re.compile(r"/?([A-Za-z_]\w*(/[A-Za-z_]\w*)*)?", re.ASCII)
-_DECIDING = ("controller", "output", "urdf", "robot_description", "publish_tf", "frame_prefix")
+_DECIDING = (
+    "controller",
+    "output",
+    "urdf",
+    "robot_description",
+    "publish_tf",
+    "frame_prefix",
+    "rviz",
+    "live_drag",
+)
 
 
 @dataclass(frozen=True)
@@ -43,8 +52,7 @@ def plan_graph(arguments: Mapping[str, str]) -> Graph:
         raise InputError(unknown_name("argument", name, ARGUMENTS))
     given = {name: text for name, text in arguments.items() if text != ""}
     namespace, params_file = given.pop("namespace", ""), given.pop("params_file", "")
-    if not _NAMESPACE.fullmatch(namespace):
-        raise InputError(f"namespace {namespace!r} must be letters, digits, _ and /")
+    check_namespace(namespace)
     params_file = params_file and os.path.abspath(os.path.expanduser(params_file))
     parameters = {name: _parse(_PARAMETERS[name], text) for name, text in given.items()}
     chosen = {**_deciding_values(params_file), **parameters}
@@ -57,9 +65,19 @@ def plan_graph(arguments: Mapping[str, str]) -> Graph:
         defaults["urdf"] = DEFAULT_ARM
     if not real and namespace.strip("/"):
         defaults["frame_prefix"] = f"{namespace.strip('/')}/"  # /tf is shared by all namespaces
+    has_marker = chosen.get("rviz", "false").lower() != "false"
+    if has_marker and not real:
+        defaults["live_drag"] = True  # decided here: that node may not be told of the controller
     parameters.update({name: value for name, value in defaults.items() if name not in chosen})
-    executables = ("arm_nodes", "tf_broadcaster", *(() if real else ("sim_arm",)))
+    executables: tuple[str, ...] = ("arm_nodes", "tf_broadcaster", *(() if real else ("sim_arm",)))
+    if has_marker:
+        executables += ("target_marker",)
     return Graph(executables, namespace, params_file, parameters)
+
+
+def check_namespace(namespace: str) -> None:
+    if not _NAMESPACE.fullmatch(namespace):
+        raise InputError(f"namespace {namespace!r} must be letters, digits, _ and /")
 
 
 def _parse(parameter: Parameter, text: str) -> Any:

@@ -140,6 +140,21 @@ BROADCAST = (
     Parameter("publish_tf", True, "False leaves TF and the description to the robot's publisher"),
 )
 
+RVIZ = (
+    Parameter(
+        "rviz",
+        "false",
+        "Whether to open RViz; `markers` serves its handle and arrows, and opens no window",
+        choices=("false", "true", "markers"),
+    ),
+    Parameter(
+        "live_drag",
+        False,
+        "Whether dragging in RViz moves the arm; launch and `up` set it for a simulated one",
+        live=True,
+    ),
+)
+
 SIMULATION = (
     Parameter("controller", "", "Put before the controller's topics and action, as a driver does"),
     Parameter("scene", "", "A YAML scene file, for its loose objects"),
@@ -156,4 +171,5 @@ NODES = {
     "trajectory_node": (*ROBOT, *CELL, *TARGETS, *PLANNING, *RULES, *DRIVER),
     "tf_broadcaster": (*ROBOT, *BROADCAST),
     "sim_arm": (*ROBOT, *DRIVER, *SIMULATION),
+    "target_marker": (*ROBOT, *TARGETS, *BRANCHES, *RVIZ),
 }

@@ -14,14 +14,12 @@ from trajectory_msgs.msg import JointTrajectory
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.checks import as_array
-from robotic_arm_ik.base.errors import InputError
-from robotic_arm_ik.base.limits import Limits
-from robotic_arm_ik.model.arm import Arm
 from robotic_arm_ik.planning.joint_path import joint_order
 from robotic_arm_ik.planning.motion.requests import Outcome, RefusalError, Request, State
 from robotic_arm_ik.planning.plan import Plan
 from robotic_arm_ik.planning.planner import Planner
 from robotic_arm_ik.planning.targets import angle_between, require_orientation
+from robotic_arm_ik.ros.configured import limits_of
 from robotic_arm_ik.ros.convert import from_trajectory, require_few_enough, to_pose
 from robotic_arm_ik.ros.description import describe
 from robotic_arm_ik.ros.driver import Driver
@@ -70,7 +68,7 @@ class TrajectoryNode(ArmNode):
         return Planner(
             self.cell.arm,
             self.cell.checked_scene,
-            limits=_limits(self.cell.arm, settings),
+            limits=limits_of(self.cell.arm, settings),
             profile=settings["profile"],
             speed_scale=settings["speed_scale"],
             solver=self.cell.solver(settings),
@@ -147,19 +145,6 @@ class TrajectoryNode(ArmNode):
         poses = arm.fk(trajectory(np.linspace(0, trajectory.duration, _PATH_POSES)))
         path.poses.extend(PoseStamped(header=path.header, pose=to_pose(pose)) for pose in poses)
         self._paths.publish(path)
-
-
-def _limits(arm: Arm, settings: Settings) -> Limits:
-    """A parameter replaces a default, and lowers a limit that the description states."""
-    limits = arm.limits
-    for rate in ("velocity", "acceleration", "jerk"):
-        given = settings[f"max_{rate}"]
-        if len(given) not in (0, 1, arm.dof):
-            raise InputError(f"max_{rate} needs 1 or {arm.dof} values, not {len(given)}")
-        if given:
-            stated = [getattr(arm.robot.joints[name], rate) for name in arm.joint_names]
-            limits = limits.replace(**{rate: np.minimum(given, stated)})
-    return limits
 
 
 def _alone() -> list[ArmNode]:

@@ -16,7 +16,7 @@ from robotic_arm_ik.planning.frame_tree import pose_in_base
 from robotic_arm_ik.planning.motion.joint_states import JointStates
 from robotic_arm_ik.planning.motion.motion import Motion
 from robotic_arm_ik.planning.motion.requests import Outcome, State
-from robotic_arm_ik.planning.planner import default_goal
+from robotic_arm_ik.ros.configured import solver_of
 from robotic_arm_ik.ros.convert import from_pose, seconds
 from robotic_arm_ik.ros.description import watch_description
 from robotic_arm_ik.ros.frames import FrameListener
@@ -148,12 +148,4 @@ class Workcell:
         return not frame or frame == self.node.settings["frame_prefix"] + self.arm.base
 
     def solver(self, settings: Settings) -> IKSolver:
-        solver = IKSolver(
-            self.arm,
-            method=settings["method"],
-            goal=settings["goal"] or default_goal(self.arm),
-            position_tolerance=settings["position_tolerance"],
-            rotation_tolerance=settings["rotation_tolerance"],
-        )
-        solver.warm_up()
-        return solver
+        return solver_of(self.arm, settings)

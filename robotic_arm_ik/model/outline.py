@@ -1,0 +1,30 @@
+"""An arm's rough size and its stick figure, for whatever draws it."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.model.arm import Arm
+
+_SMALLEST = 0.05  # m
+
+
+def length(arm: Arm) -> float:
+    """Of the stick figure at home, from the first moving joint to the tool."""
+    first = next(index for index, joint in enumerate(arm.joints) if joint.moves)
+    corners = stick_figure(arm, arm.home)[first + 1 :]
+    return max(float(np.linalg.norm(np.diff(corners, axis=0), axis=1).sum()), _SMALLEST)
+
+
+def stick_figure(arm: Arm, q: Array) -> Array:
+    """The origins of the base, of each link of the chain and of the tool, in the base's frame."""
+    poses = arm.robot.link_poses(by_name(arm, q))
+    links = [poses[arm.base], *(poses[joint.child] for joint in arm.joints)]
+    in_root = np.array([*links, poses[arm.tip] @ arm.tool])
+    return (in_root[:, :3, 3] - in_root[0, :3, 3]) @ in_root[0, :3, :3]
+
+
+def by_name(arm: Arm, q: Array, others: Mapping[str, float] | None = None) -> dict[str, float]:
+    """Joint positions as `Robot.link_poses` takes them."""
+    return {**(others or {}), **dict(zip(arm.joint_names, q.tolist()))}
