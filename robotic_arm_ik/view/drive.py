@@ -1,0 +1,105 @@
+"""What the view moves: an arm that is only played here, or the one behind the ROS nodes."""
+
+import time
+from collections.abc import Callable, Mapping
+from typing import Protocol, runtime_checkable
+
+from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.collision.scene import Scene
+from robotic_arm_ik.collision.shapes import Shape
+from robotic_arm_ik.model.arm import Arm
+from robotic_arm_ik.model.outline import by_name
+from robotic_arm_ik.planning.motion.requests import Outcome, State
+from robotic_arm_ik.planning.planner import Planner, default_goal
+from robotic_arm_ik.trajectory.trajectory import Trajectory
+
+Obstacle = tuple[Shape, Array, str]  # a simple shape, its pose, and the link that this is in
+
+
+class Drive(Protocol):
+    arm: Arm
+    scene: Scene | None  # what previews are checked against
+    is_real: bool
+    may_change_branch: bool
+    method: str  # with `goal`, the solver that the drive would use by itself
+    goal: str
+    profile: str
+
+    @property
+    def is_current(self) -> bool:
+        """False once the arm or its settings may have become others."""
+
+    def obstacles(self) -> list[Obstacle]:
+        """The same list until one of them changes."""
+
+    def planner(self, profile: str) -> Planner:
+        """Takes that profile for the moves to come."""
+
+    def positions(self) -> Mapping[str, float]: ...
+
+    def start(self) -> Array | Trajectory:
+        """Where a move would begin. A RefusalError says why that is not known."""
+
+    def heading(self) -> Array:
+        """The goal of the running move, or else where the arm is."""
+
+    def move(self, trajectory: Trajectory, target: Array | None) -> None:
+        """To the trajectory's end. `target` is given if the drive's own IK leads there too."""
+
+    def news(self) -> Outcome | None:
+        """What became of the last move, once."""
+
+
+@runtime_checkable
+class Stoppable(Protocol):
+    """A drive whose arm exists outside this view. Any thread may stop it."""
+
+    def stop(self) -> None: ...
+
+    def resume(self) -> None: ...
+
+
+class PlayedArm:
+    """Follows each trajectory exactly, by the clock."""
+
+    is_real, may_change_branch, is_current = False, True, True
+
+    def __init__(
+        self, arm: Arm, scene: Scene | None = None, clock: Callable[[], float] = time.monotonic
+    ) -> None:
+        self.arm, self.scene, self._clock = arm, scene, clock
+        self.method, self.goal, self.profile = "auto", default_goal(arm), "minimum_snap"
+        objects = scene.objects.values() if scene is not None else ()
+        self._obstacles = [(*part, item.frame) for item in objects for part in item.parts]
+        self._move: Trajectory | None = None
+        self._began, self._q = 0.0, arm.home
+
+    def obstacles(self) -> list[Obstacle]:
+        return self._obstacles
+
+    def planner(self, profile: str) -> Planner:
+        self.profile = profile
+        return Planner(self.arm, self.scene, profile=profile)
+
+    def positions(self) -> Mapping[str, float]:
+        q = self._q if self._move is None else self._move(self._clock() - self._began)
+        return by_name(self.arm, q)
+
+    def start(self) -> Array | Trajectory:
+        elapsed = self._clock() - self._began
+        if self._move is None or elapsed >= self._move.duration:
+            return self._q
+        return self._move.between(elapsed, self._move.duration)
+
+    def heading(self) -> Array:
+        return self._q
+
+    def move(self, trajectory: Trajectory, target: Array | None) -> None:
+        self._move, self._began = trajectory, self._clock()
+        self._q = trajectory(trajectory.duration)
+
+    def news(self) -> Outcome | None:
+        if self._move is None or self._clock() - self._began < self._move.duration:
+            return None
+        duration, self._move = self._move.duration, None
+        return Outcome(State.SUCCEEDED, "solved", f"the move took {duration:.2f} s")

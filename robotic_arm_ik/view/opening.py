@@ -1,0 +1,26 @@
+"""A first move for a played arm, so that the page opens with a path, plots and ghosts on it."""
+
+import numpy as np
+
+from robotic_arm_ik import lie
+from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.ik.solver import IKSolver
+from robotic_arm_ik.model import outline
+
+_TURN = 0.5  # rad, about the base's z axis
+_PLACES = ((0.55, 0.3), (0.5, 0.45), (0.45, 0.6), (0.4, 0.2))  # out and up, in arm lengths
+_NUDGES = (0.4, -0.4, 0.1)  # rad or m
+
+
+def opening_targets(solver: IKSolver) -> list[Array]:
+    """The tool pointing down, most branches first; for an arm that cannot, poses near home."""
+    arm = solver.arm
+    length, (x, y, _) = outline.length(arm), arm.fk(arm.home)[:3, 3]
+    turned = lie.pose(rpy=(0, 0, np.arctan2(y, x) + _TURN))
+    down = [
+        turned @ lie.pose((out * length, 0, up * length), rpy=(np.pi, 0, 0))
+        for out, up in (_PLACES if solver.goal == "pose" else ())
+    ]
+    down.sort(key=lambda target: -len(solver.solve_all(target)))
+    near = (arm.home + np.array(_NUDGES)[:, None]).clip(arm.limits.lower, arm.limits.upper)
+    return [*down, *arm.fk(near)]
