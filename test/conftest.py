@@ -2,6 +2,8 @@ import pytest
 
 from robotic_arm_ik.base.jit import COMPILED
 
+pytest.register_assert_rewrite("support")
+
 
 def pytest_runtest_setup(item):
     if item.get_closest_marker("compiled") and not COMPILED:

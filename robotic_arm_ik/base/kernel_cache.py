@@ -51,6 +51,7 @@ class _SourceKeyedCache(FunctionCache):
                 super().save_overload(signature, compiled)
             except Exception:  # a damaged index
                 self.flush()
+                super().save_overload(signature, compiled)
 
 
 @cache

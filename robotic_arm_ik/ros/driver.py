@@ -17,7 +17,7 @@ from robotic_arm_ik.planning.planner import Planner
 from robotic_arm_ik.ros.convert import seconds, to_time
 from robotic_arm_ik.ros.description import initial_positions
 from robotic_arm_ik.ros.gripper_server import GripperServer
-from robotic_arm_ik.ros.node import RELIABLE, SENSOR, ArmNode, Settings, under_controller
+from robotic_arm_ik.ros.node import NEWEST, RELIABLE, ArmNode, Settings, under_controller
 from robotic_arm_ik.ros.outputs import StreamOutput, make_output
 from robotic_arm_ik.ros.process import Worker
 from robotic_arm_ik.ros.workcell import Workcell
@@ -41,7 +41,7 @@ class Driver:
         self._ticks.cancel()
         if not self.output.streams:
             topic = under_controller(settings, "controller_state")
-            node.create_subscription(JointTrajectoryControllerState, topic, self._on_state, SENSOR)
+            node.create_subscription(JointTrajectoryControllerState, topic, self._on_state, NEWEST)
 
     def load(self, planner: Planner) -> None:
         """For a new robot. A latch outlasts the description."""

@@ -17,6 +17,7 @@ Settings = Mapping[str, Any]
 RELIABLE = QoSProfile(depth=10)  # and volatile: a restart replays nothing
 STATUS = QoSProfile(depth=100)
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 SENSOR = QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT)
 
 

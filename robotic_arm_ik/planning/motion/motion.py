@@ -290,7 +290,7 @@ class Motion:
             if over:
                 self._finish(self._ending)
             return
-        stamp = self.joints.oldest_stamp(names)
+        stamp = self._playback.on_our_clock(self.joints.oldest_stamp(names))
         if behind := self._checks.falling_behind(progress, measured, stamp):
             self._fail("tracking_error", behind)
         elif self._finished_at is not None:

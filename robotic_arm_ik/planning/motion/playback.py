@@ -26,7 +26,7 @@ class Playback:
         self._clock = clock
         self._last_goal: Array | None = None
         self._report: Report | None = None
-        self._report_delays: deque[float] = deque(maxlen=50)
+        self._report_delays: deque[float] = deque(maxlen=200)
         self._send_times = deque([0.0], maxlen=5)
 
     @property
@@ -37,15 +37,20 @@ class Playback:
     def report(self, reference: Array, stamp: float) -> None:
         """Takes the controller's reference position."""
         now = self._clock()
-        # The least delay seen is the offset between the clocks; any more was spent in a queue.
-        self._report_delays.append(now - (stamp or now))
-        if self._report_delays[-1] > min(self._report_delays) + SILENT_AFTER:
-            self._report_delays = deque([self._report_delays[-1]], maxlen=50)
-        self._report = Report(reference, (stamp or now) + min(self._report_delays))
+        stamp = stamp or now
+        if abs(now - stamp) < SILENT_AFTER:
+            self._report_delays.append(now - stamp)
+            self._report = Report(reference, stamp)
+
+    def on_our_clock(self, stamp: float) -> float:
+        """The least delay seen is the offset between the clocks; any more was spent in a queue."""
+        return stamp + min(self._report_delays, default=0.0)
 
     def fresh_report(self) -> Report | None:
         report = self._report
-        return report if report and abs(self._clock() - report.time) < SILENT_AFTER else None
+        if report is None or abs(self._clock() - report.time) >= SILENT_AFTER:
+            return None
+        return Report(report.reference, self.on_our_clock(report.time))
 
     def standing_command(self) -> Array | None:
         """What the arm is being told to hold, as far as we know."""

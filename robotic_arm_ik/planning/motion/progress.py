@@ -24,7 +24,7 @@ _SMALLEST_ADVANCE = 0.02  # s
 
 class Report(NamedTuple):
     reference: Array
-    time: float  # on our clock
+    time: float
 
 
 class Progress:
@@ -80,7 +80,7 @@ class Progress:
         self._dropped += dropped
 
     def restart_clock(self, now: float) -> None:
-        """After a jump of the clock, the last step is the best guess at how much time has passed."""
+        """After a jump of the clock, the last step is the best guess at the time passed."""
         self.updated, self.last_advance = now - self._last_step, now
         self._recent.clear()
 
