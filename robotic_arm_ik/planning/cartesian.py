@@ -12,7 +12,7 @@ from robotic_arm_ik.planning.plan import Plan, PlanStatus
 from robotic_arm_ik.planning.tool_path import ToolPath
 from robotic_arm_ik.planning.tracing import Tracer
 from robotic_arm_ik.trajectory.bounds import HEADROOM, Bounds
-from robotic_arm_ik.trajectory.path_following import StraysError, follow, without_progress
+from robotic_arm_ik.trajectory.paths.following import StraysError, follow, without_progress
 from robotic_arm_ik.trajectory.trajectory import Trajectory, joined
 
 _BACK_OFF = 1e-3  # how far short of a fault a partial move ends

@@ -12,9 +12,9 @@ from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.planning.plan import Plan, PlanStatus, blocked, broken_limit
 from robotic_arm_ik.trajectory.bounds import ACCELERATION, POSITION, Bounds
 from robotic_arm_ik.trajectory.limit_check import Violation, outside_limits, violation_of
-from robotic_arm_ik.trajectory.path_following import StraysError
-from robotic_arm_ik.trajectory.polyline import corners, rounded
-from robotic_arm_ik.trajectory.snap_curves import SAME_WAYPOINT, distinct, stopping_at_each
+from robotic_arm_ik.trajectory.paths.following import StraysError
+from robotic_arm_ik.trajectory.paths.polyline import corners, rounded
+from robotic_arm_ik.trajectory.snap.curves import SAME_WAYPOINT, distinct, stopping_at_each
 from robotic_arm_ik.trajectory.styles import Style, after
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 

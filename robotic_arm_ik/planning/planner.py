@@ -174,6 +174,7 @@ class Planner:
         planner = Planner(self.arm, solver=self.solver)
         move = planner.through([near, home], home).trajectory or Trajectory.hold(home)
         planner.to_pose(self.arm.fk(near), move.between(move.duration / 4, move.duration))
+        planner.along(self.arm.fk(near), home)
         planner.retime([home, near])
         interpolate(controller_points(move, planner.limits))
 

@@ -5,7 +5,7 @@ import numpy as np
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.lie.groups import inverse, log, skew
 from robotic_arm_ik.trajectory.inputs import times_of
-from robotic_arm_ik.trajectory.polyline import sharp_turns
+from robotic_arm_ik.trajectory.paths.polyline import sharp_turns
 
 PATHS = ("line", "screw")
 POSITION_TOLERANCE, ROTATION_TOLERANCE = 1e-4, 1e-3

@@ -6,7 +6,7 @@ from robotic_arm_ik.trajectory.profiles import (
     constant_derivative,
     constant_velocity,
 )
-from robotic_arm_ik.trajectory.snap import minimum_snap
+from robotic_arm_ik.trajectory.snap.profile import minimum_snap
 from robotic_arm_ik.trajectory.stepped import steps
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 

@@ -5,13 +5,13 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from robotic_arm_ik.base.arrays import Array
-from robotic_arm_ik.trajectory.blend import shortest_piece
 from robotic_arm_ik.trajectory.bounds import POSITION, VELOCITY, Bounds
-from robotic_arm_ik.trajectory.path_brake import RAMP_CLOCK, SMOOTH_CLOCK, brake_along
+from robotic_arm_ik.trajectory.braking.along_path import RAMP_CLOCK, SMOOTH_CLOCK, brake_along
+from robotic_arm_ik.trajectory.braking.from_state import stop_from
 from robotic_arm_ik.trajectory.profiles import fastest_trapezoids, trapezoids_at
 from robotic_arm_ik.trajectory.ramps import ramp_blend, straight_stop
-from robotic_arm_ik.trajectory.snap_curves import curve_at, from_rest, from_state, rest_state
-from robotic_arm_ik.trajectory.stopping import stop_from
+from robotic_arm_ik.trajectory.snap.blend import shortest_piece
+from robotic_arm_ik.trajectory.snap.curves import curve_at, from_rest, from_state, rest_state
 from robotic_arm_ik.trajectory.trajectory import Trajectory, joined
 
 _AT_REST = 1e-9

@@ -7,7 +7,7 @@ from support.curves import assert_within, largest_step, random_walk, sample_time
 from robotic_arm_ik import InputError, Limits, minimum_snap
 from robotic_arm_ik.trajectory import LimitError
 from robotic_arm_ik.trajectory.bounds import Bounds
-from robotic_arm_ik.trajectory.segment_times import Timing
+from robotic_arm_ik.trajectory.snap.segment_times import Timing
 
 LIMITS = Limits(velocity=2, acceleration=5)
 WITH_JERK = LIMITS.replace(jerk=20)

@@ -7,14 +7,14 @@ from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.checks import as_array
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.base.limits import Limits
-from robotic_arm_ik.trajectory.blend import shortest_piece
 from robotic_arm_ik.trajectory.bounds import HIGH, POSITION, VELOCITY, Bounds
+from robotic_arm_ik.trajectory.braking.from_state import stop_from
 from robotic_arm_ik.trajectory.inputs import within_size
 from robotic_arm_ik.trajectory.limit_check import LimitError, require_within, violation_of
 from robotic_arm_ik.trajectory.polynomial import STATE_ORDERS
 from robotic_arm_ik.trajectory.profiles import checked_request, waiting
-from robotic_arm_ik.trajectory.snap_curves import curve_at, from_rest, from_state, rest_state
-from robotic_arm_ik.trajectory.stopping import stop_from
+from robotic_arm_ik.trajectory.snap.blend import shortest_piece
+from robotic_arm_ik.trajectory.snap.curves import curve_at, from_rest, from_state, rest_state
 from robotic_arm_ik.trajectory.styles import MinimumSnap
 from robotic_arm_ik.trajectory.trajectory import Trajectory, joined
 

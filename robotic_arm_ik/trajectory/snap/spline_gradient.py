@@ -8,7 +8,7 @@ import numpy as np
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.jit import kernel
 from robotic_arm_ik.trajectory.polynomial import STATE_ORDERS
-from robotic_arm_ik.trajectory.spline import DEGREE, HALF_BAND, Spline, blossom, end_knot
+from robotic_arm_ik.trajectory.snap.spline import DEGREE, HALF_BAND, Spline, blossom, end_knot
 
 
 def duration_gradient(spline: Spline, derivatives_bar: Array) -> Array:

@@ -14,11 +14,11 @@ import numpy as np
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.jit import inlined, kernel
 from robotic_arm_ik.trajectory.bounds import HIGH, VELOCITY, Bounds
-from robotic_arm_ik.trajectory.descent import minimise
 from robotic_arm_ik.trajectory.inputs import times_of
 from robotic_arm_ik.trajectory.polynomial import FALLING, STATE_ORDERS
-from robotic_arm_ik.trajectory.spline import Spline
-from robotic_arm_ik.trajectory.spline_gradient import duration_gradient
+from robotic_arm_ik.trajectory.snap.descent import minimise
+from robotic_arm_ik.trajectory.snap.spline import Spline
+from robotic_arm_ik.trajectory.snap.spline_gradient import duration_gradient
 
 # The norm's power, and the gain that is too small to go on for. A soft norm feels every peak.
 _STAGES = ((24, 0.02), (96, 0.004))

@@ -7,8 +7,8 @@ import numpy as np
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.trajectory.bounds import Bounds
 from robotic_arm_ik.trajectory.inputs import times_of
-from robotic_arm_ik.trajectory.path_following import follow, without_progress
-from robotic_arm_ik.trajectory.snap_curves import distinct
+from robotic_arm_ik.trajectory.paths.following import follow, without_progress
+from robotic_arm_ik.trajectory.snap.curves import distinct
 from robotic_arm_ik.trajectory.trajectory import Trajectory, joined
 
 _SIMPLIFYING_SHARE = 0.3  # of the tolerance

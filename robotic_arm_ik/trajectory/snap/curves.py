@@ -4,15 +4,15 @@ import numpy as np
 
 from robotic_arm_ik.base.arrays import Array, IntArray
 from robotic_arm_ik.base.errors import InputError
-from robotic_arm_ik.trajectory.blend import rest_durations, shortest_piece
 from robotic_arm_ik.trajectory.bounds import ACCELERATION, HIGH, POSITION, VELOCITY, Bounds
 from robotic_arm_ik.trajectory.inputs import check_duration, times_of
 from robotic_arm_ik.trajectory.limit_check import keeps, time_scale
+from robotic_arm_ik.trajectory.paths.time_law import TimeLaw
 from robotic_arm_ik.trajectory.polynomial import MAX_DEGREE, STATE_ORDERS, join_states
-from robotic_arm_ik.trajectory.reshape import reshaped
-from robotic_arm_ik.trajectory.segment_times import Timing
-from robotic_arm_ik.trajectory.spline import spline_coefficients
-from robotic_arm_ik.trajectory.time_law import TimeLaw
+from robotic_arm_ik.trajectory.snap.blend import rest_durations, shortest_piece
+from robotic_arm_ik.trajectory.snap.reshape import reshaped
+from robotic_arm_ik.trajectory.snap.segment_times import Timing
+from robotic_arm_ik.trajectory.snap.spline import spline_coefficients
 from robotic_arm_ik.trajectory.trajectory import Trajectory, without_instants
 
 SAME_WAYPOINT = 1e-9

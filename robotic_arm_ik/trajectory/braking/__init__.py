@@ -1,0 +1,1 @@
+"""Coming to rest within the limits."""

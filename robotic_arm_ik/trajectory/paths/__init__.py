@@ -1,0 +1,1 @@
+"""Timing a path whose shape is given."""

@@ -1,0 +1,1 @@
+"""Minimum snap: the spline, the choice of its times, and blends between moving states."""
