@@ -1,11 +1,13 @@
 """What every IK kernel is given: the problem, which never changes, and its working memory."""
 
+import threading
 from typing import Annotated
 
 import numpy as np
 from numpy.typing import NDArray
 
 from robotic_arm_ik.base.arrays import Array, BoolArray
+from robotic_arm_ik.ik.records import boxed
 from robotic_arm_ik.model.arm import MAX_CHAIN_JOINTS as JOINTS
 from robotic_arm_ik.model.chain import OFFSET
 
@@ -16,7 +18,7 @@ POSE, POSITION, AXIS, POSITION_FIRST = range(4)
 IGNORED, WRAPPED, CLAMPED = range(3)
 
 MOST_SOLUTIONS = 24
-MOST_CANDIDATES = 64
+MOST_CANDIDATES = 80
 MOST_ANALYTIC_JOINTS = 12
 
 
@@ -39,7 +41,7 @@ class Problem:
 
 
 class Work:
-    """One a call, uninitialised, so that threads share nothing that is written."""
+    """Scratch space. Nothing in it lasts from one kernel to the next."""
 
     target: Annotated[Array, 12]
     remoteness: float  # how much nearer an absurdly far target was brought, against overflow
@@ -96,3 +98,11 @@ class Work:
     axes: Annotated[Array, JOINTS + 1, 3]
     points: Annotated[Array, JOINTS + 1, 3]
     wanted_points: Annotated[Array, JOINTS + 1, 3]
+
+
+class _Scratch(threading.local):
+    def __init__(self) -> None:
+        self.work = boxed(Work)
+
+
+SCRATCH = _Scratch()  # each thread sees its own

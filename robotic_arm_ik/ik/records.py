@@ -20,7 +20,8 @@ def layout(struct: type) -> "np.dtype[Any]":
     for name, hint in get_type_hints(struct, include_extras=True).items():
         if get_origin(hint) is Annotated:
             array_type, *shape = get_args(hint)
-            (element,) = get_args(get_args(array_type)[1])
+            last = get_args(array_type)[-1]  # dtype[element], or since NumPy 2.5 the element
+            (element,) = get_args(last) or (last,)
             # Numba has no arrays of bool inside a record.
             fields.append((name, np.uint8 if element is np.bool_ else element, tuple(shape)))
         else:

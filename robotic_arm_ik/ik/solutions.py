@@ -30,7 +30,7 @@ def check(problem: Problem, work: Work) -> bool:
 @subroutine
 def keep(problem: Problem, work: Work) -> bool:
     """Adds the checked configuration in hand. False if it is known, or worse than what is known."""
-    if work.goal == POSITION_FIRST and not _is_best_oriented(work):
+    if work.goal == POSITION_FIRST and not _is_best_oriented(problem, work):
         return False
     distance = distance_from_seed(problem, work)
     place = work.solution_count
@@ -93,10 +93,12 @@ def _same(problem: Problem, work: Work, known: int) -> bool:
 
 
 @inlined
-def _is_best_oriented(work: Work) -> bool:
+def _is_best_oriented(problem: Problem, work: Work) -> bool:
     """Forgets the known solutions if the one in hand is clearly better oriented."""
-    error = work.rotation_error
-    if error < work.least_rotation_error - SAME_ROTATION_ERROR:
-        work.solution_count, work.least_distance = 0, math.inf
-        work.least_rotation_error = error
-    return error <= work.least_rotation_error + SAME_ROTATION_ERROR
+    error, least = work.rotation_error, work.least_rotation_error
+    meets, met = error <= problem.rotation_tolerance, least <= problem.rotation_tolerance
+    if meets == met and (meets or abs(error - least) <= SAME_ROTATION_ERROR):
+        return True
+    if error < least:
+        work.solution_count, work.least_distance, work.least_rotation_error = 0, math.inf, error
+    return error < least

@@ -3,6 +3,8 @@
 With the target as its last link the arm is a closed loop, which can be cut open at any of six
 joints and read either way. Parallel and meeting axes make the elimination degenerate for most of
 these twelve cuts, so they are ranked for each arm, and a result in doubt is tried by the next.
+Some arms spoil every cut, and so do some targets, such as a tool that points straight down. Nudging
+each link out of true mends that, and refinement takes the nudge out again.
 """
 
 from robotic_arm_ik.base.arrays import Array
@@ -11,7 +13,7 @@ from robotic_arm_ik.base.vectors import norm, scale, subtract
 from robotic_arm_ik.ik.analytic.elimination import about_z, determinant, eliminate, other_turns
 from robotic_arm_ik.ik.analytic.geometry import CUTS_TRIED, Geometry
 from robotic_arm_ik.ik.analytic.roots import find_roots, nearest_real_angle, off_circle, sample_turn
-from robotic_arm_ik.ik.analytic.subproblems import angle_of, propose, squared, turn_by
+from robotic_arm_ik.ik.analytic.subproblems import angle_of, propose, turn_by, unit_turn
 from robotic_arm_ik.ik.problem import Problem, Work
 from robotic_arm_ik.lie.frames import (
     IDENTITY,
@@ -24,17 +26,17 @@ from robotic_arm_ik.lie.frames import (
 )
 from robotic_arm_ik.model.chain import moved
 
-_NEARLY_REAL = 0.02
-_CLOSED = 1e-5
-_NUDGE = 1e-4  # special targets, such as a tool that points straight down, can spoil every cut
+CUTS = 12  # cut 12 + n is cut n of the nudged arm
+
+_NEARLY_REAL = 0.03
+_CLOSED = 1e-4
+_NUDGE = 2e-4
 
 
 @subroutine
 def propose_general(problem: Problem, geometry: Geometry, work: Work, target: Frame) -> None:
     for attempt in range(CUTS_TRIED):
-        size = _NUDGE * attempt
-        nudge = rotation_about((0.48, 0.6, 0.64), size), scale((0.7, -0.5, 0.4), size)
-        if propose_by_cut(problem, geometry, work, compose(target, nudge), geometry.cuts[attempt]):
+        if propose_by_cut(problem, geometry, work, target, geometry.cuts[attempt]):
             return
 
 
@@ -43,7 +45,10 @@ def propose_by_cut(
     problem: Problem, geometry: Geometry, work: Work, target: Frame, cut: int
 ) -> bool:
     """Returns whether the result is beyond doubt: every nearly real root closed the loop."""
+    nudged, cut = cut >= CUTS, cut % CUTS
     _build_loop(problem, geometry, work, target, cut)
+    if nudged:
+        _nudge(work.loop)
     eliminate(work)
     for index in range(17):
         work.samples[index] = determinant(work, sample_turn(index, 8))
@@ -53,7 +58,7 @@ def propose_by_cut(
         if abs(off_circle(work.roots[k])) < _NEARLY_REAL:
             second = turn_by(nearest_real_angle(work.roots[k]))
             zeroth, first, third, fourth = other_turns(work, second)
-            turns = (_unit(zeroth), _unit(first), second, third, fourth)
+            turns = (unit_turn(zeroth), unit_turn(first), second, third, fourth)
             last, gap = _closing_turn(work.loop, turns)
             certain &= gap < _CLOSED
             for place in range(6):
@@ -91,6 +96,15 @@ def _build_loop(problem: Problem, geometry: Geometry, work: Work, target: Frame,
 
 
 @inlined
+def _nudge(loop: Array) -> None:
+    for place in range(6):
+        arbitrary = about_z(turn_by(2.4 * place), (0.8, 0.0, 0.6))
+        shift = scale((arbitrary[2], arbitrary[0], arbitrary[1]), _NUDGE * (0.5 + 0.2 * place))
+        nudge = rotation_about(arbitrary, _NUDGE * (1.5 - 0.2 * place)), shift
+        store_frame(loop[place], 0, compose(load_frame(loop[place], 0), nudge))
+
+
+@inlined
 def _closing_turn(
     loop: Array, turns: tuple[complex, complex, complex, complex, complex]
 ) -> tuple[complex, float]:
@@ -103,8 +117,3 @@ def _closing_turn(
         frame = compose(frame, link)
     (x, _, z), origin = frame
     return complex(x[0], -x[1]), norm(origin) + norm(subtract(z, (0.0, 0.0, 1.0)))
-
-
-@inlined
-def _unit(z: complex) -> complex:
-    return z * (squared(z) + 1e-290) ** -0.5

@@ -16,7 +16,7 @@ from robotic_arm_ik.ik.problem import MOST_ANALYTIC_JOINTS
 SMALL_ARM, SPHERICAL_WRIST, SKEW_SPHERICAL_WRIST, THREE_PARALLEL, SWIVEL, GENERAL = range(6)
 
 NO_JOINT = -1
-CUTS_TRIED = 3
+CUTS_TRIED = 4
 EXACT = 1e-8  # an arm that deviates less is ideal: π is often written to nine decimals
 
 

@@ -74,13 +74,13 @@ def _fit_full_arm(arm: Arm) -> tuple[Axes, Fit] | str:
     if six.slides.any():
         return "one of its last six joints is prismatic"
     has_seven = arm.dof > 6 and not seven.slides.any()
-    options = [
-        (seven, families.swivel(seven) if has_seven else None),
-        (six, families.spherical_wrist(six)),
-        (six, families.three_parallel(six)),
-        (seven, families.general_seven(seven) if has_seven else None),
-        (six, families.general(six)),
-    ]
+    options = [(six, families.spherical_wrist(six)), (six, families.three_parallel(six))]
+    options.append((six, families.general(six)))
+    if has_seven:
+        # Six joints that look like an arm of their own stand on a torso. Others are part of a 7R.
+        on_a_torso = six.parallel(1, 2)
+        options.insert(len(options) if on_a_torso else 0, (seven, families.general_seven(seven)))
+        options.insert(0, (seven, families.swivel(seven)))
     for axes, fit in options:
         if fit and _independent(
             arm, fit.fields.get("solved_joints", np.arange(axes.first, arm.dof))

@@ -6,8 +6,10 @@ nearest, and forward kinematics decides later. Where any turn will do, the joint
 
 import math
 
+from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.jit import inlined, subroutine
 from robotic_arm_ik.base.vectors import Vector, add, add_scaled, cross, dot, scale, subtract
+from robotic_arm_ik.ik.joint_values import copy_joints, wrapped
 from robotic_arm_ik.ik.problem import MOST_CANDIDATES, Problem, Work
 from robotic_arm_ik.lie.frames import Rotation, rotate, turn
 
@@ -110,15 +112,15 @@ def three_turns(
         guess = free_turn(work, joint)
         outer = complex(guess.real, free_sign * guess.imag)
     else:
-        outer = _unit(swing(first, between, goal)[0])
-    inner = _unit(swing(middle, last, turned(first, outer.conjugate(), goal))[0])
+        outer = unit_turn(swing(first, between, goal)[0])
+    inner = unit_turn(swing(middle, last, turned(first, outer.conjugate(), goal))[0])
     remainder = turned(first, outer.conjugate(), rotate(rotation, middle))
     remainder = turned(middle, inner.conjugate(), remainder)
-    return outer, inner, _unit(swing(last, middle, remainder)[0])
+    return outer, inner, unit_turn(swing(last, middle, remainder)[0])
 
 
 @inlined
-def _unit(z: complex) -> complex:
+def unit_turn(z: complex) -> complex:
     length = math.sqrt(squared(z))
     return z * (1.0 / length) if length > 0.0 else complex(1.0, 0.0)
 
@@ -135,6 +137,20 @@ def undone(axis: Vector, by: complex, rotation: Rotation) -> Rotation:
 def propose(problem: Problem, work: Work) -> None:
     """Adds the configuration in hand to the candidates."""
     if work.candidate_count < MOST_CANDIDATES:
-        for joint in range(problem.dof):
-            work.candidates[work.candidate_count, joint] = work.q[joint]
+        copy_joints(problem, work.q, work.candidates[work.candidate_count])
         work.candidate_count += 1
+
+
+@subroutine
+def take_candidate_nearest(problem: Problem, work: Work, q: Array) -> float:
+    """Takes it in hand and drops the rest. Returns the sum of its joints' differences from q."""
+    least = math.inf
+    for candidate in range(work.candidate_count):
+        gap = 0.0
+        for joint in range(problem.dof):
+            gap += abs(wrapped(work.candidates[candidate, joint] - q[joint]))
+        if gap < least:
+            least = gap
+            copy_joints(problem, work.candidates[candidate], work.q)
+    work.candidate_count = 0
+    return least

@@ -1,0 +1,94 @@
+"""Chooses what a closed form leaves open: held joints, the swivel, and joints at a singularity."""
+
+from robotic_arm_ik.base.jit import inlined, subroutine
+from robotic_arm_ik.ik.analytic.candidates import correct, propose_ideal
+from robotic_arm_ik.ik.analytic.geometry import SWIVEL, Geometry
+from robotic_arm_ik.ik.analytic.subproblems import take_candidate_nearest
+from robotic_arm_ik.ik.analytic.swivel import swivel_of
+from robotic_arm_ik.ik.descent import NEARBY_COST, POLISHED, approach
+from robotic_arm_ik.ik.joint_values import TURN, copy_joints, distance_from_seed, window, wrapped
+from robotic_arm_ik.ik.pose_error import measure
+from robotic_arm_ik.ik.problem import (
+    CLAMPED,
+    IGNORED,
+    POSE,
+    Problem,
+    Work,
+)
+from robotic_arm_ik.ik.solutions import (
+    check,
+    keep,
+    nearest_index,
+)
+from robotic_arm_ik.lie.frames import load_frame
+
+TRIALS = 120
+# A solution is a jump if it is farther than this many times the least motion, plus this much.
+_JUMP_RATIO, _JUMP_MARGIN = 4.0, 0.03
+
+
+@subroutine
+def guess_joints(
+    problem: Problem, geometry: Geometry, work: Work, swivel: float, trial: int
+) -> None:
+    """First the seed's values, then others ever farther off. The swivel is tried before a torso."""
+    share = min(2.0 * trial / TRIALS, 1.0)
+    work.swivel = swivel + min(2.0 * share, 1.0) * TURN * (_scattered(trial, 0) - 0.5)
+    if geometry.family == SWIVEL:
+        share = max(2.0 * share - 1.0, 0.0)
+    for joint in range(problem.dof):
+        work.guess[joint] = work.seed[joint]
+        if share > 0.0:
+            first, last = window(problem, work, joint, share)
+            place = _scattered(trial, joint + (geometry.family == SWIVEL))
+            work.guess[joint] = first + (last - first) * place
+
+
+@inlined
+def _scattered(trial: int, dimension: int) -> float:
+    """Between 0 and 1, and evenly spread over any run of trials: multiples of an irrational."""
+    steps = (0.6180339887, 0.4142135624, 0.7320508076, 0.6457513111, 0.3166247904, 0.1622776602)
+    return trial * steps[dimension % len(steps)] % 1.0
+
+
+@inlined
+def continue_from_seed(problem: Problem, work: Work) -> None:
+    """Adds the solution of least motion where the closed form's would be a jump.
+
+    That happens when a held or free joint has to give way: at a limit, or at a singularity.
+    """
+    copy_joints(problem, work.seed, work.q)
+    if work.goal == POSE and (
+        work.least_distance < _JUMP_MARGIN or measure(problem, work) > NEARBY_COST
+    ):
+        return
+    work.limits = CLAMPED
+    approach(problem, work, POLISHED)
+    motion = distance_from_seed(problem, work)
+    jumps = work.least_distance > _JUMP_RATIO * motion + _JUMP_MARGIN
+    if (jumps or work.goal != POSE) and check(problem, work):
+        keep(problem, work)
+
+
+@subroutine
+def restore_swivel(problem: Problem, geometry: Geometry, work: Work, swivel: float) -> None:
+    """Refinement shifts the swivel a little, which along a path would add up to a drift.
+
+    So the nearest solution is solved again, aiming off by as much.
+    """
+    nearest = nearest_index(work)
+    copy_joints(problem, work.solutions[nearest], work.q)
+    for _ in range(2):
+        shift = wrapped(swivel_of(geometry, work.q) - swivel)
+        if abs(shift) > 0.1:
+            return
+        work.swivel -= shift
+        propose_ideal(problem, geometry, work, load_frame(work.target, 0))
+        if take_candidate_nearest(problem, work, work.solutions[nearest]) > 0.5:
+            return
+        work.limits = IGNORED
+        correct(problem, geometry, work)
+    if check(problem, work):
+        copy_joints(problem, work.q, work.solutions[nearest])
+        work.distances[nearest] = distance_from_seed(problem, work)
+        work.least_distance = work.distances[nearest_index(work)]
