@@ -1,13 +1,11 @@
 """A trajectory's position to pop, drawn against the limits."""
 
 import io
-from typing import Any
+import math
 
 import numpy as np
-from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.limits import Limits
@@ -16,10 +14,10 @@ from robotic_arm_ik.trajectory import Trajectory
 
 _ORDERS = ("position", "velocity", "acceleration", "jerk", "snap", "crackle", "pop")
 _PER_TIME = ("", "/s", "/s²", "/s³", "/s⁴", "/s⁵", "/s⁶")
-_SAMPLES = 1500
-_MOST_MARKS = 100  # waypoints or steps; more would only grey the picture
-_DASHED: dict[str, Any] = {"linestyle": (0, (4, 3)), "linewidth": 0.9}
-_IN_VIEW = 3.0  # a limit is drawn if it is within this many times the largest value
+_CURVE, _LIMIT, _FAINT = "#2b6cb0", "#d64550", "0.45"
+_SAMPLES = 600
+_MOST_WAYPOINT_MARKS = 100
+_FARTHEST_LIMIT = 10.0  # times the curve's size; one beyond it would flatten the curve
 
 
 def derivative_picture(
@@ -31,41 +29,36 @@ def derivative_picture(
 
 
 def derivative_figure(arm: Arm, move: Trajectory, limits: Limits, degrees: bool = False) -> Figure:
-    """One chart a derivative, one colour a joint."""
-    slides = np.array([arm.robot.joints[name].kind == "prismatic" for name in arm.joint_names])
-    scale = np.where(slides, 1.0, np.degrees(1.0) if degrees else 1.0)
-    units = sorted({"m" if sliding else "deg" if degrees else "rad" for sliding in slides})
-    colors = [colormaps["tab10" if arm.dof <= 10 else "tab20"](i % 20) for i in range(arm.dof)]
-    rates = (limits.velocity, limits.acceleration, limits.jerk)
-    bounds = [(limits.lower, limits.upper), *((-rate, rate) for rate in rates)]
+    """A row for each derivative and a column for each joint, as each has limits of its own."""
+    width = 1.2 + 2.6 * max(arm.dof, 3)
+    figure = Figure(figsize=(width, 11))
+    margins = {"left": 0.95 / width, "right": 1 - 0.25 / width, "top": 0.91, "bottom": 0.05}
+    spacing = {**margins, "wspace": 0.3, "hspace": 0.35}
+    charts = figure.subplots(len(_ORDERS), arm.dof, squeeze=False, gridspec_kw=spacing)
     times = _times(move)
-    figure = Figure(figsize=(10, 13), constrained_layout=True)
-    charts = figure.subplots(len(_ORDERS), sharex=True)
-    for order, chart in enumerate(charts):
-        values = move(times, order) * scale
-        chart.set_prop_cycle(color=colors)
-        chart.plot(times, values, linewidth=1.4)
-        chart.set_ylabel(f"{_ORDERS[order]}\n{', '.join(u + _PER_TIME[order] for u in units)}")
-        chart.margins(x=0, y=0.08)
-        chart.grid(axis="y", alpha=0.25)
-        for time in move.times[1:-1] if len(move.times) <= _MOST_MARKS else ():
-            chart.axvline(time, color="0.6", linestyle=":", linewidth=0.9, zorder=0)
-        if order < len(bounds):
-            _draw_limits(chart, np.array(bounds[order]) * scale, values, colors)
-            if order:
-                chart.set_title(_usage(arm, values / scale / rates[order - 1]), loc="right", size=9)
-    charts[-1].set_xlabel("time (s)")
-    handles = [
-        *(Line2D([], [], color=color) for color in colors),
-        Line2D([], [], color="0.3", **_DASHED),
-        Line2D([], [], color="0.6", linestyle=":"),
-    ]
-    labels = [*map(_literal, arm.joint_names), "limit", "waypoint"]
-    charts[0].legend(
-        handles, labels, loc="lower center", bbox_to_anchor=(0.5, 1), ncol=5, frameon=False
-    )
-    figure.suptitle(f"{_literal(arm.robot.name)}: {move.duration:.3f} s")
-    figure.align_ylabels()
+    marked = move.times if len(move.times) <= _MOST_WAYPOINT_MARKS else move.times[:0]
+    curves = [move(times, order) for order in range(len(_ORDERS))]
+    for joint, name in enumerate(arm.joint_names):
+        slides = arm.robot.joints[name].kind == "prismatic"
+        unit = "m" if slides else "deg" if degrees else "rad"
+        scale = math.degrees(1) if unit == "deg" else 1.0
+        column = charts[:, joint]
+        for order, chart in enumerate(column):
+            _draw_curve(chart, times, curves[order][:, joint] * scale, unit + _PER_TIME[order])
+            chart.tick_params(labelsize=8, labelbottom=chart is column[-1])
+        column[0].plot(marked, move(marked)[:, joint] * scale, "o", color=_CURVE, markersize=3.5)
+        _draw_limits(column[0], limits.lower[joint] * scale, limits.upper[joint] * scale)
+        for order, rates in enumerate((limits.velocity, limits.acceleration, limits.jerk), 1):
+            if math.isfinite(rates[joint]):
+                _draw_limits(column[order], -rates[joint] * scale, rates[joint] * scale)
+                share = abs(curves[order][:, joint]).max() / rates[joint]
+                column[order].set_title(f"{share:.0%} of limit", loc="right", size=8, color=_LIMIT)
+        column[0].set_title(_literal(name), weight="bold", size=11, pad=18)
+        column[-1].set_xlabel("time (s)", size=9)
+    for chart, order_name in zip(charts[:, 0], _ORDERS):
+        chart.set_ylabel(order_name, weight="bold")
+    figure.align_ylabels(charts[:, 0])
+    figure.suptitle(f"{_literal(arm.robot.name)}: {move.duration:.3f} s, with limits dashed")
     return figure
 
 
@@ -76,18 +69,21 @@ def _times(move: Trajectory) -> Array:
     return np.sort(np.hstack((even, inner, np.nextafter(inner, 0))))
 
 
-def _draw_limits(chart: Axes, bounds: Array, values: Array, colors: list[Any]) -> None:
-    in_view = abs(bounds) <= max(_IN_VIEW * abs(values).max(), abs(bounds).min())
-    for side, joint in np.argwhere(in_view & np.isfinite(bounds)):
-        is_shared = (bounds[side] == bounds[side, joint]).sum() > 1
-        chart.axhline(bounds[side, joint], color="0.3" if is_shared else colors[joint], **_DASHED)
+def _draw_curve(chart: Axes, times: Array, values: Array, unit: str) -> None:
+    chart.plot(times, values.round(7), color=_CURVE, linewidth=1.3)  # a still joint is flat
+    chart.annotate(unit, (0, 1.04), xycoords="axes fraction", size=8, color=_FAINT)
+    chart.ticklabel_format(axis="y", style="plain", useOffset=False)
+    chart.margins(x=0.02, y=0.1)
+    chart.grid(alpha=0.2)
+    for side in ("top", "right"):
+        chart.spines[side].set_visible(False)
 
 
-def _usage(arm: Arm, shares: Array) -> str:
-    peaks = abs(shares).max(axis=0)
-    if not peaks.any():
-        return ""
-    return f"nearest its limit: {_literal(arm.joint_names[peaks.argmax()])}, {peaks.max():.0%}"
+def _draw_limits(chart: Axes, lower: float, upper: float) -> None:
+    size = max(abs(np.asarray(chart.lines[0].get_ydata())).max(), 1.0)
+    for limit in (lower, upper):
+        if abs(limit) <= _FARTHEST_LIMIT * size:
+            chart.axhline(limit, color=_LIMIT, linestyle=(0, (4, 3)), linewidth=0.9)
 
 
 def _literal(name: str) -> str:
