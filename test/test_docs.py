@@ -33,3 +33,13 @@ def test_the_links_lead_to_files(page):
     prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text("utf-8"), flags=re.DOTALL)
     targets = re.findall(r"\]\(([^):#]+)[)#]", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_stated_limits_are_those_in_the_code():
+    text = (ROOT / "docs" / "limits.md").read_text("utf-8")
+    rows = re.findall(r"\| ([\d,e]+)[ a-z]* \| `([\w.]+)\.(\w+)` \|", text)
+    assert len(rows) == text.count("` |")
+    for figure, module, name in rows:
+        source = ROOT.joinpath("robotic_arm_ik", *module.split(".")).with_suffix(".py")
+        (value,) = re.findall(rf"^{name} = ([\d_.e]+)", source.read_text("utf-8"), re.MULTILINE)
+        assert float(value) == float(figure.replace(",", "")), name
