@@ -16,7 +16,7 @@ class Quantity(Enum):
     LENGTH = (("m", 1.0), ("cm", 0.01), ("mm", 0.001), ("in", 0.0254))
     ANGLE = (("rad", 1.0), ("radians", 1.0), ("deg", _DEGREE), ("degrees", _DEGREE), ("°", _DEGREE))
     TIME = (("s", 1.0), ("sec", 1.0), ("seconds", 1.0), ("ms", 0.001))
-    NUMBER = (("-", 1.0),)
+    NUMBER = (("unitless", 1.0),)
 
     @property
     def units(self) -> dict[str, float]:

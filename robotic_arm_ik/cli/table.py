@@ -3,6 +3,7 @@
 import csv
 import io
 import math
+import re
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -31,6 +32,8 @@ MAX_COLUMNS = 1000
 MAX_TITLE_ROWS = 50
 
 _DELIMITERS = (",", ";", "\t", "|", " ")
+_COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?]$)")  # and no spreadsheet's error, such as #DIV/0!
+_SUMMARIES = ("total", "totals", "sum", "average", "mean")
 _NAME_HEADINGS = ("name", "label", "id")
 _OWN_HEADINGS = ("row", "status", "branch", "positionerror", "rotationerror")  # as `ik` writes them
 
@@ -73,9 +76,9 @@ def read_table(
     places = _places(headings, wanted, f"{source}: row {line}")
     spellings = [spelling(heading) for heading in headings]
     label = next((spellings.index(name) for name in _NAME_HEADINGS if name in spellings), None)
-    rows = [row for row in rows if row[0] > line and _is_data(row[1], headings, label)]
-    if rows and all(_cell(rows[0], i).strip("()[]") in ("", *UNITS) for i, _ in places.values()):
-        places = _with_units(places, rows.pop(0))
+    rows = _data_rows(rows, header, label)
+    if rows and (with_units := _units_row(rows[0], places)):
+        places, rows = with_units, rows[1:]
     if not rows:
         raise FileError(f"{source}: has no rows below its header in row {line}")
     used = {label, *(index for index, _ in places.values())}
@@ -85,6 +88,8 @@ def read_table(
     ]
     names = None if label is None else [from_cell(_cell(row, label)) for row in rows]
     table = Table(source, line, [row[0] for row in rows], {}, names)
+    if names and spelling(names[-1]).rstrip(":") in _SUMMARIES:
+        raise table.error(rows[-1][0], f"{names[-1]!r} looks like a summary; remove or rename it")
     for name, values in zip(places, _numbers(table, rows, headings, places, delimiter).T):
         quantity = next(column.quantity for column in wanted if column.name == name)
         table.columns[name] = values * _factor(table, name, quantity, places[name][1], degrees)
@@ -166,18 +171,21 @@ def _places(headings: list[str], wanted: Sequence[Column], where: str) -> Places
     return places
 
 
-def _is_data(cells: list[str], headings: list[str], label: int | None) -> bool:
-    is_comment = cells[0].startswith("#") and not (
-        label == 0 and any(map(plain_number, cells[1:]))  # a row named #1
-    )
-    is_error = (
-        cells[0].upper().startswith(("#N/A", "#REF!", "#DIV/0!", "#VALUE!", "#NUM!", "#NAME"))
-    )
-    return cells != headings and (is_error or not is_comment)
+def _data_rows(rows: list[Row], header: Row, label: int | None) -> list[Row]:
+    def is_comment(cells: list[str]) -> bool:
+        is_named_by_number = label == 0 and cells[0][1:].isdigit()
+        return bool(_COMMENT.match(cells[0])) and not is_named_by_number
+
+    below = (row for row in rows if row[0] > header[0])
+    return [row for row in below if row[1] != header[1] and not is_comment(row[1])]
 
 
-def _with_units(places: Places, row: Row) -> Places:
-    return {n: (i, _cell(row, i).strip("()[]") or unit) for n, (i, unit) in places.items()}
+def _units_row(row: Row, places: Places) -> Places | None:
+    """The places with this row's units, if it holds nothing else."""
+    units = {name: _cell(row, index).strip("()[]-") for name, (index, _) in places.items()}
+    if not any(units.values()) or not set(units.values()) <= {"", *UNITS}:
+        return None
+    return {name: (index, units[name] or unit) for name, (index, unit) in places.items()}
 
 
 def _cell(row: Row, index: int) -> str:
@@ -211,7 +219,7 @@ def _numbers(
 
 
 def _factor(table: Table, name: str, quantity: Quantity, unit: str, degrees: bool) -> float:
-    if not unit:
+    if unit in ("", "-"):
         return math.radians(1) if degrees and quantity is Quantity.ANGLE else 1.0
     if unit not in quantity.units:
         problem = f"{name} cannot be in {unit!r}; its units are {', '.join(quantity.units)}"

@@ -68,6 +68,7 @@ def test_csv_as_people_save_it_gives_the_same_poses(poses_of, variant, encoding)
         ("x,y,z\n1,2,nan", "row 2: z is 'nan'"),
         ("x,y,z\n1,2,1e999", "row 2: z is '1e999'"),
         ("x,y,z\n1,2,3\n#REF!,2,3", "row 3: x is '#REF!'"),
+        ("name,x,y,z\na,1,2,3\nTotal,1,2,3", "row 3: 'Total' looks like a summary"),
         ("x,y,z,X\n1,2,3,4", "row 1: two columns are x"),
         ("x,y,z,roll,pitch\n1,2,3,4,5", "row 1: .*no column yaw"),
         ("x,y,z,rx,ry,rz\n1,2,3,4,5,6", "row 1: .*rotation vector"),

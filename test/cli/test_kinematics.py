@@ -35,6 +35,7 @@ def test_degrees_leave_a_sliding_joint_in_metres(run):
     assert degrees["rpy"] == pytest.approx(np.degrees(radians["rpy"]))
 
 
+@pytest.mark.filterwarnings("default")
 def test_fk_warns_of_what_matters_to_it(run):
     code, _, err = run("fk f.urdf 0 90 0", f_urdf=changed(' acceleration="5"', "", "0.2", "200"))
     millimetres, outside = err.splitlines()
