@@ -11,6 +11,7 @@ from typing import Any
 
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
+from numba.core.types import Record
 
 # With a Numba that is laid out otherwise, the usual slow way still works.
 _USABLE = all(
@@ -21,6 +22,9 @@ _USABLE = all(
     )
 )
 _FINISHED = count()
+
+if not hasattr(Record, "bitwidth"):  # Ubuntu 22.04's Numba needs it for records within records
+    Record.bitwidth = property(lambda record: 8 * record.size)
 
 
 class _Library(JITCodeLibrary):

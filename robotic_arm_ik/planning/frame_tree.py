@@ -38,10 +38,11 @@ class FrameTree:
             return
         self.newest = sample.stamp
         samples = self._moving.setdefault(frame, [])
-        if samples and sample.stamp < samples[-1].stamp - 1.0:  # the clock was reset
-            samples.clear()
         insort(samples, sample, key=_stamp)
-        del samples[: bisect_left(samples, samples[-1].stamp - HISTORY, key=_stamp)]
+        del samples[: bisect_left(samples, sample.stamp - HISTORY, key=_stamp)]
+
+    def forget_moving(self) -> None:
+        self._moving.clear()
 
     def parent(self, frame: str) -> str | None:
         if frame in self._static:

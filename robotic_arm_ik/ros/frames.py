@@ -22,21 +22,32 @@ class FrameListener:
     """Keeps /tf as bytes until a frame is asked for: most targets never need it."""
 
     def __init__(self, node: Node) -> None:
-        self._tree = FrameTree()
-        self._unread: deque[bytes] = deque(maxlen=_UNREAD_MESSAGES)
+        self._tree, self._clock = FrameTree(), node.get_clock()
+        self._last_received = 0.0
+        self._unread: deque[tuple[float, bytes]] = deque(maxlen=_UNREAD_MESSAGES)
         self._lock = threading.Lock()
         node.create_subscription(TFMessage, "/tf", self._on_moving, _MOVING, raw=True)
         node.create_subscription(TFMessage, "/tf_static", self._on_static, _STATIC)
 
     @contextmanager
-    def tree(self) -> Iterator[FrameTree]:
+    def tree(self, since: float = 0.0) -> Iterator[FrameTree]:
+        """With all that was received from that time on."""
         with self._lock:
-            for _ in range(len(self._unread)):
-                self._add(deserialize_message(self._unread.popleft(), TFMessage), static=False)
+            recent = []
+            while self._unread and self._unread[-1][0] >= since:
+                recent.append(self._unread.pop()[1])
+            for message in reversed(recent):
+                self._add(deserialize_message(message, TFMessage), static=False)
             yield self._tree
 
     def _on_moving(self, message: bytes) -> None:
-        self._unread.append(message)
+        now = self._clock.now().nanoseconds * 1e-9
+        if now < self._last_received - 1.0:  # the clock was reset
+            with self._lock:
+                self._unread.clear()
+                self._tree.forget_moving()
+        self._last_received = now
+        self._unread.append((now, message))
 
     def _on_static(self, message: TFMessage) -> None:
         with self._lock:

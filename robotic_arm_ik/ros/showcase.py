@@ -43,7 +43,7 @@ def _read_from_tf(client: ArmClient, frames: FrameListener, tool: str, base: str
     moment, poses = time.time(), []
 
     def look() -> bool:
-        with frames.tree() as tree, suppress(InputError):
+        with frames.tree(since=moment) as tree, suppress(InputError):
             if tree.newest >= moment:
                 poses.append(tree.pose(tool, base, tree.newest))
         return bool(poses)

@@ -8,6 +8,7 @@ from geometry_msgs.msg import PoseStamped
 from sensor_msgs.msg import JointState
 from visualization_msgs.msg import MarkerArray
 
+from robotic_arm_ik import lie
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.collision.scene import Scene
 from robotic_arm_ik.ik.solver import IKSolver
@@ -78,6 +79,7 @@ class Workcell:
         self._spare_joints = [name for name in arm.robot.drivers if name not in arm.joint_names]
         for note in (*arm.notes, *self._scene_warnings()):
             node.get_logger().warning(note)
+        lie.exp(lie.log(arm.fk(arm.home)))  # compiles what frames are interpolated with
         self.scene_edited()
         if not self._loaded:
             node.create_subscription(MarkerArray, "obstacles", self._on_obstacles, OBSTACLES)
@@ -135,7 +137,7 @@ class Workcell:
         max_age = (node or self.node).settings["max_transform_age"]
         prefix, positions = self.node.settings["frame_prefix"], self.joints.positions()
         frame, time = frame.lstrip("/"), time or self.node.now()
-        with self._frames.tree() as tree:
+        with self._frames.tree(since=time - 2 * max_age) as tree:
             return pose_in_base(tree, self.arm, positions, prefix, frame, time, max_age)
 
     def pose_in_base(self, message: PoseStamped, node: ArmNode | None = None) -> Array:

@@ -12,16 +12,17 @@ from support.scenarios import SCENARIOS, a_target_pose_moves_the_arm_and_tf_show
 @pytest.fixture(scope="module")
 def default_graph():
     namespace = f"scenarios_{os.getpid()}"
-    with Processes() as processes, Probe(namespace) as probe:
+    with Processes() as processes:
         processes.start_graph(namespace=namespace)
         processes.wait_ready()
-        probe.until_connected(load("industrial_arm"))
-        yield probe
+        yield namespace
 
 
 @pytest.mark.parametrize("scenario", SCENARIOS)
 def test_on_the_default_arm(default_graph, scenario):
-    scenario(default_graph, load("industrial_arm"))
+    with Probe(default_graph) as probe:
+        probe.until_connected(load("industrial_arm"))
+        scenario(probe, load("industrial_arm"))
 
 
 @pytest.mark.parametrize("name", ["cobot", "ur5e", "fr3"])

@@ -102,6 +102,8 @@ def the_twists_are_those_of_the_reported_state(probe, arm):
     probe.wait(lambda: all(heard.values()))
     began = time.time()
     assert probe.outcome(probe.send_joints(arm, beside(arm, probe))).success
+    ended = time.time()
+    probe.wait(lambda: all(seconds(m[-1].header.stamp) > ended for m in heard.values()))
     states = [m for m in probe.heard["joint_states"] if seconds(m.header.stamp) > began]
     fastest = sorted(states, key=lambda state: -abs(state.velocity[0]))
     for kind, messages in heard.items():
