@@ -55,7 +55,7 @@ class LiveArm:
         self.method, self.profile = settings["method"], settings["profile"]
         self.goal = settings["goal"] or default_goal(arm)
         self._heading = self._obstacles = None
-        self._is_outdated = False
+        self._is_outdated, self._loaded_from = False, self._status_publishers()
         self._news.clear()
 
     def outdate(self) -> None:
@@ -64,7 +64,13 @@ class LiveArm:
     @property
     def is_current(self) -> bool:
         """Nodes that come back may drive a real arm where the last ones drove a simulated one."""
-        return self.remote.is_connected and not self._is_outdated
+        is_replaced = not self._status_publishers() <= self._loaded_from
+        return self.remote.is_connected and not (is_replaced or self._is_outdated)
+
+    def _status_publishers(self) -> set[bytes]:
+        """A killed node lingers in the graph, so its successor shows only as one more."""
+        topic = self._node.resolve_topic_name("trajectory_status")
+        return {bytes(p.endpoint_gid) for p in self._node.get_publishers_info_by_topic(topic)}
 
     @property
     def is_measured(self) -> bool:

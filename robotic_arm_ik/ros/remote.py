@@ -12,15 +12,16 @@ from std_srvs.srv import Trigger
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.planning.motion.requests import Outcome, State
-from robotic_arm_ik.ros.convert import to_pose
+from robotic_arm_ik.ros.convert import seconds, to_pose
 from robotic_arm_ik.ros.node import RELIABLE, STATUS
 from robotic_arm_ik.ros.status import read_status
 
 _STAMPS_KEPT = 200
+_HALTS = (State.STOPPED, State.FAILED)
 
 
 class Remote:
-    """`on_outcome` hears of our newest request, and of any stop or failure.
+    """`on_outcome` hears of our newest answered request, and of any stop or failure.
 
     `on_moved_by_others` is called when a move that we did not ask for has ended.
     """
@@ -32,12 +33,13 @@ class Remote:
         on_moved_by_others: Callable[[], None] = lambda: None,
     ) -> None:
         self._node, self._on_outcome, self._on_others = node, on_outcome, on_moved_by_others
-        self._stamps: deque[Any] = deque(maxlen=_STAMPS_KEPT)
+        self._stamps: deque[float] = deque(maxlen=_STAMPS_KEPT)
+        self._newest_answered = 0.0
         self._pose = node.create_publisher(PoseStamped, "target_pose", RELIABLE)
         self._joints = node.create_publisher(JointState, "joint_target", RELIABLE)
         self._stop, self._resume = (node.create_client(Trigger, n) for n in ("stop", "resume"))
-        for topic in ("ik_status", "trajectory_status"):
-            node.create_subscription(DiagnosticArray, topic, self._on_status, STATUS)
+        node.create_subscription(DiagnosticArray, "ik_status", self._on_ik_status, STATUS)
+        node.create_subscription(DiagnosticArray, "trajectory_status", self._on_status, STATUS)
 
     @property
     def is_connected(self) -> bool:
@@ -61,7 +63,8 @@ class Remote:
     def _send(self, publisher: Any, message: Any) -> None:
         if self._is_heard():
             message.header.stamp = self._node.get_clock().now().to_msg()
-            self._stamps.append(message.header.stamp)
+            self._stamps.append(stamp := seconds(message.header.stamp))
+            self._newest_answered = min(self._newest_answered, stamp)  # a clock can jump back
             publisher.publish(message)
 
     def _call(self, service: Any, state: State, code: str) -> None:
@@ -77,10 +80,17 @@ class Remote:
         return connected
 
     def _on_status(self, message: DiagnosticArray) -> None:
-        outcome = read_status(message)
-        stamp, ours = message.header.stamp, self._stamps.copy()
-        was_halted = outcome.state in (State.STOPPED, State.FAILED)
-        if was_halted or (ours and stamp == ours[-1]):
+        outcome, stamp = read_status(message), seconds(message.header.stamp)
+        is_ours, was_halted = stamp in self._stamps.copy(), outcome.state in _HALTS
+        if is_ours and stamp >= self._newest_answered:
+            self._newest_answered = stamp
             self._on_outcome(outcome)
-        if (was_halted or outcome.success) and stamp not in ours:
+        elif was_halted:
+            self._on_outcome(outcome)
+        if not is_ours and (was_halted or outcome.success):
             self._on_others()
+
+    def _on_ik_status(self, message: DiagnosticArray) -> None:
+        """IK's acceptance is half an answer, and may come after the other half."""
+        if read_status(message).state is not State.ACCEPTED:
+            self._on_status(message)

@@ -44,6 +44,7 @@ class TargetMarker(ArmNode):
         self._heading: Array | None = None  # where our running move ends
         self._trouble: Outcome | None = None
         self._looks: tuple[object, ...] = ()
+        self._is_sent = False  # whether the target on show went to the nodes
         self._is_dragged = self._shows_twists = False
         watch_description(self, self._on_arm)
 
@@ -131,7 +132,7 @@ class TargetMarker(ArmNode):
             self._remote.resume()
 
     def _aim(self, target: Array, go: bool) -> None:
-        self._target, q = target, None
+        self._target, self._is_sent, q = target, go, None
         self._server.move(target)
         try:
             seed = self._measured() if self._heading is None else self._heading
@@ -156,7 +157,8 @@ class TargetMarker(ArmNode):
         if outcome.state is not State.ACCEPTED:
             self._heading = None
         is_trouble = outcome.state in (State.REFUSED, State.STOPPED, State.FAILED)
-        self._trouble = outcome if is_trouble else None
+        if is_trouble or self._is_sent or outcome.code == "resume":
+            self._trouble = outcome if is_trouble else None
 
     def _on_moved_by_others(self) -> None:
         """A handle that stayed behind would pull the arm back at its first touch."""

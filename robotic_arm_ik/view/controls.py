@@ -43,7 +43,8 @@ class Controls:
                 self._add_button("", partial(session.pick, index), visible=False)
                 for index in range(MOST_BRANCHES)
             ]
-        self._numbers = np.zeros(6)
+        self._numbers = np.zeros(6)  # as the fields last held them
+        self._typed: Array | None = None
 
     def _add_moving(self) -> None:
         session = self._session
@@ -95,6 +96,7 @@ class Controls:
         exact = _numbers(self._session.target)
         self._numbers, numbers = numbers, np.where(numbers == self._numbers, exact, numbers)
         self._session.aim(lie.pose(numbers[:3], rpy=np.radians(numbers[3:])), typed=True)
+        self._typed = self._session.target
 
     def _on_method(self, method: str) -> None:
         session = self._session
@@ -105,6 +107,8 @@ class Controls:
         self._session.set_solver(self._session.method, goal)
 
     def show_target(self, target: Array) -> None:
+        if target is self._typed:  # rewriting a field would fight the typing
+            return
         numbers = _numbers(target)
         self._numbers = np.hstack((numbers[:3].round(3), numbers[3:].round(1))) + 0.0
         _set(self._position, tuple(self._numbers[:3].tolist()))

@@ -4,6 +4,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Mapping
 from functools import partial
+from threading import Timer
 from typing import Any
 
 import viser
@@ -22,7 +23,8 @@ from robotic_arm_ik.view.stage import Stage
 _FRAME = 1 / 30  # s
 _PANEL_WIDTH = 360  # px
 _HINT = "Drag the target, or click a ghost."
-_LOADING = "loading the solver; a first run compiles it, which can take a minute"
+_LOADING = Status(Tone.BUSY, "Loading", "a solver compiles at its first use, for up to a minute")
+_PATIENCE = 0.7  # s for which a job may hold up the page without a word
 
 
 def clear(server: viser.ViserServer, status: Status) -> viser.GuiHtmlHandle:
@@ -43,7 +45,7 @@ class Page:
         self._jobs: deque[Job] = deque()
         self._dragged: deque[Array] = deque(maxlen=1)  # only the newest pose is worth solving
         self._shown: dict[str, Any] = {}
-        self._status = clear(server, Status(Tone.BUSY, "Starting", _LOADING))
+        self._status = clear(server, _LOADING)
         server.gui.set_panel_label(drive.arm.robot.name)
         self.stage = Stage(
             server, drive.arm, drive.positions(), self._dragged.append, self._on_pick
@@ -78,7 +80,12 @@ class Page:
         if self._dragged:
             self._attempt(partial(self._on_drag, self._dragged.pop()))
         while self._jobs:
+            notice = Timer(_PATIENCE, self._show_status, [_LOADING])
+            notice.start()
             self._attempt(self._jobs.popleft())
+            notice.cancel()
+            notice.join()
+            self._shown.pop("status", None)
         self.session.hear()
         self._draw()
 

@@ -34,8 +34,6 @@ class Status:
 
     @classmethod
     def of(cls, outcome: Outcome) -> "Status":
-        if outcome.state is State.ACCEPTED:
-            return cls(Tone.BUSY, "Moving", outcome.message)
         if outcome.success:
             return cls(
                 Tone.GOOD, "Ready" if outcome.code == "resume" else "Arrived", outcome.message
@@ -69,7 +67,7 @@ class Session:
         self.status = Status(Tone.GOOD, "Ready", "the target is on the tool")
         self._picked = False  # whether `chosen` is the user's choice rather than the nearest
         self._solved = ""
-        self._is_underway = False  # whether `trajectory` was carried out, or only previewed
+        self._is_underway = False  # whether the arm was sent to `chosen`
         self._planner = drive.planner(drive.profile)
         self._use_solver(drive.method, drive.goal)
         if drive.scene is not None:
@@ -125,16 +123,16 @@ class Session:
             self._plan(go=True, start=self.trajectory(0.0))
 
     def hear(self) -> None:
-        """Takes up the drive's news, unless a newer target's trouble is on show."""
+        """Takes up the drive's news, but not an arrival at a target that has been left."""
         outcome = self.drive.news()
         if outcome is None:
             return
         if outcome.state in (State.STOPPED, State.FAILED) and self.drive.is_real:
             self.follows = False
-        if outcome.code == "solved" and outcome.success and self._is_underway:
-            outcome = replace(outcome, message=f"{self._solved}; {outcome.message}")
-        if self.chosen is not None or outcome.state not in (State.ACCEPTED, State.SUCCEEDED):
+        if outcome.code != "solved" or not outcome.success:
             self.status = Status.of(outcome)
+        elif self._is_underway:
+            self.status = Status.of(replace(outcome, message=f"{self._solved}; {outcome.message}"))
 
     def _use_solver(self, method: str, goal: str) -> None:
         self.solver = solver = IKSolver(self.arm, method, goal)
@@ -144,7 +142,7 @@ class Session:
         self._targets = TargetSolver(solver, self.drive.scene, np.inf, self.drive.may_change_branch)
 
     def _solve(self) -> bool:
-        solver = self.solver
+        solver, self._is_underway = self.solver, False
         seed = self.chosen.q if self._picked and self.chosen else self.drive.heading()
         solutions, best = list(solver.solve_all(self.target, seed)), None
         try:

@@ -54,7 +54,13 @@ class Stage:
         self._ghosts = Ghosts(self._scene, arm, surfaces, on_pick)
         self._base = self._scene.add_frame("/base", show_axes=False)
         self._obstacles: list[tuple[viser.MeshHandle, Array, str]] = []
-        self._path: viser.LineSegmentsHandle | None = None
+        self._path = self._scene.add_line_segments(
+            "/base/path",
+            np.zeros((_PATH_POINTS - 1, 2, 3)),
+            _PATH,
+            thickness=0.005 * self._length,
+            visible=False,
+        )
         self._add_target(on_drag)
         self._add_floor()
         self._add_lights()
@@ -141,11 +147,8 @@ class Stage:
         if trajectory is not None:
             poses = self._arm.fk(trajectory(np.linspace(0, trajectory.duration, _PATH_POINTS)))
             ends = np.stack((poses[:-1, :3, 3], poses[1:, :3, 3]), axis=1)
-            self._path = self._scene.add_line_segments(
-                "/base/path", ends, _PATH, thickness=0.005 * self._length
-            )
-        if self._path is not None:
-            self._path.visible = trajectory is not None
+            self._path.points = ends.astype(np.float32)
+        self._path.visible = trajectory is not None
 
     def show_obstacles(self, obstacles: Sequence[Obstacle]) -> None:
         while self._obstacles:
