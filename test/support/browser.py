@@ -1,0 +1,80 @@
+"""The `view` command as a process, and its page in headless Chromium."""
+
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+PATIENCE = 90_000  # ms; without a graphics card, a first frame takes seconds
+_ROOT = Path(__file__).parents[2]
+
+
+@contextmanager
+def viewing(*words):
+    """Gives the running command's address. It must end quietly on Ctrl-C."""
+    pytest.importorskip("viser")
+    command = [sys.executable, "-m", "robotic_arm_ik", "view", "--port", "0", "--no-browser"]
+    with tempfile.TemporaryFile("w+") as log:
+        process = subprocess.Popen(
+            [*command, *words], stdout=subprocess.PIPE, stderr=log, text=True, cwd=_ROOT
+        )
+        try:
+            url = process.stdout.readline().split()[1]
+            assert process.stdout.readline().startswith("ready: ")
+            yield url
+        finally:
+            process.send_signal(signal.SIGINT)
+            process.communicate()
+            log.seek(0)
+            sys.stderr.write(errors := log.read())
+    assert process.returncode == 0
+    assert "Traceback" not in errors
+
+
+@contextmanager
+def opened(url):
+    """The page must raise no error, and ask nothing of another address."""
+    playwright = pytest.importorskip("playwright.sync_api")
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    if program is None:
+        pytest.skip("Chromium is not installed")
+    faults = []
+
+    def only_ours(route):
+        if route.request.url.startswith(url):
+            route.continue_()
+        else:
+            faults.append(route.request.url)
+            route.abort()
+
+    with playwright.sync_playwright() as driver:
+        options = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"]
+        browser = driver.chromium.launch(executable_path=program, args=options)
+        page = browser.new_page(viewport={"width": 1200, "height": 860})
+        page.set_default_timeout(PATIENCE)
+        page.route("**/*", only_ours)
+        page.on("pageerror", faults.append)
+        page.goto(f"{url}/?fixedDpr=0.5")
+        page.get_by_role("button", name="Back to the tool").wait_for()
+        yield page
+        browser.close()
+    assert not faults
+
+
+def wait_for_status(page, words):
+    page.get_by_role("status").filter(has_text=words).wait_for()
+
+
+def target_field(page, index):
+    """x, y, z, roll, pitch or yaw."""
+    return page.locator("input.mantine-NumberInput-input:visible").nth(index)
+
+
+def choose(page, label, option):
+    page.get_by_label(label, exact=True).first.click()
+    page.get_by_role("option", name=option, exact=True).click()
