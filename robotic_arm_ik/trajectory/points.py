@@ -74,6 +74,7 @@ def controller_points(trajectory: Trajectory, limits: Limits) -> Points:
     There is a point at each breakpoint, and as many between as that takes. Accelerations are
     left out if they step anywhere, as a quintic across a step overshoots.
     """
+    _check_total(len(trajectory.breakpoints))
     bounds = Bounds.of(limits, trajectory.dof)
     end = trajectory.state(trajectory.duration)
     if abs(end[VELOCITY]).max() > _AT_REST:
@@ -89,6 +90,11 @@ def controller_points(trajectory: Trajectory, limits: Limits) -> Points:
     return Points(times, *states)
 
 
+def _check_total(total: int) -> None:
+    if total > MAX_POINTS:
+        raise InputError(f"the move needs {total} points; the limit is {MAX_POINTS}: split it")
+
+
 def _point_times(trajectory: Trajectory, bounds: Bounds, orders: int) -> Array:
     # Where the curve itself is beyond a limit, more points cannot help.
     allowed = widened(bounds.tolerant, trajectory)
@@ -99,8 +105,7 @@ def _point_times(trajectory: Trajectory, bounds: Bounds, orders: int) -> Array:
     states, fitted = np.empty((2, orders, trajectory.dof)), np.empty((2 * orders, trajectory.dof))
     _count_parts(breakpoints, trajectory.coefficients, allowed, new_stack(), states, fitted, counts)
     total = int(counts.sum()) + 1
-    if total > MAX_POINTS:
-        raise InputError(f"the move needs {total} points; the limit is {MAX_POINTS}: split it")
+    _check_total(total)
     times = np.interp(np.arange(total), times_of(counts), breakpoints).round(9)
     shortest = _SHORTEST_QUINTIC if orders == 3 else _SHORTEST_CUBIC
     if times[-1] < shortest:
