@@ -69,7 +69,7 @@ def _for_one(args: Namespace) -> int:
     elif answer["success"]:
         output.deliver(_table(solving, answer), args.output)
     if not args.json:
-        output.say(solving.summary(answer))
+        output.say(("" if answer["success"] else "no solution: ") + solving.summary(answer))
     return 0 if answer["success"] else output.NO_SOLUTION
 
 

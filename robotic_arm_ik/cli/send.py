@@ -3,7 +3,7 @@
 examples:
   robotic-arm-ik send --xyz 0.5 0.1 0.3 --rpy 180 0 0 --degrees
   robotic-arm-ik send --joints 0 0.4 -0.3 0 1.2 0 --namespace left
-  robotic-arm-ik send --joints joint_1=90deg
+  robotic-arm-ik send --joints 90deg 0 0 0 -45deg 0
   robotic-arm-ik send --gripper 0.018
 
 Ctrl-C stops the arm, as `stop` does. The exit code is 1 unless the arm arrives.
@@ -35,7 +35,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         nargs="+",
         type=_joint_value,
         metavar="Q",
-        help="a value for each joint, or NAME=VALUE for some; write degrees as 90deg",
+        help="a value for each joint, in chain order or as NAME=VALUE; write degrees as 90deg",
     )
     parser.add_argument(
         "--gripper", type=options.number, metavar="POSITION", help="of its joint, in m or rad"

@@ -42,7 +42,7 @@ class Solving:
         if not answer["success"]:
             short = solver.goal == "pose" and solver.arm.dof < 6
             hint = "; with under 6 joints, try --goal position_first"
-            return f"no solution: {message}{hint if short else ''}"
+            return message + hint if short else message
         if self._all:
             extent = "there are no others" if solver.exhaustive else "there may be others"
             return f"{len(answer['solutions'])} found within the limits; {extent}"

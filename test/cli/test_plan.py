@@ -114,10 +114,8 @@ def test_a_move_that_cannot_be_made_writes_nothing(run, text, words):
 @pytest.mark.compiled
 def test_a_scene_is_checked(run):
     x, y, z = ARM.fk(POINTS[1])[:3, 3]
-    scene = f"obstacles: [{{name: ball, sphere: 0.01, xyz: [{x}, {y}, {z + 0.03}]}}]"
-    code, _, err = run(
-        "plan desk_arm w.csv --scene s.yaml", w_csv=as_csv(), s_yaml=scene
-    )
+    scene = f"obstacles: [{{name: ball, sphere: 0.03, xyz: [{x}, {y}, {z}]}}]"
+    code, _, err = run("plan desk_arm w.csv --scene s.yaml", w_csv=as_csv(), s_yaml=scene)
     assert code == 1 and "hit ball" in err
 
 

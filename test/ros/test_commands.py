@@ -39,14 +39,21 @@ def test_a_session_at_the_command_line(processes, probe, namespace, command):
     assert command("stop")[0] == 0
     assert command("send", "--joints", *ARM.home) == (1, "latched")
     assert command("resume")[0] == 0
-    assert command("send", "--joints", "base_yaw=-30deg")[0] == 0
-    assert probe.joints(ARM)[0] == pytest.approx(np.radians(-30), abs=1e-3)
+    named = "wrist=0.5 elbow=0.2 shoulder=0 base_yaw=-30deg"
+    assert command("send", "--joints", *named.split())[0] == 0
+    assert probe.joints(ARM) == pytest.approx([np.radians(-30), 0, 0.2, 0.5], abs=1e-3)
+    ahead = ARM.fk(probe.joints(ARM)) @ lie.pose((0, 0, -0.02))
+    assert (
+        command("send", "--xyz", 0, 0, -0.02, "--rpy", 0, 0, 0, "--frame", "tool0", "--line")[0]
+        == 0
+    )
+    assert ARM.fk(probe.joints(ARM)) == pytest.approx(ahead, abs=1e-3)
 
 
 def test_ctrl_c_during_send_stops_the_arm(processes, probe, namespace):
     processes.start_graph(urdf="desk_arm", speed_scale=0.05, namespace=namespace)
     processes.wait_ready()
-    words = f"-m robotic_arm_ik send --joints base_yaw=2 --timeout 30 --namespace {namespace}"
+    words = f"-m robotic_arm_ik send --joints 2 0 0 0 --timeout 30 --namespace {namespace}"
     before = signal.signal(signal.SIGINT, signal.default_int_handler)  # if ignored, it is inherited
     with subprocess.Popen(
         [sys.executable, *words.split()], cwd=ROOT, stderr=subprocess.PIPE
