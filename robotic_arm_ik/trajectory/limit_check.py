@@ -105,7 +105,7 @@ def require_within(trajectory: Trajectory, bounds: Bounds, names: Names = None) 
 def outside_limits(waypoints: Array, bounds: Bounds, names: Names = None) -> str | None:
     """Words for the first waypoint that is outside the position limits, if there is one."""
     outside = (waypoints < bounds.aim[LOW, POSITION]) | (waypoints > bounds.aim[HIGH, POSITION])
-    if not outside.any():
+    if not np.count_nonzero(outside):  # several times quicker than any()
         return None
     row, joint = np.argwhere(outside)[0]
     low, high = bounds.exact[:, POSITION, joint]

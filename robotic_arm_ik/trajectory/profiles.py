@@ -80,7 +80,7 @@ def checked_request(
         raise InputError(f"limits must be a Limits, not {type(limits).__name__}")
     given = None if times is None else as_times(times, len(points))
     bounds = Bounds.of(limits or _NO_LIMITS, points.shape[1])
-    if limits is not None:
+    if limits is not None and outside_limits(points, bounds):
         bounds = bounds.including(points[0])
         if problem := outside_limits(points, bounds):
             raise LimitError(problem)

@@ -4,14 +4,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from robotic_arm_ik.base.arrays import Array
-from robotic_arm_ik.base.checks import as_array
+from robotic_arm_ik.base.checks import Shape, as_array
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.base.limits import Limits
 from robotic_arm_ik.trajectory.bounds import HIGH, POSITION, VELOCITY, Bounds
 from robotic_arm_ik.trajectory.braking.from_state import stop_from
 from robotic_arm_ik.trajectory.inputs import within_size
 from robotic_arm_ik.trajectory.limit_check import LimitError, require_within, violation_of
-from robotic_arm_ik.trajectory.polynomial import STATE_ORDERS
 from robotic_arm_ik.trajectory.profiles import checked_request, waiting
 from robotic_arm_ik.trajectory.snap.blend import shortest_piece
 from robotic_arm_ik.trajectory.snap.curves import curve_at, from_rest, from_state, rest_state
@@ -80,9 +79,9 @@ def _state(position: Array, derivatives: ArrayLike | None, name: str) -> Array:
     state = rest_state(position)
     if derivatives is not None:
         dof = len(position)
-        shapes = [(rows, dof) for rows in range(STATE_ORDERS - 1, 0, -1)] + [(dof,)]
+        shapes: list[Shape] = [(3, dof), (2, dof), (1, dof), (dof,)]
         if dof == 1:
-            shapes += [(), (2,), (3,)]  # type: ignore[list-item]
+            shapes += [(), (2,), (3,)]
         rows = within_size(as_array(derivatives, name, *shapes), name).reshape(-1, dof)
         state[VELOCITY : VELOCITY + len(rows)] = rows
     return state
