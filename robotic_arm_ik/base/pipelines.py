@@ -23,7 +23,7 @@ _USABLE = all(
 )
 _FINISHED = count()
 
-if not hasattr(Record, "bitwidth"):  # Ubuntu 22.04's Numba needs it for records within records
+if not hasattr(Record([], 0, True), "bitwidth"):  # Ubuntu 22.04's Numba, for nested records
     Record.bitwidth = property(lambda record: 8 * record.size)
 
 
