@@ -1,14 +1,11 @@
 """Reads CSV as people and their spreadsheets save it."""
 
-import csv
-import io
 import math
 import re
 import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import takewhile
 
 import numpy as np
 
@@ -25,19 +22,16 @@ from robotic_arm_ik.cli.columns import (
     readings,
     spelling,
 )
+from robotic_arm_ik.cli.csv_rows import MAX_TITLE_ROWS, Row, find_header, is_numeric, split_rows
 
 MAX_CSV_BYTES = 50_000_000
 MAX_ROWS = 200_000
-MAX_COLUMNS = 1000
-MAX_TITLE_ROWS = 50
 
-_DELIMITERS = (",", ";", "\t", "|", " ")
 _COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?]$)")  # and no spreadsheet's error, such as #DIV/0!
 _SUMMARIES = ("total", "totals", "sum", "average", "mean")
 _NAME_HEADINGS = ("name", "label", "id")
 _OWN_HEADINGS = ("row", "status", "branch", "positionerror", "rotationerror")  # as `ik` writes them
 
-Row = tuple[int, list[str]]  # its line, and its cells
 Places = dict[str, tuple[int, str]]  # by a column's name, its index and its unit
 
 
@@ -68,24 +62,24 @@ def read_table(
     """The wanted columns. A file with no header must have exactly the `unnamed` ones."""
     if text.count("\n") > MAX_ROWS + MAX_TITLE_ROWS:
         raise FileError(f"{source}: has more rows than the limit of {MAX_ROWS}")
-    delimiter, header = _find_header(text, source, wanted)
-    rows = list(_rows(text, source, delimiter))
+    delimiter, header = find_header(text, source, wanted)
+    rows = list(split_rows(text, source, delimiter))
     if header is None:
         header = _assumed_header(rows, source, unnamed)
     line, headings = header
     places = _places(headings, wanted, f"{source}: row {line}")
     spellings = [spelling(heading) for heading in headings]
     label = next((spellings.index(name) for name in _NAME_HEADINGS if name in spellings), None)
+    for row in takewhile(lambda row: row[0] < line, rows):
+        if len(places) > 1 and is_numeric([_cell(row, index) for index, _ in places.values()]):
+            raise FileError(f"{source}: row {row[0]}: holds values above the header in row {line}")
     rows = _data_rows(rows, header, label)
     if rows and (with_units := _units_row(rows[0], places)):
         places, rows = with_units, rows[1:]
     if not rows:
         raise FileError(f"{source}: has no rows below its header in row {line}")
     used = {label, *(index for index, _ in places.values())}
-    unused = [h for i, h in enumerate(headings) if h and i not in used]
-    unused = [
-        heading for heading in unused if spelling(readings(heading)[-1][0]) not in _OWN_HEADINGS
-    ]
+    unused = [h for i, h in enumerate(headings) if i not in used and not _is_expected(h)]
     names = None if label is None else [from_cell(_cell(row, label)) for row in rows]
     table = Table(source, line, [row[0] for row in rows], {}, names)
     if names and spelling(names[-1]).rstrip(":") in _SUMMARIES:
@@ -98,51 +92,8 @@ def read_table(
     return table
 
 
-def _rows(text: str, source: str, delimiter: str) -> Iterator[Row]:
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-    line = 1
-    try:
-        for cells in reader:
-            if len(cells) > MAX_COLUMNS:
-                raise csv.Error(f"more columns than the limit of {MAX_COLUMNS}")
-            cells = [cell.strip() for cell in cells]
-            while cells and not cells[-1]:
-                cells.pop()
-            if cells:
-                yield line, cells
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise FileError(f"{source}: row {line}: is not CSV: {error}") from None
-
-
-def _find_header(text: str, source: str, wanted: Sequence[Column]) -> tuple[str, Row | None]:
-    """The delimiter and the row that name the most columns; or those of a file of bare numbers."""
-    known = {spelling(name) for column in wanted for name in (column.name, *column.aliases)}
-    top = "".join(islice(io.StringIO(text[:1_000_000]), 2 * MAX_TITLE_ROWS))
-    best: tuple[float, str, Row | None] = (0, ",", None)
-    for delimiter in _DELIMITERS[::-1]:
-        with suppress(FileError):
-            rows = list(_rows(top, source, delimiter))
-            for row in rows[:MAX_TITLE_ROWS]:
-                named = sum(any(spelling(n) in known for n, _ in readings(h)) for h in row[1])
-                # A title may mention columns too; the header comes later, and spaces rank last.
-                score = named - (delimiter == " ") * 0.5
-                if score >= best[0] and named and not _repeats(row, best[2]):
-                    best = (score, delimiter, row)
-    if best[2] is not None:
-        return best[1], best[2]
-    for delimiter in (";", "\t", "|", " ", ","):
-        cells = next((c for _, c in _rows(top, source, delimiter) if c[0][:1] != "#"), None)
-        if cells is None:
-            raise FileError(f"{source}: is empty")
-        if all(map(plain_number, cells)) and (len(cells) > 1 or delimiter == ","):
-            return delimiter, None
-    names = ", ".join(column.name for column in wanted)
-    raise FileError(f"{source}: row 1: no header was found; name the columns from: {names}")
-
-
-def _repeats(row: Row, earlier: Row | None) -> bool:
-    return earlier is not None and row[0] != earlier[0] and row[1] == earlier[1]
+def _is_expected(heading: str) -> bool:
+    return not heading or spelling(readings(heading)[-1][0]) in _OWN_HEADINGS
 
 
 def _assumed_header(rows: list[Row], source: str, unnamed: Sequence[str]) -> Row:
@@ -177,7 +128,8 @@ def _data_rows(rows: list[Row], header: Row, label: int | None) -> list[Row]:
         return bool(_COMMENT.match(cells[0])) and not is_named_by_number
 
     below = (row for row in rows if row[0] > header[0])
-    return [row for row in below if row[1] != header[1] and not is_comment(row[1])]
+    repeat = None if is_numeric(header[1]) else header[1]  # some arms' joints are called 1, 2, 3
+    return [row for row in below if row[1] != repeat and not is_comment(row[1])]
 
 
 def _units_row(row: Row, places: Places) -> Places | None:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from support.urdf_text import changed
 
 from robotic_arm_ik import lie
 from robotic_arm_ik.base.errors import FileError
@@ -69,6 +70,9 @@ def test_csv_as_people_save_it_gives_the_same_poses(poses_of, variant, encoding)
         ("x,y,z\n1,2,1e999", "row 2: z is '1e999'"),
         ("x,y,z\n1,2,3\n#REF!,2,3", "row 3: x is '#REF!'"),
         ("name,x,y,z\na,1,2,3\nTotal,1,2,3", "row 3: 'Total' looks like a summary"),
+        ("x,y,z\n1,2,3\nz,y,x\n1,2,3", "row 3: x is 'z'"),
+        ("1,2,3\nx,y,z\n1,2,3", "row 1: holds values above the header"),
+        ('x,y,z,name\n1,2,3,"a\n4,5,6,b', "row 2: .*never closed"),
         ("x,y,z,X\n1,2,3,4", "row 1: two columns are x"),
         ("x,y,z,roll,pitch\n1,2,3,4,5", "row 1: .*no column yaw"),
         ("x,y,z,rx,ry,rz\n1,2,3,4,5,6", "row 1: .*rotation vector"),
@@ -86,6 +90,15 @@ def test_csv_as_people_save_it_gives_the_same_poses(poses_of, variant, encoding)
 def test_doubt_is_refused_with_the_row_and_the_cause(poses_of, text, words):
     with pytest.raises(FileError, match=rf"f\.csv: {words}"):
         poses_of(text)
+
+
+def test_joints_may_be_called_by_numbers(run):
+    urdf = changed('"shoulder"', '"1"', '"elbow"', '"2"', '"slide"', '"3"')
+    rows = run("fk f.urdf --csv j.csv --json", f_urdf=urdf, j_csv="3,2,1\n3,2,1\n1,2,3").data[
+        "rows"
+    ]
+    singles = [run(f"fk f.urdf {q} --json").data for q in ("1 2 3", "3 2 1")]
+    assert [row["xyz"] for row in rows] == [single["xyz"] for single in singles]
 
 
 def test_a_column_that_is_not_used_gets_a_warning(poses_of):
