@@ -39,7 +39,10 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--branch", nargs="+", metavar="LABEL", help="only this branch, as --all labels it"
     )
     solver.add_argument(
-        "--method", choices=("auto", "analytic", "jacobian", "fabrik", "ccd"), default="auto"
+        "--method",
+        choices=("auto", "analytic", "jacobian", "fabrik", "ccd"),
+        default="auto",
+        help="auto takes the closed form where there is one; fabrik and ccd meet only a position",
     )
     for name, unit in (("position", "m"), ("rotation", "rad, even with --degrees")):
         solver.add_argument(

@@ -79,7 +79,19 @@ def _run(words: list[str]) -> int:
     command = import_module(f"robotic_arm_ik.cli.{name}")
     parser = _Parser(prog=f"{PROGRAM} {name}", description=command.__doc__)
     command.add_arguments(parser)
+    parser.usage = _usage(parser)
     return command.run(parser.parse_intermixed_args(rest))
+
+
+def _usage(parser: argparse.ArgumentParser) -> str:
+    """Arguments before options: after --seed 0 0 0, an ARM would be taken for one more value."""
+    forms: dict[object, str] = {"?": "[{}]", "*": "[{} ...]"}
+    arguments = (
+        forms.get(action.nargs, "{}").format(action.metavar or action.dest)
+        for action in parser._actions
+        if not action.option_strings
+    )
+    return " ".join(("%(prog)s", *arguments, "[options]"))
 
 
 def _overview() -> str:

@@ -63,7 +63,10 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="the joint values to start from (default: the first waypoint)",
     )
     move.add_argument(
-        "--profile", choices=("minimum_snap", "constant_acceleration"), default="minimum_snap"
+        "--profile",
+        choices=("minimum_snap", "constant_acceleration"),
+        default="minimum_snap",
+        help="smooth through the waypoints (the default), or trapezoids that stop at each",
     )
     move.add_argument(
         "--speed-scale",
