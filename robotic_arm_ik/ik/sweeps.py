@@ -16,7 +16,7 @@ from robotic_arm_ik.ik.answers import (
     report,
 )
 from robotic_arm_ik.ik.joint_fit import fit_joint, place_points
-from robotic_arm_ik.ik.joint_values import copy_joints, restart
+from robotic_arm_ik.ik.joint_values import clamped, copy_joints, restart
 from robotic_arm_ik.ik.pose_error import beyond_reach
 from robotic_arm_ik.ik.problem import Problem, Work
 from robotic_arm_ik.ik.records import Boxed
@@ -24,7 +24,8 @@ from robotic_arm_ik.ik.solutions import check
 
 _BUDGET = 12000  # moves of one joint
 _BUDGET_BEYOND_REACH = 200
-_SWEEPS_TO_JUDGE = 10
+_SWEEPS_TO_EXTRAPOLATE = 3
+_SWEEPS_TO_JUDGE = 12
 _PROGRESS = 0.8
 _FABRIK_POINT_WEIGHT = 0.1  # of each joint's position, beside the tool's
 
@@ -57,18 +58,21 @@ def _search(method: int, problem: Problem, work: Work) -> bool:
 @subroutine
 def _sweep_until_stalled(method: int, problem: Problem, work: Work) -> float:
     """Returns the tool's distance from the target."""
-    tool, target = problem.chain_rows - 1, load(work.target, 9)
     place_points(problem, work)
-    store(work.wanted_points[tool], 0, target)
+    store(work.wanted_points[problem.chain_rows - 1], 0, load(work.target, 9))
     earlier, sweeps = math.inf, 0
     while True:
-        distance = norm(subtract(load(work.points[tool], 0), target))
+        distance = _distance(problem, work)
         if distance <= problem.position_tolerance:
             return distance
         if sweeps % _SWEEPS_TO_JUDGE == 0:
             if distance >= _PROGRESS * earlier:
                 return distance
             earlier = distance
+        if sweeps % _SWEEPS_TO_EXTRAPOLATE == 0:
+            if sweeps:
+                _extrapolate(problem, work, distance)
+            copy_joints(problem, work.q, work.previous)
         if method == FABRIK:
             _reach_backward(problem, work)
             for joint in range(problem.dof):
@@ -78,6 +82,27 @@ def _sweep_until_stalled(method: int, problem: Problem, work: Work) -> float:
                 fit_joint(problem, work, joint, 0.0)
         sweeps += 1
         work.iterations += problem.dof
+
+
+@inlined
+def _distance(problem: Problem, work: Work) -> float:
+    return norm(subtract(load(work.points[problem.chain_rows - 1], 0), load(work.target, 9)))
+
+
+@inlined
+def _extrapolate(problem: Problem, work: Work, distance: float) -> None:
+    """Near full stretch sweeps crawl the same way: doubles the last few while that gains."""
+    while True:
+        copy_joints(problem, work.q, work.set_aside)
+        for joint in range(problem.dof):
+            work.q[joint] = clamped(problem, joint, 2.0 * work.q[joint] - work.previous[joint])
+        place_points(problem, work)
+        work.iterations += 1
+        if not _distance(problem, work) < 0.999 * distance:
+            break
+        distance = _distance(problem, work)
+    copy_joints(problem, work.set_aside, work.q)
+    place_points(problem, work)
 
 
 @inlined

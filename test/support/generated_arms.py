@@ -9,6 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from robotic_arm_ik import Arm
+from robotic_arm_ik.model.urdf import parse_robot
+
 X, Y, Z = np.eye(3)
 
 
@@ -77,6 +80,10 @@ def skew_spherical_wrist(rng):
     return [_anywhere(rng) for _ in range(3)] + _wrist(_length(rng) * (X + Z))
 
 
+def spherical_shoulder(rng):
+    return spherical_wrist(rng)[::-1]
+
+
 def three_parallel(rng):
     axes = _yaw_and_pitches(rng, 3)
     centre = axes[-1].point + _offset(rng) * Y + _offset(rng) * Z
@@ -133,9 +140,13 @@ FAMILIES = {
     for draw in (
         *(planar, scara, yaw_planar, yaw_planar_roll, palletizer),
         *(spherical_wrist, skew_spherical_wrist, three_parallel, three_parallel_offset),
-        *(offset_wrist, general, swivel, offset_seven, rail, torso, telescope),
+        *(spherical_shoulder, offset_wrist, general, swivel, offset_seven, rail, torso, telescope),
     )
 }
+
+
+def generated_arm(family, seed=0, error=0.0):
+    return Arm(parse_robot(generated_urdf(family, seed, error)))
 
 
 def generated_urdf(family, seed=0, error=0.0):

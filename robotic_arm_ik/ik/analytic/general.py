@@ -12,7 +12,13 @@ from robotic_arm_ik.base.jit import inlined, subroutine
 from robotic_arm_ik.base.vectors import norm, scale, subtract
 from robotic_arm_ik.ik.analytic.elimination import about_z, determinant, eliminate, other_turns
 from robotic_arm_ik.ik.analytic.geometry import CUTS_TRIED, Geometry
-from robotic_arm_ik.ik.analytic.roots import find_roots, nearest_real_angle, off_circle, sample_turn
+from robotic_arm_ik.ik.analytic.roots import (
+    find_roots,
+    nearest_real_angle,
+    off_circle,
+    sample_turn,
+    uncertainty,
+)
 from robotic_arm_ik.ik.analytic.subproblems import angle_of, propose, turn_by, unit_turn
 from robotic_arm_ik.ik.problem import Problem, Work
 from robotic_arm_ik.lie.frames import (
@@ -29,7 +35,7 @@ from robotic_arm_ik.model.chain import moved
 CUTS = 12  # cut 12 + n is cut n of the nudged arm
 
 _NEARLY_REAL = 0.03
-_CLOSED = 1e-4
+_CLOSED = 1e-3
 _NUDGE = 2e-4
 
 
@@ -55,7 +61,9 @@ def propose_by_cut(
     count = find_roots(work, 8)
     certain = count > 0
     for k in range(count):
-        if abs(off_circle(work.roots[k])) < _NEARLY_REAL:
+        # A nudge can turn two close real roots into a complex pair.
+        margin = _NEARLY_REAL if nudged else min(uncertainty(work, k, count) + 1e-4, _NEARLY_REAL)
+        if abs(off_circle(work.roots[k])) < margin:
             second = turn_by(nearest_real_angle(work.roots[k]))
             zeroth, first, third, fourth = other_turns(work, second)
             turns = (unit_turn(zeroth), unit_turn(first), second, third, fourth)

@@ -10,8 +10,9 @@ from robotic_arm_ik.base.jit import inlined, subroutine
 from robotic_arm_ik.ik.analytic.subproblems import angle_of, squared, turn_by
 from robotic_arm_ik.ik.problem import Work
 
-_MOST_ROUNDS = 40
-_SETTLED = 1e-6  # convergence is cubic, so a step this small leaves nothing to correct
+_ROUNDING = 1e-12
+_MOST_ROUNDS = 30
+_SETTLED = 1e-5  # convergence is cubic, so a step this small leaves nothing to correct
 
 
 @inlined
@@ -46,6 +47,15 @@ def off_circle(root: complex) -> float:
     """Near the circle, the imaginary part of θ."""
     size = squared(root)
     return (size - 1.0) / (size + 1.0)
+
+
+@inlined
+def uncertainty(work: Work, k: int, count: int) -> float:
+    """How far the rounding of the samples may have moved a root near the circle."""
+    slope_squared = squared(work.coefficients[count])
+    for other in range(count):
+        slope_squared *= 1.0 if other == k else squared(work.roots[k] - work.roots[other])
+    return _ROUNDING / math.sqrt(slope_squared + 1e-290)
 
 
 @inlined
