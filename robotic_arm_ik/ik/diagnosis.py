@@ -11,6 +11,7 @@ from robotic_arm_ik.ik.answers import (
     NOT_CONVERGED,
     OUT_OF_REACH,
     SOLVED,
+    note_closest,
 )
 from robotic_arm_ik.ik.descent import creep, descend
 from robotic_arm_ik.ik.joint_values import clamped, copy_joints, restart, turn_toward_seed
@@ -21,6 +22,7 @@ from robotic_arm_ik.ik.solutions import check
 
 _BUDGET_WITHOUT_LIMITS = 500
 _POSITION_BUDGET = 200
+_CAREFUL_STARTS = 8
 _ROUNDING_COST = 1e-20  # so close that it is the tolerance that is too tight
 
 
@@ -47,9 +49,19 @@ def diagnose(problem: Problem, work: Work, answer: Array) -> int:
     if search(problem, work, _POSITION_BUDGET):
         copy_joints(problem, closest, work.q)
     else:
-        creep(problem, work)
+        _creep_from_several_starts(problem, work)
     work.goal = goal
     return OUT_OF_REACH
+
+
+@inlined
+def _creep_from_several_starts(problem: Problem, work: Work) -> None:
+    """Bold steps overshoot a distant target, so where they ended says little about the closest."""
+    for _ in range(_CAREFUL_STARTS):
+        note_closest(problem, work, creep(problem, work))
+        restart(problem, work)
+    copy_joints(problem, work.closest, work.q)
+    creep(problem, work)
 
 
 @inlined

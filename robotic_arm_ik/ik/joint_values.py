@@ -5,8 +5,8 @@ import math
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.jit import inlined, subroutine
 from robotic_arm_ik.ik.problem import Problem, Work
+from robotic_arm_ik.ik.trigonometry import TURN, wrapped
 
-TURN = 2.0 * math.pi
 _ROUNDING = 1e-9  # this far past a limit is on it, and no reason to go a turn round
 _MODULUS, _FACTOR = 2147483647, 48271  # Lehmer's generator, whose products fit in 64 bits
 
@@ -20,12 +20,6 @@ def copy_joints(problem: Problem, source: Array, destination: Array) -> None:
 @inlined
 def clamped(problem: Problem, joint: int, value: float) -> float:
     return min(max(value, problem.lower[joint]), problem.upper[joint])
-
-
-@inlined
-def wrapped(angle: float) -> float:
-    """The same angle, between -π and π."""
-    return angle - TURN * math.floor(angle * (1.0 / TURN) + 0.5)
 
 
 @inlined

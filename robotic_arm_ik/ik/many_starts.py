@@ -3,8 +3,8 @@
 import numpy as np
 
 from robotic_arm_ik.base.arrays import Array
-from robotic_arm_ik.ik.joint_values import TURN
 from robotic_arm_ik.ik.records import Boxed
+from robotic_arm_ik.ik.trigonometry import TURN
 
 _STARTS = 300
 _SAME_JOINTS = 1e-3

@@ -16,15 +16,41 @@ from robotic_arm_ik.base.vectors import (
     subtract,
 )
 from robotic_arm_ik.ik.problem import AXIS, POSITION, POSITION_FIRST, Problem, Work
-from robotic_arm_ik.lie.frames import Frame, load_frame, multiply, rotation_vector, transpose
-from robotic_arm_ik.model.chain import tool_frame, tool_frame_and_jacobian
+from robotic_arm_ik.ik.trigonometry import turn_by
+from robotic_arm_ik.lie.frames import (
+    Frame,
+    compose,
+    load_frame,
+    multiply,
+    rotation_vector,
+    transpose,
+)
+from robotic_arm_ik.model.chain import DRIVER, MULTIPLIER, OFFSET, SLIDES, tool_frame_and_jacobian
 
 
 @subroutine
 def measure(problem: Problem, work: Work) -> float:
     """Sets the errors by forward kinematics. Returns the cost: their weighted squares."""
-    tool = tool_frame(problem.chain[: problem.chain_rows], work.q[: problem.dof])
-    return _compare(problem, work, tool)
+    return _compare(problem, work, tool_in_hand(problem, work))
+
+
+@inlined
+def tool_in_hand(problem: Problem, work: Work) -> Frame:
+    """The model's forward kinematics, with the faster sine and cosine."""
+    frame = load_frame(problem.chain[0], 0)
+    for i in range(problem.chain_rows - 1):
+        row, ((x, y, z), origin) = problem.chain[i], frame
+        value = row[MULTIPLIER] * work.q[int(row[DRIVER])] + row[OFFSET]
+        if row[SLIDES]:
+            origin = add_scaled(origin, z, value)
+        else:
+            by = turn_by(value)
+            x, y = (
+                add_scaled(scale(x, by.real), y, by.imag),
+                add_scaled(scale(y, by.real), x, -by.imag),
+            )
+        frame = compose(((x, y, z), origin), load_frame(problem.chain[i + 1], 0))
+    return frame
 
 
 @subroutine

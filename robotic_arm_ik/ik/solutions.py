@@ -4,15 +4,10 @@ import math
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.jit import inlined, subroutine
-from robotic_arm_ik.ik.joint_values import (
-    clamp,
-    copy_joints,
-    distance_from_seed,
-    turn_toward_seed,
-    wrapped,
-)
+from robotic_arm_ik.ik.joint_values import clamp, copy_joints, distance_from_seed, turn_toward_seed
 from robotic_arm_ik.ik.pose_error import goal_is_met, measure
 from robotic_arm_ik.ik.problem import MOST_SOLUTIONS, POSITION_FIRST, Problem, Work
+from robotic_arm_ik.ik.trigonometry import wrapped
 
 SAME_JOINTS = 1e-4
 SAME_ROTATION_ERROR = 1e-4

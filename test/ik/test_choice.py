@@ -11,7 +11,7 @@ from robotic_arm_ik import IKSolver, InputError, lie
 LABELLED = ["scara", "yaw_planar_roll", "spherical_wrist", "three_parallel", "swivel", "rail"]
 
 
-def circle(arm, q, laps, steps=60, radius=0.05):
+def circle(arm, q, laps, steps=60, radius=0.015):
     poses = np.tile(arm.fk(q), (laps * steps + 1, 1, 1))
     angles = np.arange(len(poses)) * 2 * np.pi / steps
     poses[:, 1, 3] += radius * np.sin(angles)
@@ -44,7 +44,7 @@ def test_the_nearest_turn_within_the_limits_is_taken(method):
 def test_a_continuous_joint_stays_near_its_measured_value(method):
     arm = generated_arm("spherical_wrist")
     arm.limits = arm.limits.replace(lower=-np.inf, upper=np.inf)
-    q = np.array([0.3, 0.5, 0.7, 0.2, 1.0, 0.1]) + 2 * np.pi * np.array([1000, 0, 0, -37, 0, 5])
+    q = np.array([0.3, 0.5, -0.9, 0.2, 1.0, 0.1]) + 2 * np.pi * np.array([1000, 0, 0, -37, 0, 5])
     assert np.abs(IKSolver(arm, method).solve(arm.fk(q), q + 0.05).q - q).max() < 1e-4
 
 

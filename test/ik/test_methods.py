@@ -130,7 +130,7 @@ def test_a_blocked_target_names_the_joint(method):
 def test_a_tolerance_below_rounding_does_not_converge():
     arm = load("industrial_arm")
     result = IKSolver(arm, position_tolerance=1e-30, rotation_tolerance=1e-30).solve(
-        lie.pose((0.5, 0.1, 0.5))
+        arm.fk(arm.home + 0.3) @ lie.pose(rpy=(0.1, 0.2, 0.3))
     )
     assert result.status == "not_converged" and result.position_error < 1e-9
 

@@ -19,12 +19,7 @@ from robotic_arm_ik.ik.analytic.six_axes import (
 from robotic_arm_ik.ik.analytic.small_arms import propose_small_arm
 from robotic_arm_ik.ik.analytic.swivel import propose_swivel
 from robotic_arm_ik.ik.descent import POLISHED, approach
-from robotic_arm_ik.ik.joint_values import (
-    clamp,
-    copy_joints,
-    distance_from_seed,
-    turn_toward_seed,
-)
+from robotic_arm_ik.ik.joint_values import clamp, copy_joints, distance_from_seed, turn_toward_seed
 from robotic_arm_ik.ik.pose_error import goal_is_met, measure, within
 from robotic_arm_ik.ik.problem import CLAMPED, IGNORED, POSE, Problem, Work
 from robotic_arm_ik.ik.solutions import check, keep

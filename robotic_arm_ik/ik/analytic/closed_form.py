@@ -6,8 +6,8 @@ from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.jit import inlined, kernel, subroutine
 from robotic_arm_ik.base.vectors import ZERO
 from robotic_arm_ik.ik.analytic.candidates import propose_ideal, sift
-from robotic_arm_ik.ik.analytic.general import propose_general
-from robotic_arm_ik.ik.analytic.geometry import GENERAL, SWIVEL, Geometry
+from robotic_arm_ik.ik.analytic.general import propose_by_cut
+from robotic_arm_ik.ik.analytic.geometry import CUTS_TRIED, GENERAL, SWIVEL, Geometry
 from robotic_arm_ik.ik.analytic.planar import Z
 from robotic_arm_ik.ik.analytic.redundancy import (
     TRIALS,
@@ -17,8 +17,8 @@ from robotic_arm_ik.ik.analytic.redundancy import (
 )
 from robotic_arm_ik.ik.analytic.swivel import swivel_of
 from robotic_arm_ik.ik.answers import ANALYTIC, PENDING, SOLVED, UNCHECKED, begin, report
-from robotic_arm_ik.ik.joint_values import TURN, copy_joints
-from robotic_arm_ik.ik.pose_error import beyond_reach, measure, within
+from robotic_arm_ik.ik.joint_values import copy_joints
+from robotic_arm_ik.ik.pose_error import beyond_reach, measure, tool_in_hand, within
 from robotic_arm_ik.ik.problem import (
     AXIS,
     POSE,
@@ -34,8 +34,8 @@ from robotic_arm_ik.ik.solutions import (
     take_nearest,
     write_nearest_first,
 )
-from robotic_arm_ik.lie.frames import compose, load_frame, rotation_about
-from robotic_arm_ik.model.chain import tool_frame
+from robotic_arm_ik.ik.trigonometry import TURN
+from robotic_arm_ik.lie.frames import Frame, compose, load_frame, rotation_about
 
 _DESCENT_BUDGET = 400
 _SPINS = 4
@@ -117,8 +117,7 @@ def _try_guess(problem: Problem, geometry: Geometry, work: Work, nearest_only: b
     target = load_frame(work.target, 0)
     if work.goal == POSITION:
         copy_joints(problem, work.guess, work.q)
-        rotation = tool_frame(problem.chain[: problem.chain_rows], work.q[: problem.dof])[0]
-        target = rotation, target[1]
+        target = tool_in_hand(problem, work)[0], target[1]
     for _ in range(_SPINS if work.goal == AXIS else 1):
         copy_joints(problem, work.guess, work.q)
         if geometry.family != GENERAL:
@@ -127,8 +126,20 @@ def _try_guess(problem: Problem, geometry: Geometry, work: Work, nearest_only: b
         # Near a singularity of the ideal arm, the real one can have solutions that it lacks.
         in_doubt = work.delicate and geometry.deviation > 0.0 and problem.dof == 6
         if geometry.family == GENERAL or in_doubt:
-            copy_joints(problem, work.guess, work.q)
-            propose_general(problem, geometry, work, target)
-            sift(problem, geometry, work, nearest_only)
+            _try_cuts(problem, geometry, work, target, nearest_only)
         if work.goal == AXIS:
             target = compose(target, (rotation_about(Z, TURN / _SPINS), ZERO))
+
+
+@inlined
+def _try_cuts(
+    problem: Problem, geometry: Geometry, work: Work, target: Frame, nearest_only: bool
+) -> None:
+    """The general closed form. Once a list of all solutions is in doubt, every cut is tried."""
+    for attempt in range(CUTS_TRIED):
+        copy_joints(problem, work.guess, work.q)
+        certain = propose_by_cut(problem, geometry, work, target, geometry.cuts[attempt])
+        work.delicate = False
+        sift(problem, geometry, work, nearest_only)
+        if certain and (nearest_only or (attempt == 0 and not work.delicate)):
+            return

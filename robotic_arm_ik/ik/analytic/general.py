@@ -11,7 +11,7 @@ from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.jit import inlined, subroutine
 from robotic_arm_ik.base.vectors import norm, scale, subtract
 from robotic_arm_ik.ik.analytic.elimination import about_z, determinant, eliminate, other_turns
-from robotic_arm_ik.ik.analytic.geometry import CUTS_TRIED, Geometry
+from robotic_arm_ik.ik.analytic.geometry import Geometry
 from robotic_arm_ik.ik.analytic.roots import (
     find_roots,
     nearest_real_angle,
@@ -19,8 +19,9 @@ from robotic_arm_ik.ik.analytic.roots import (
     sample_turn,
     uncertainty,
 )
-from robotic_arm_ik.ik.analytic.subproblems import angle_of, propose, turn_by, unit_turn
+from robotic_arm_ik.ik.analytic.subproblems import propose, unit_turn
 from robotic_arm_ik.ik.problem import Problem, Work
+from robotic_arm_ik.ik.trigonometry import angle_of, turn_by
 from robotic_arm_ik.lie.frames import (
     IDENTITY,
     Frame,
@@ -37,13 +38,6 @@ CUTS = 12  # cut 12 + n is cut n of the nudged arm
 _NEARLY_REAL = 0.03
 _CLOSED = 1e-3
 _NUDGE = 2e-4
-
-
-@subroutine
-def propose_general(problem: Problem, geometry: Geometry, work: Work, target: Frame) -> None:
-    for attempt in range(CUTS_TRIED):
-        if propose_by_cut(problem, geometry, work, target, geometry.cuts[attempt]):
-            return
 
 
 @subroutine

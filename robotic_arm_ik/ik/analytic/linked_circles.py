@@ -4,8 +4,9 @@ import math
 
 from robotic_arm_ik.base.jit import inlined, subroutine
 from robotic_arm_ik.ik.analytic.roots import find_roots, nearest_real_angle, off_circle, sample_turn
-from robotic_arm_ik.ik.analytic.subproblems import VANISHING, free_turn, squared, turn_by
+from robotic_arm_ik.ik.analytic.subproblems import VANISHING, free_turn, squared
 from robotic_arm_ik.ik.problem import Work
+from robotic_arm_ik.ik.trigonometry import turn_by
 
 Swings = tuple[tuple[complex, float], tuple[complex, float]]
 

@@ -5,14 +5,9 @@ import math
 from robotic_arm_ik.base.jit import inlined, subroutine
 from robotic_arm_ik.base.vectors import Vector, dot, load, subtract
 from robotic_arm_ik.ik.analytic.geometry import Geometry
-from robotic_arm_ik.ik.analytic.subproblems import (
-    angle_of,
-    direction,
-    squared,
-    swing,
-    turns_to_level,
-)
+from robotic_arm_ik.ik.analytic.subproblems import direction, squared, swing, turns_to_level
 from robotic_arm_ik.ik.problem import POSE, Work
+from robotic_arm_ik.ik.trigonometry import angle_of
 from robotic_arm_ik.lie.frames import load_frame, untransform
 
 Z = (0.0, 0.0, 1.0)  # the first solved axis, which passes through the origin

@@ -6,7 +6,7 @@ from robotic_arm_ik.ik.analytic.geometry import SWIVEL, Geometry
 from robotic_arm_ik.ik.analytic.subproblems import take_candidate_nearest
 from robotic_arm_ik.ik.analytic.swivel import swivel_of
 from robotic_arm_ik.ik.descent import NEARBY_COST, POLISHED, approach
-from robotic_arm_ik.ik.joint_values import TURN, copy_joints, distance_from_seed, window, wrapped
+from robotic_arm_ik.ik.joint_values import copy_joints, distance_from_seed, window
 from robotic_arm_ik.ik.pose_error import measure
 from robotic_arm_ik.ik.problem import (
     CLAMPED,
@@ -20,6 +20,7 @@ from robotic_arm_ik.ik.solutions import (
     keep,
     nearest_index,
 )
+from robotic_arm_ik.ik.trigonometry import TURN, wrapped
 from robotic_arm_ik.lie.frames import load_frame
 
 TRIALS = 120

@@ -7,8 +7,9 @@ the unit circle. LAPACK is out of a kernel's reach, and Aberth's iteration is fa
 import math
 
 from robotic_arm_ik.base.jit import inlined, subroutine
-from robotic_arm_ik.ik.analytic.subproblems import angle_of, squared, turn_by
+from robotic_arm_ik.ik.analytic.subproblems import squared
 from robotic_arm_ik.ik.problem import Work
+from robotic_arm_ik.ik.trigonometry import angle_of, turn_by
 
 _ROUNDING = 1e-12
 _MOST_ROUNDS = 30

@@ -7,7 +7,6 @@ from robotic_arm_ik.ik.analytic.linked_circles import linked_turns
 from robotic_arm_ik.ik.analytic.planar import Z, in_plane, normal_of, place_links, yaws
 from robotic_arm_ik.ik.analytic.subproblems import (
     aligning_turn,
-    angle_of,
     propose,
     swing,
     three_turns,
@@ -16,6 +15,7 @@ from robotic_arm_ik.ik.analytic.subproblems import (
     undone,
 )
 from robotic_arm_ik.ik.problem import Problem, Work
+from robotic_arm_ik.ik.trigonometry import angle_of
 from robotic_arm_ik.lie.frames import Frame, Rotation, rotate, transform, transpose
 
 

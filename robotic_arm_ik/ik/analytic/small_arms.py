@@ -15,7 +15,6 @@ from robotic_arm_ik.ik.analytic.planar import (
 from robotic_arm_ik.ik.analytic.subproblems import (
     VANISHING,
     aligning_turn,
-    angle_of,
     direction,
     propose,
     squared,
@@ -25,6 +24,7 @@ from robotic_arm_ik.ik.analytic.subproblems import (
     undone,
 )
 from robotic_arm_ik.ik.problem import Problem, Work
+from robotic_arm_ik.ik.trigonometry import angle_of
 from robotic_arm_ik.lie.frames import Frame, Rotation, rotate, transform
 
 _SHORT_LEVER = 0.1  # of the arm's size

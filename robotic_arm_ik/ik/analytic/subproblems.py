@@ -1,7 +1,7 @@
 """The geometric subproblems that every closed form is built from.
 
-A turn is the complex number cos θ + i sin θ. Where a subproblem has no exact answer it gives the
-nearest, and forward kinematics decides later. Where any turn will do, the joint keeps its guess.
+Where a subproblem has no exact answer it gives the nearest, and forward kinematics decides later.
+Where any turn will do, the joint keeps its guess.
 """
 
 import math
@@ -9,23 +9,14 @@ import math
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.jit import inlined, subroutine
 from robotic_arm_ik.base.vectors import Vector, add, add_scaled, cross, dot, scale, subtract
-from robotic_arm_ik.ik.joint_values import copy_joints, wrapped
+from robotic_arm_ik.ik.joint_values import copy_joints
 from robotic_arm_ik.ik.problem import MOST_CANDIDATES, Problem, Work
+from robotic_arm_ik.ik.trigonometry import turn_by, wrapped
 from robotic_arm_ik.lie.frames import Rotation, rotate, turn
 
 Turns = tuple[complex, complex, complex]
 
 VANISHING = 2e-7  # a lever this short, in metres or as a sine, has no direction
-
-
-@inlined
-def turn_by(angle: float) -> complex:
-    return complex(math.cos(angle), math.sin(angle))
-
-
-@inlined
-def angle_of(z: complex) -> float:
-    return math.atan2(z.imag, z.real)
 
 
 @inlined

@@ -13,17 +13,16 @@ from robotic_arm_ik.ik.analytic.planar import Z, spread_of
 from robotic_arm_ik.ik.analytic.six_axes import propose_wrists, three_axes
 from robotic_arm_ik.ik.analytic.subproblems import (
     VANISHING,
-    angle_of,
     squared,
     swing,
     three_turns,
-    turn_by,
     turned,
     turned_about,
     turns_to_level,
     undone,
 )
 from robotic_arm_ik.ik.problem import POSE, Problem, Work
+from robotic_arm_ik.ik.trigonometry import angle_of, turn_by
 from robotic_arm_ik.lie.frames import Frame, Rotation, multiply, transform, transpose
 
 
