@@ -8,7 +8,7 @@ from importlib.util import find_spec
 
 from robotic_arm_ik.ros.supervisor import missing_ros
 
-LIBRARY = ("ik", "trajectories", "collision", "command_line")
+LIBRARY = ("ik", "ik_limits", "trajectories", "collision", "command_line")
 NODES = ("nodes", "moveit", "soak")
 
 

@@ -7,7 +7,6 @@ range. Pinocchio judges every answer, to 1e-5 m and 1e-5 rad, within the limits.
 import time
 import tracemalloc
 import warnings
-from functools import partial
 
 import numpy as np
 from support.arms import BUNDLED, REAL, PinocchioArm, joint_range, load, random_configurations
@@ -43,18 +42,17 @@ def is_right(judge, q, pose):
     return inside and max(errors(judge.fk(q), pose)) <= 1e-5
 
 
+def as_peer(solver, seed):
+    return Peer(lambda pose: solver.solve(pose, seed), read=lambda r: r.q if r.success else None)
+
+
 def one_solution(name):
     """A table row for each solver."""
     arm = load(name)
     seed, judge = np.mean(joint_range(arm), axis=0), PinocchioArm(arm)
     poses = list(arm.fk(random_configurations(arm, POSES)))
     peers = numerical_peers(arm, seed)
-    ours = {
-        method: Peer(
-            partial(IKSolver(arm, method).solve, seed=seed), read=lambda r: r.q if r else None
-        )
-        for method in OURS
-    }
+    ours = {method: as_peer(IKSolver(arm, method), seed) for method in OURS}
     seconds, answers = race(ours | peers, poses)
     fastest = min((np.median(seconds[peer]) for peer in peers), default=np.nan)
     rows = []

@@ -67,6 +67,8 @@ def _toolbox(arm, seed):
 def _optik(arm, seed):
     from optik import Robot, SolverConfig
 
+    if arm.chain[:, SLIDES].any():
+        return None  # it would abort the process
     robot = _from_file(arm, lambda path: Robot.from_urdf_file(path, "base", "tip"))
     robot.set_parallelism(1)
     config, start = SolverConfig(solution_mode="speed", max_time=0.005, tol_f=1e-11), seed.tolist()
@@ -83,7 +85,7 @@ def _trac_ik(arm, seed):
 def _eaik(arm):
     from eaik.IK_HP import HPRobot
 
-    if arm.dof > 6 or arm.chain[:, SLIDES].any():
+    if arm.dof not in (5, 6) or arm.chain[:, SLIDES].any():
         return None
     axes, offsets, untool = _axes_and_offsets(arm)
     robot = HPRobot(axes, offsets)
