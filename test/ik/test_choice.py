@@ -121,7 +121,9 @@ def test_a_filter_is_offered_the_redundancy(family, method):
 )
 def test_a_redundant_arm_comes_back_from_a_closed_path_as_it_left(family, error):
     arm = generated_arm(family, 1, error)
-    path = follow(IKSolver(arm), circle(arm, arm.home, max(samples(100) // 5, 1)), arm.home)
+    starts = 0.6 * random_configurations(arm, 50)
+    q = max(starts, key=lambda q: abs(np.linalg.det(arm.jacobian(q)[:, -6:])))  # far from singular
+    path = follow(IKSolver(arm), circle(arm, q, max(samples(100) // 5, 1)), q)
     assert np.abs(np.diff(path, axis=0)).max() < 0.1
     assert np.abs(path[-1] - path[0]).max() < 1e-4
 
