@@ -11,8 +11,9 @@ INTRODUCTION = """# Parameters
 <!-- Written by `python -m docs.make_parameters`; edit robotic_arm_ik/ros/parameters.py. -->
 
 Each is also a launch argument (`speed_scale:=0.5`) and an option of `up` (`--speed-scale 0.5`),
-except `robot_description`. Arguments come before a `params_file`. A live parameter can be set while
-the node runs, and counts from the next move. A bad value is refused with the reason.
+except the two `robot_description` texts. Arguments come before a `params_file`. A live parameter
+can be set while the node runs, and counts from the next move. A bad value is refused with the
+reason.
 
 Where `ik_node` and `trajectory_node` share a process, the robot and the cell must be the same for
 both: set them under `/**`. The joint tolerances are in radians; for a sliding joint, one radian

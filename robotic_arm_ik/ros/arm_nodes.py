@@ -1,22 +1,25 @@
-"""ik_node and trajectory_node in one process, with one scene and one owner of the motion."""
+"""ik_node, trajectory_node and moveit_bridge in one process, with one scene and one Motion."""
 
 import sys
 
 from robotic_arm_ik.ros.ik_node import IkNode
+from robotic_arm_ik.ros.moveit_bridge import MoveItBridge
 from robotic_arm_ik.ros.node import ArmNode
 from robotic_arm_ik.ros.process import run
 from robotic_arm_ik.ros.trajectory_node import TrajectoryNode
 
 
-def _together() -> list[ArmNode]:
+def _together(with_bridge: bool) -> list[ArmNode]:
     trajectory_node = TrajectoryNode()
     nodes = [trajectory_node, IkNode(trajectory_node.cell)]
+    if with_bridge or trajectory_node.settings["moveit"] != "false":
+        nodes.append(MoveItBridge(trajectory_node))
     trajectory_node.cell.start()
     return nodes
 
 
-def main() -> int:
-    return run(_together)
+def main(with_bridge: bool = False) -> int:
+    return run(lambda: _together(with_bridge))
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.model.arm import Arm
 from robotic_arm_ik.model.limits_file import with_limits_file
 from robotic_arm_ik.model.robot import Robot
+from robotic_arm_ik.model.srdf import Srdf, load_srdf, parse_srdf
 from robotic_arm_ik.model.urdf import load_robot, parse_robot
 from robotic_arm_ik.model.xacro_files import parse_arguments
 from robotic_arm_ik.ros.node import LATCHED, ArmNode, Settings
@@ -61,6 +62,15 @@ def arm_of(robot: Robot, settings: Settings) -> Arm:
         numbers = as_array(settings["tool"], "tool (x, y, z, roll, pitch, yaw)", (6,))
         tool = lie.pose(numbers[:3], rpy=numbers[3:])
     return Arm(robot, settings["base_link"], settings["tip_link"], tool)
+
+
+def configured_srdf(arm: Arm, settings: Settings) -> Srdf | None:
+    if settings["robot_description_semantic"]:
+        return parse_srdf(settings["robot_description_semantic"], arm.robot)
+    if settings["srdf"]:
+        arguments = parse_arguments(shlex.split(settings["xacro_args"]))
+        return load_srdf(settings["srdf"], arm.robot, arguments)
+    return None
 
 
 def initial_positions(arm: Arm, settings: Settings) -> Array:

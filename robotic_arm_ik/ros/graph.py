@@ -15,7 +15,8 @@ DEFAULT_ARM = "industrial_arm"
 
 _PARAMETERS = {p.name: p for parameters in reversed(NODES.values()) for p in parameters}
 _PARAMETERS["use_sim_time"] = Parameter("use_sim_time", False, "Take the time from /clock")
-del _PARAMETERS["robot_description"]  # too long for a command line; give it in params_file
+# Too long for a command line; give them in params_file.
+del _PARAMETERS["robot_description"], _PARAMETERS["robot_description_semantic"]
 
 # Every parameter is an argument too. An empty value leaves the default.
 ARGUMENTS = {

@@ -10,13 +10,11 @@ from geometry_msgs.msg import PoseStamped
 from sensor_msgs.msg import JointState
 
 from robotic_arm_ik.base.arrays import Array
-from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.planning.motion.requests import Outcome, RefusalError, State
 from robotic_arm_ik.planning.targets import TargetSolver
 from robotic_arm_ik.ros.convert import seconds
 from robotic_arm_ik.ros.description import describe
 from robotic_arm_ik.ros.node import RELIABLE, STATUS, ArmNode, Settings
-from robotic_arm_ik.ros.parameters import CELL, ROBOT
 from robotic_arm_ik.ros.process import run
 from robotic_arm_ik.ros.status import StatusPublisher, read_status, request_stamp, require_fresh
 from robotic_arm_ik.ros.workcell import Workcell
@@ -30,11 +28,8 @@ class IkNode(ArmNode):
         self._targets = self.create_publisher(JointState, "joint_target", RELIABLE)
         self._status = StatusPublisher(self, "ik_status")
         self.cell = cell or Workcell(self, self._status)
-        self.cell.on_load.append(self._on_load)
+        self.cell.join(self, self._on_load)
         self._running = None if cell else _RunningGoal(self)
-        for name in (parameter.name for parameter in (*ROBOT, *CELL)):
-            if self.settings[name] != self.cell.node.settings[name]:
-                raise InputError(f"{name} differs between the nodes of one arm; set it under /**")
 
     def _on_load(self) -> None:
         self.apply(self.settings)

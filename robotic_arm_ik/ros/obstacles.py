@@ -13,6 +13,7 @@ from robotic_arm_ik.collision.contact import Contact
 from robotic_arm_ik.collision.scene import Scene
 from robotic_arm_ik.collision.scene_file import SceneFile
 from robotic_arm_ik.model.arm import Arm
+from robotic_arm_ik.model.srdf import Srdf
 from robotic_arm_ik.ros.convert import from_pose, seconds, xyzw
 from robotic_arm_ik.ros.markers import contact_markers, from_marker, scene_markers
 from robotic_arm_ik.ros.node import LATCHED, ArmNode, Settings
@@ -29,9 +30,9 @@ def read_scene_file(settings: Settings) -> SceneFile | None:
     return SceneFile(bundled if name.isidentifier() and bundled.is_file() else name)
 
 
-def build_scene(arm: Arm, settings: Settings, earlier: Scene | None) -> Scene:
+def build_scene(arm: Arm, srdf: Srdf | None, settings: Settings, earlier: Scene | None) -> Scene:
     """With the objects of an earlier description's scene, which must not be lost."""
-    scene = Scene(arm, settings["srdf"] or None, settings["padding"], missing_meshes="skip")
+    scene = Scene(arm, srdf, settings["padding"], missing_meshes="skip")
     if file := read_scene_file(settings):
         file.apply(scene)
     if len(settings["floor_height"]) > 1:

@@ -1,4 +1,4 @@
-"""The four ways in which commands reach an arm."""
+"""The ways in which commands reach an arm."""
 
 from collections.abc import Callable
 from functools import partial
@@ -12,11 +12,13 @@ from std_msgs.msg import Float64MultiArray
 from trajectory_msgs.msg import JointTrajectory
 
 from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.planning.joint_path import joint_order
 from robotic_arm_ik.planning.motion.gripper import Gripper
 from robotic_arm_ik.planning.motion.motion import Motion
 from robotic_arm_ik.planning.motion.output import Output
 from robotic_arm_ik.ros.convert import to_trajectory
+from robotic_arm_ik.ros.moveit import require_moveit_msgs
 from robotic_arm_ik.ros.node import RELIABLE, ArmNode, under_controller
 from robotic_arm_ik.trajectory.points import controller_points
 from robotic_arm_ik.trajectory.trajectory import Trajectory
@@ -43,8 +45,20 @@ def make_output(node: ArmNode) -> RosOutput:
         "trajectory": TopicOutput,
         "positions": PositionsOutput,
         "joint_state": JointStateOutput,
+        "move_group": _move_group_output,
     }
-    return kinds[settings["output"] or ("action" if settings["controller"] else "trajectory")](node)
+    usual = "action" if settings["controller"] else "trajectory"
+    usual = "move_group" if settings["moveit"] == "beside" else usual
+    return kinds[settings["output"] or usual](node)
+
+
+def _move_group_output(node: ArmNode) -> RosOutput:
+    if node.settings["moveit"] != "beside":
+        raise InputError("output:=move_group needs moveit:=beside, to know move_group's scene")
+    require_moveit_msgs()
+    from robotic_arm_ik.ros.moveit.handover import MoveGroupOutput
+
+    return MoveGroupOutput(node)
 
 
 def _unheard(publisher: Any) -> str:

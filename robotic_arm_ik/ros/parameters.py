@@ -24,9 +24,18 @@ CELL = (
         "output",
         "",
         "How commands leave; by default `action` with a controller, else to the simulated arm",
-        choices=("", "action", "trajectory", *STREAMED_OUTPUTS),
+        choices=("", "action", "trajectory", *STREAMED_OUTPUTS, "move_group"),
     ),
-    Parameter("srdf", "", "An SRDF file, for its planning groups and disabled collision pairs"),
+    Parameter(
+        "moveit",
+        "false",
+        "Whether to serve MoveIt's interfaces in place of move_group, or to work `beside` it",
+        choices=("false", "true", "beside"),
+    ),
+    Parameter("robot_description_semantic", "", "SRDF text; it comes before `srdf` and the topic"),
+    Parameter(
+        "srdf", "", "An SRDF or xacro file, for its planning groups and disabled collision pairs"
+    ),
     Parameter("scene", "", "A YAML scene file, or a bundled scene's name"),
     Parameter("floor_height", [], "The height of a floor in the base's frame, in m", items=float),
     Parameter("padding", 0.0, "The gap kept around the robot's links, in m", (0.0, 1.0)),
@@ -169,6 +178,7 @@ SIMULATION = (
 NODES = {
     "ik_node": (*ROBOT, *CELL, *TARGETS, *BRANCHES),
     "trajectory_node": (*ROBOT, *CELL, *TARGETS, *PLANNING, *RULES, *DRIVER),
+    "moveit_bridge": (*ROBOT, *CELL, *TARGETS),
     "tf_broadcaster": (*ROBOT, *BROADCAST),
     "sim_arm": (*ROBOT, *DRIVER, *SIMULATION),
     "target_marker": (*ROBOT, *TARGETS, *BRANCHES, *RVIZ),

@@ -59,11 +59,15 @@ def _leave_at_once(*_: object) -> NoReturn:
 class Spinner:
     """Spins one node in a thread of its own, so that no node waits for another's callback."""
 
-    def __init__(self, node: ArmNode) -> None:
+    def __init__(
+        self, node: ArmNode, executor: SingleThreadedExecutor | None = None, name: str = ""
+    ) -> None:
         self._node, self._running = node, True
-        self._executor = SingleThreadedExecutor(context=node.context)
-        self._executor.add_node(node)
-        self._thread = threading.Thread(target=self._spin, name=node.get_name(), daemon=True)
+        self._executor = executor or SingleThreadedExecutor(context=node.context)
+        if executor is None:
+            self._executor.add_node(node)
+        name = name or node.get_name()
+        self._thread = threading.Thread(target=self._spin, name=name, daemon=True)
         self._thread.start()
 
     def _spin(self) -> None:

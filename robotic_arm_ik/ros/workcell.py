@@ -10,19 +10,22 @@ from visualization_msgs.msg import MarkerArray
 
 from robotic_arm_ik import lie
 from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.collision.scene import Scene
 from robotic_arm_ik.ik.solver import IKSolver
 from robotic_arm_ik.model.arm import Arm
+from robotic_arm_ik.model.srdf import Srdf, parse_srdf
 from robotic_arm_ik.planning.frame_tree import pose_in_base
 from robotic_arm_ik.planning.motion.joint_states import JointStates
 from robotic_arm_ik.planning.motion.motion import Motion
 from robotic_arm_ik.planning.motion.requests import Outcome, State
 from robotic_arm_ik.ros.configured import solver_of
 from robotic_arm_ik.ros.convert import from_pose, seconds
-from robotic_arm_ik.ros.description import watch_description
+from robotic_arm_ik.ros.description import configured_srdf, watch_description
 from robotic_arm_ik.ros.frames import FrameListener
 from robotic_arm_ik.ros.node import SENSOR, ArmNode, Settings
 from robotic_arm_ik.ros.obstacles import OBSTACLES, MarkerObstacles, SceneDisplay, build_scene
+from robotic_arm_ik.ros.parameters import CELL, ROBOT
 from robotic_arm_ik.ros.status import StatusPublisher, request_stamp
 
 
@@ -42,9 +45,11 @@ class Workcell:
         self.motion: Motion | None = None  # set by trajectory_node
         self.on_load: list[Callable[[], None]] = []
         self.listens_to_joints = True  # not in open loop
+        self.scene_problem = ""  # why the scene is not known well enough to move in
         self.display = SceneDisplay(node)
         self._status = status
         self._loaded = False
+        self._heard_srdf = ""
         self._pending: Arm | None = None
         self._frames = FrameListener(node)
         self._markers = MarkerObstacles(self.frame_in_base)
@@ -56,6 +61,12 @@ class Workcell:
     def checked_scene(self) -> Scene | None:
         return self.scene if self.node.settings["check_collisions"] else None
 
+    def join(self, node: ArmNode, on_load: Callable[[], None]) -> None:
+        for name in (parameter.name for parameter in (*ROBOT, *CELL)):
+            if node.settings[name] != self.node.settings[name]:
+                raise InputError(f"{name} differs between the nodes of one arm; set it under /**")
+        self.on_load.append(on_load)
+
     def start(self) -> None:
         watch_description(self.node, self._on_arm)
 
@@ -66,6 +77,25 @@ class Workcell:
         else:
             self._load(arm)
 
+    def use_srdf(self, text: str) -> None:
+        """From the topic. It counts as a new description."""
+        earlier, self._heard_srdf = self._heard_srdf, text
+        if not self._loaded or text == earlier:
+            return
+        if self._srdf(self.arm) is None:
+            self._heard_srdf = earlier
+        else:
+            self._on_arm(self._pending or self.arm)
+
+    def _srdf(self, arm: Arm) -> Srdf | None:
+        if not self._heard_srdf:
+            return configured_srdf(arm, self.node.settings)
+        try:
+            return parse_srdf(self._heard_srdf, arm.robot)
+        except ValueError as error:
+            self.node.get_logger().error(f"this SRDF is not used: {error}")
+            return None
+
     def at_rest(self) -> None:
         """Takes up a description that came during the move."""
         arm, self._pending = self._pending, None
@@ -74,7 +104,9 @@ class Workcell:
 
     def _load(self, arm: Arm) -> None:
         node, settings = self.node, self.node.settings
-        self.scene = build_scene(arm, settings, self.scene if self._loaded else None)
+        self.scene = build_scene(
+            arm, self._srdf(arm), settings, self.scene if self._loaded else None
+        )
         self.arm, self.joints, self._off_chain = arm, JointStates(arm.robot), {}
         self._spare_joints = [name for name in arm.robot.drivers if name not in arm.joint_names]
         for note in (*arm.notes, *self._scene_warnings()):
@@ -91,7 +123,7 @@ class Workcell:
         scene, settings = self.checked_scene, self.node.settings
         if scene is None:
             return ["check_collisions is off: nothing is checked for collisions"]
-        warnings = []
+        warnings = list(scene.srdf.notes[:1]) if scene.srdf else []
         if scene.unchecked_links:
             reason = next(iter(scene.unchecked_links.values()))
             warnings.append(f"not checked for collisions: {self.unchecked_links}. {reason}")

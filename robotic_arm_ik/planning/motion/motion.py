@@ -44,6 +44,7 @@ class Motion:
         self.joints = joints
         self.latch = ""  # why every request is refused until `resume`
         self.on_start: Callable[[], None] = lambda: None
+        self.scene_problem: Callable[[], str] = lambda: ""  # why no move can be checked just now
         self._clock = clock
         self._playback = Playback(output, clock)
         self._lock = threading.RLock()
@@ -160,7 +161,17 @@ class Motion:
         measured = self.measured()
         if problem := self._playback.output.problem():
             raise RefusalError("no_controller", problem)
+        if problem := self.scene_problem():
+            raise RefusalError("no_scene", problem)
+        if not self._playback.output.splices and (self.moving or self._is_seen_moving()):
+            raise RefusalError(
+                "arm_moving", "move_group takes a move only from rest; wait, or stop"
+            )
         return measured
+
+    def _is_seen_moving(self) -> bool:
+        names, is_moving = self.planner.arm.joint_names, self._checks.is_moving
+        return is_moving(self.joints.drift(names)) and is_moving(self.joints.velocities(names))
 
     def _unchecked_links(self) -> str:
         scene = self.planner.scene
@@ -212,13 +223,17 @@ class Motion:
                 return
             self._ending = outcome
             splice = self._playback.ahead(_BRAKING_LEAD)
-            if progress.rate < _HALTED:  # braking would resume when the slider is raised
+            # Under a slider at zero, braking would resume when it is raised.
+            if progress.rate < _HALTED or not self._playback.output.splices:
                 self._hold(progress.curve(progress.time), outcome)
             elif splice < progress.curve.duration:
                 self._playback.splice(splice, self.planner.brake(progress.rest(splice)))
 
     def _take_over(self) -> None:
         """Makes a move that is not ours, such as one from before a restart, ours to brake."""
+        if not self._playback.output.splices:
+            self._playback.output.halt()
+            return
         try:
             measured = self.measured()
         except RefusalError:

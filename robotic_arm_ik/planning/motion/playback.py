@@ -95,6 +95,11 @@ class Playback:
 
     def hold(self, q: Array) -> None:
         """Replaces the move by standing still, and follows it no further."""
+        if not self.output.splices:
+            self.output.halt()
+            self._last_goal = None
+            self.end()
+            return
         self._send(Trajectory.hold(q, _HOLD_TIME))
         if self.output.streams:
             self.output.jump(q, np.zeros_like(q))

@@ -1,0 +1,13 @@
+"""The parts of moveit_bridge. Only the modules in this folder need moveit_msgs."""
+
+from importlib.util import find_spec
+
+from robotic_arm_ik.base.errors import InputError
+
+
+def require_moveit_msgs() -> None:
+    if find_spec("moveit_msgs") is None:
+        raise InputError(
+            "moveit_bridge needs the package moveit_msgs: `apt install ros-$ROS_DISTRO-moveit-msgs`"
+            " with an installed ROS 2, or else `robotic-arm-ik setup-ros --moveit`"
+        )

@@ -1,0 +1,118 @@
+"""Beside move_group: follows its scene, and offers IK, FK and retiming under our own name."""
+
+from collections import deque
+from typing import Any
+
+from moveit_msgs.msg import PlanningScene, RobotTrajectory
+from moveit_msgs.srv import GetPlanningScene, GetPositionFK, GetPositionIK
+
+from robotic_arm_ik.planning.groups.moves import required
+from robotic_arm_ik.planning.motion.requests import Outcome, State
+from robotic_arm_ik.planning.planner import Planner
+from robotic_arm_ik.ros.moveit.codes import attempt
+from robotic_arm_ik.ros.moveit.kinematics import Kinematics
+from robotic_arm_ik.ros.moveit.lane import Lane
+from robotic_arm_ik.ros.moveit.paths import retime, to_message
+from robotic_arm_ik.ros.moveit.scene_edits import SceneEdit
+from robotic_arm_ik.ros.moveit.scene_server import EDITS, SceneEditor
+from robotic_arm_ik.ros.moveit.world import World
+from robotic_arm_ik.ros.node import RELIABLE
+from robotic_arm_ik.ros.status import request_stamp
+
+_LOOK_PERIOD = 0.5  # s
+_PATIENCE = 10  # looks, after which a request for the scene counts as lost
+_TOPIC = "monitored_planning_scene"
+
+
+def serve_beside(world: World, editor: SceneEditor) -> list[Lane]:
+    node, kinematics = world.node, Kinematics(world)
+    quick, slow, edits = lanes = [Lane(node, name) for name in ("kinematics", "paths", "scene")]
+    node.create_service(GetPositionIK, "~/compute_ik", kinematics.compute_ik, callback_group=quick)
+    node.create_service(GetPositionFK, "~/compute_fk", kinematics.compute_fk, callback_group=quick)
+    Retimer(world, slow)
+    SceneFollower(world, editor, edits)
+    return lanes
+
+
+class SceneFollower:
+    """Reads the whole scene, and again whenever a diff may have been missed or was refused."""
+
+    def __init__(self, world: World, editor: SceneEditor, lane: Lane) -> None:
+        self._world, self._editor, node = world, editor, world.node
+        self._client = node.create_client(
+            GetPlanningScene, "get_planning_scene", callback_group=lane
+        )
+        self._topic = node.create_subscription(
+            PlanningScene, _TOPIC, self._on_message, EDITS, callback_group=lane
+        ).topic_name
+        node.create_timer(_LOOK_PERIOD, self._look, callback_group=lane, clock=node.steady_clock)
+        self._asked: Any = None
+        self._looks = 0
+        self._meanwhile: deque[PlanningScene] = deque(maxlen=EDITS.depth)
+        self._read_for: Any = None  # our scene and the topic's publishers, when last read
+
+    def _look(self) -> None:
+        world = self._world
+        publishers = world.node.get_publishers_info_by_topic(self._topic)
+        source = world.cell.scene, {bytes(info.endpoint_gid) for info in publishers}
+        self._looks += 1
+        if self._asked is not None and self._looks < _PATIENCE:
+            return
+        if self._asked is not None:
+            self._client.remove_pending_request(self._asked)
+            self._asked = self._read_for = None
+        is_current = publishers and source == self._read_for and not world.scene_fault
+        if not is_current and self._client.service_is_ready():
+            self._read_for, self._looks = source, 0
+            self._meanwhile.clear()
+            self._asked = self._client.call_async(GetPlanningScene.Request())
+            self._asked.add_done_callback(self._on_answer)
+
+    def _on_answer(self, answer: Any) -> None:
+        """Diffs that overtook the answer may be newer than it, and repeating one does no harm."""
+        if answer is self._asked:
+            self._asked, scene = None, answer.result().scene
+            scene.is_diff = False
+            for message in (scene, *self._meanwhile):
+                self._take(message)
+
+    def _on_message(self, message: PlanningScene) -> None:
+        if self._asked is not None:
+            self._meanwhile.append(message)
+        self._take(message)
+
+    def _take(self, message: PlanningScene) -> None:
+        world = self._world
+        outcome = self._editor.apply(_TOPIC, SceneEdit.planning_scene, message)
+        if not outcome.success:
+            words = f"move_group's scene cannot be followed: {outcome.message}"
+            world.scene_fault = world.cell.scene_problem = words
+            world.motion.brake(Outcome(State.FAILED, "no_scene", words))
+        elif not message.is_diff:
+            world.scene_fault = world.cell.scene_problem = ""
+
+
+class Retimer:
+    """The answer carries the path's stamp. A refusal is a status on trajectory_status."""
+
+    def __init__(self, world: World, lane: Lane) -> None:
+        self._world, node = world, world.node
+        self._answers = node.create_publisher(RobotTrajectory, "~/trajectory", RELIABLE)
+        node.create_subscription(
+            RobotTrajectory, "~/path", self._on_path, RELIABLE, callback_group=lane
+        )
+
+    def _on_path(self, path: RobotTrajectory) -> None:
+        world = self._world
+        stamp = request_stamp(world.node, path.joint_trajectory.header.stamp)
+        outcome = attempt(world.node, lambda: self._answers.publish(self._retimed(path)))
+        if not outcome.success:
+            world.trajectory_node.report(outcome, "moveit_bridge/path", stamp)
+
+    def _retimed(self, path: RobotTrajectory) -> RobotTrajectory:
+        world, ours = self._world, self._world.motion.planner
+        scene = world.checked_scene(world.present(), ours.arm)
+        planner = Planner(ours.arm, scene, limits=ours.limits, solver=ours.solver)
+        answer = to_message(planner, required(retime(planner, path)))
+        answer.joint_trajectory.header = path.joint_trajectory.header
+        return answer

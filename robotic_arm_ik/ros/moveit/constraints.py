@@ -1,0 +1,87 @@
+"""Reads MoveIt's constraints."""
+
+import math
+from typing import Any
+
+from moveit_msgs.msg import Constraints
+
+from robotic_arm_ik import lie
+from robotic_arm_ik.base.checks import as_array, as_choice, as_number
+from robotic_arm_ik.base.errors import InputError
+from robotic_arm_ik.collision.shapes import Box, Cylinder, Sphere
+from robotic_arm_ik.planning.groups.constraints import (
+    Constraint,
+    JointConstraint,
+    OrientationConstraint,
+    PositionConstraint,
+    Region,
+)
+from robotic_arm_ik.planning.groups.posture import Posture
+from robotic_arm_ik.ros.convert import xyz, xyzw
+from robotic_arm_ik.ros.moveit.codes import refused_as
+from robotic_arm_ik.ros.moveit.objects import from_primitive, posed
+from robotic_arm_ik.ros.moveit.world import World
+
+MAX_CONSTRAINTS = 200  # in one set, and as many regions in one constraint
+
+_LARGEST = 1e6
+
+
+def read_constraints(message: Constraints, world: World, posture: Posture) -> list[Constraint]:
+    """In MoveIt's order: joints, positions, orientations. Frames stand still as in `posture`."""
+    joints, places = message.joint_constraints, message.position_constraints
+    turns = message.orientation_constraints
+    count = len(joints) + len(places) + len(turns) + len(message.visibility_constraints)
+    if not count:
+        return []
+    with refused_as("invalid_goal"):
+        if message.visibility_constraints:
+            raise InputError("visibility constraints are not supported")
+        if count > MAX_CONSTRAINTS:
+            raise InputError(f"there are {count} constraints; the limit is {MAX_CONSTRAINTS}")
+        return [
+            *(_on_joint(part, posture) for part in joints),
+            *(_on_position(part, world, posture) for part in places),
+            *(_on_orientation(part, world, posture) for part in turns),
+        ]
+
+
+def _on_joint(message: Any, posture: Posture) -> JointConstraint:
+    joints = {name: joint for name, joint in posture.robot.joints.items() if joint.moves}
+    name = as_choice(message.joint_name, "joint", joints)
+    position = as_number(message.position, f"the position of {name}", -_LARGEST, _LARGEST)
+    below, above = map(_tolerance, (message.tolerance_below, message.tolerance_above))
+    return JointConstraint(joints[name], position, below, above)
+
+
+def _on_position(message: Any, world: World, posture: Posture) -> PositionConstraint:
+    tip, volume = world.tip(message.link_name, posture), message.constraint_region
+    frame = world.frame(message.header.frame_id, posture)
+    if volume.meshes or not 0 < len(volume.primitives) <= MAX_CONSTRAINTS:
+        raise InputError(f"a constraint region needs 1 to {MAX_CONSTRAINTS} primitives, no mesh")
+    regions: list[Region] = []
+    for primitive, pose in posed(volume.primitives, volume.primitive_poses):
+        shape = from_primitive(primitive)
+        if not isinstance(shape, Box | Cylinder | Sphere):
+            raise InputError("a cone is not supported as a constraint region")
+        regions.append((shape, frame @ pose))
+    point = as_array(xyz(message.target_point_offset), "target_point_offset")
+    return PositionConstraint(tip, point, regions)
+
+
+def _on_orientation(message: Any, world: World, posture: Posture) -> OrientationConstraint:
+    tip, turn = (
+        world.tip(message.link_name, posture),
+        lie.pose(quaternion=xyzw(message.orientation)),
+    )
+    limits = [_tolerance(getattr(message, f"absolute_{axis}_axis_tolerance")) for axis in "xyz"]
+    if message.parameterization not in (message.XYZ_EULER_ANGLES, message.ROTATION_VECTOR):
+        raise InputError(f"there is no parameterization {message.parameterization}")
+    axes = turn[:3, :3] if message.parameterization == message.ROTATION_VECTOR else None
+    pose = world.frame(message.header.frame_id, posture) @ turn
+    return OrientationConstraint(tip, pose, as_array(limits, "tolerances"), axes)
+
+
+def _tolerance(value: float) -> float:
+    """Clients write infinity, or the largest float, for none."""
+    return as_number(value if math.isnan(value) else min(value, _LARGEST), "a tolerance", 0.0)

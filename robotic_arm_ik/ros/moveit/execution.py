@@ -1,0 +1,126 @@
+"""move_action and execute_trajectory, as requests to the one Motion."""
+
+import threading
+import time
+from collections.abc import Callable
+from functools import partial
+from queue import SimpleQueue
+from typing import Any
+
+from moveit_msgs.action import ExecuteTrajectory, MoveGroup
+from moveit_msgs.msg import PlanningScene, RobotState
+from std_msgs.msg import String
+
+from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.base.errors import InputError
+from robotic_arm_ik.planning.given_moves import as_given, on_chain, widened
+from robotic_arm_ik.planning.groups.posture import Posture
+from robotic_arm_ik.planning.motion.requests import RefusalError
+from robotic_arm_ik.planning.plan import Plan
+from robotic_arm_ik.planning.planner import Planner
+from robotic_arm_ik.ros.actions import Goal, serve_action
+from robotic_arm_ik.ros.moveit.codes import EXECUTING, PLANNING, attempt
+from robotic_arm_ik.ros.moveit.errand import Errand
+from robotic_arm_ik.ros.moveit.paths import read_path
+from robotic_arm_ik.ros.moveit.plans import Plans
+from robotic_arm_ik.ros.moveit.scene_edits import SceneEdit
+from robotic_arm_ik.ros.moveit.world import World
+from robotic_arm_ik.ros.node import RELIABLE
+from robotic_arm_ik.ros.trajectory_node import Planning
+from robotic_arm_ik.trajectory.trajectory import Trajectory
+
+MAX_WAITING = 100  # goals
+
+
+class Execution:
+    """Goals are planned in order, in a thread of their own; the node's stays free for cancels."""
+
+    def __init__(self, world: World, plans: Plans) -> None:
+        self._world, self._plans, node = world, plans, world.node
+        self._jobs: SimpleQueue[Callable[[], None]] = SimpleQueue()
+        self._open: set[Errand] = set()
+        threading.Thread(target=self._work, daemon=True).start()
+        serve_action(node, MoveGroup, "move_action", self._on_move, self._require_room)
+        serve_action(
+            node, ExecuteTrajectory, "execute_trajectory", self._on_execute, self._require_room
+        )
+        node.create_subscription(String, "trajectory_execution_event", self._on_event, RELIABLE)
+
+    def _work(self) -> None:
+        while True:
+            attempt(self._world.node, self._jobs.get())
+
+    def _require_room(self, _: Any) -> None:
+        if self._jobs.qsize() >= MAX_WAITING:
+            raise InputError(f"{MAX_WAITING} goals are waiting already")
+
+    def _on_event(self, event: String) -> None:
+        if event.data != "stop":
+            words = f"trajectory_execution_event knows only 'stop', not {event.data!r:.60}"
+            self._world.node.get_logger().warning(words, throttle_duration_sec=1.0)
+            return
+        for errand in self._open.copy():
+            errand.cancel()
+
+    def _on_execute(self, goal: Goal) -> None:
+        def plan(planner: Planner, start: Array | Trajectory) -> Plan:
+            if isinstance(start, Trajectory):
+                raise RefusalError("arm_moving", "the arm is moving; wait, or cancel that move")
+            points = on_chain(read_path(goal.request.trajectory), planner.arm.joint_names, start)
+            return as_given(planner, points, start, self._world.motion.rules.start_tolerance)
+
+        errand = Errand(self._world, goal, "execute_trajectory", ExecuteTrajectory, EXECUTING)
+        self._submit(errand, plan)
+
+    def _on_move(self, goal: Goal) -> None:
+        errand = Errand(self._world, goal, "move_action", MoveGroup, PLANNING)
+        errand.say("PLANNING")
+        if goal.request.planning_options.plan_only:
+            self._jobs.put(partial(self._plan_only, errand, goal.request))
+        else:
+            self._submit(errand, partial(self._plan_move, errand.result, goal.request))
+
+    def _submit(self, errand: Errand, plan: Planning) -> None:
+        ticket = self._world.motion.ticket()
+        self._open.add(errand)
+        errand.plan, errand.on_end = plan, self._open.discard
+        self._jobs.put(partial(errand.run, ticket))
+
+    def _plan_only(self, errand: Errand, goal: Any) -> None:
+        def work() -> str:
+            asked, present = goal.request, self._edited(goal.planning_options.planning_scene_diff)
+            start = self._plans.start(asked.group_name, asked.start_state, present)
+            began, planned = time.monotonic(), self._plans.plan(asked, start)
+            errand.result.planning_time = time.monotonic() - began
+            result.planned_trajectory = self._plans.write(planned, result.trajectory_start)
+            return planned.note
+
+        result = errand.result
+        if not errand.request.cancelled:
+            errand.end(attempt(self._world.node, work))
+
+    def _plan_move(
+        self, result: Any, goal: Any, planner: Planner, start: Array | Trajectory
+    ) -> Plan:
+        """From where the arm is, as move_group does, whatever the start state. A move brakes."""
+        chain, group = planner.arm.joint_names, self._world.groups[goal.request.group_name]
+        if others := [name for name in group.joint_names if name not in chain]:
+            raise RefusalError(
+                "no_controller",
+                f"{others[0]} is not among the joints that we move: {', '.join(chain)}",
+            )
+        brake, began = planner.brake(start), time.monotonic()
+        q = brake(brake.duration)
+        present = self._edited(goal.planning_options.planning_scene_diff)
+        planned = self._plans.plan(goal.request, present.moved(chain, q))
+        result.planning_time = time.monotonic() - began
+        result.trajectory_start = state = RobotState()
+        result.planned_trajectory = self._plans.write(planned, state)
+        return planner.check(brake.then(widened(planned.move, group.joint_names, chain, q)))
+
+    def _edited(self, diff: PlanningScene) -> Posture:
+        """A goal's own changes to the scene. Clients leave `is_diff` unset when there are none."""
+        edit = SceneEdit(self._world, self._plans.present())
+        diff.is_diff = True
+        edit.planning_scene(diff)
+        return edit.posture

@@ -1,0 +1,124 @@
+"""compute_ik, compute_fk and check_state_validity."""
+
+import math
+import time
+from typing import Any
+
+import numpy as np
+from geometry_msgs.msg import PoseStamped
+from moveit_msgs.msg import ConstraintEvalResult, ContactInformation
+
+from robotic_arm_ik import lie
+from robotic_arm_ik.base.errors import InputError
+from robotic_arm_ik.collision.contact import Contact
+from robotic_arm_ik.planning.groups.goals import GoalSearch
+from robotic_arm_ik.planning.groups.posture import Posture, Tip
+from robotic_arm_ik.planning.motion.requests import RefusalError
+from robotic_arm_ik.ros.convert import fill_xyz, from_pose, seconds, to_pose
+from robotic_arm_ik.ros.moveit.codes import SOLVING, attempt, fill_code
+from robotic_arm_ik.ros.moveit.constraints import read_constraints
+from robotic_arm_ik.ros.moveit.scene_edits import read_posture
+from robotic_arm_ik.ros.moveit.world import World
+
+MAX_LINKS = 1000  # in one FK request
+
+_WORTH_A_NOTE = 1e-3  # rad
+
+
+class Kinematics:
+    def __init__(self, world: World) -> None:
+        self._world = world
+
+    def compute_ik(self, request: Any, response: Any) -> Any:
+        outcome = attempt(self._world.node, lambda: self._solve(request.ik_request, response))
+        fill_code(response.error_code, outcome, SOLVING)
+        return response
+
+    def compute_fk(self, request: Any, response: Any) -> Any:
+        outcome = attempt(self._world.node, lambda: self._place(request, response))
+        fill_code(response.error_code, outcome)
+        return response
+
+    def check_state_validity(self, request: Any, response: Any) -> Any:
+        """The answer has no error code, so a state that cannot be judged is not valid."""
+        node = self._world.node
+        outcome = attempt(node, lambda: self._judge(request, response))
+        if not outcome.success:
+            node.get_logger().error(f"check_state_validity {outcome}", throttle_duration_sec=0.5)
+        return response
+
+    def _solve(self, request: Any, response: Any) -> str:
+        world, timeout = self._world, seconds(request.timeout)
+        deadline = time.monotonic() + timeout if timeout > 0 else math.inf
+        group, start = world.groups[request.group_name], read_posture(world, request.robot_state)
+        link, target = request.ik_link_name, request.pose_stamped
+        if request.pose_stamped_vector:
+            if len(request.pose_stamped_vector) > 1:
+                raise InputError("IK for several links at once is not supported")
+            link, target = next(iter(request.ik_link_names), ""), request.pose_stamped_vector[0]
+        tip = world.tip(link, start) if link else group.tip
+        pose = world.frame(target.header.frame_id, start) @ from_pose(target.pose)
+        scene = world.checked_scene(start, group.arm) if request.avoid_collisions else None
+        constraints = read_constraints(request.constraints, world, start)
+        result = GoalSearch(group, start, scene, constraints, deadline).at_pose(tip, pose)
+        world.write_state(response.solution, start.moved(group.joint_names, result.q), False)
+        return result.message if result.rotation_error > _WORTH_A_NOTE else ""
+
+    def _place(self, request: Any, response: Any) -> None:
+        world, names = self._world, request.fk_link_names
+        if not 0 < len(names) <= MAX_LINKS:
+            raise RefusalError("invalid_link", f"name 1 to {MAX_LINKS} links, not {len(names)}")
+        posture = read_posture(world, request.robot_state)
+        tips = [world.tip(name, posture) for name in names]
+        above = {joint.driver for tip in tips for joint in posture.robot.joints_to(tip.link)}
+        world.require_known(
+            request.robot_state, [n for n in world.cell.arm.joint_names if n in above]
+        )
+        root_in_frame = lie.inverse(world.frame(request.header.frame_id, posture))
+        stamp = world.node.get_clock().now().to_msg()
+        for tip in tips:
+            placed = PoseStamped(pose=to_pose(root_in_frame @ posture.pose(tip)))
+            placed.header.frame_id = request.header.frame_id or world.planning_frame
+            placed.header.stamp = stamp
+            response.pose_stamped.append(placed)
+        response.fk_link_names = names
+
+    def _judge(self, request: Any, response: Any) -> None:
+        world, name = self._world, request.group_name
+        arm = world.groups[name].arm if name and world.groups.is_chain(name) else world.cell.arm
+        posture = read_posture(world, request.robot_state)
+        world.require_known(request.robot_state, arm.joint_names)
+        constraints = read_constraints(request.constraints, world, posture)
+        scene = world.checked_scene(posture, arm)
+        contacts = scene.contacts(posture.values(arm.joint_names)) if scene else []
+        response.contacts = [self._contact(contact, posture, arm.base) for contact in contacts]
+        given = request.constraints
+        parts = [*given.joint_constraints, *given.position_constraints]
+        for constraint, part in zip(constraints, [*parts, *given.orientation_constraints]):
+            holds, distance = constraint.judge(posture, (), np.zeros((1, 0)))
+            weighted = distance.item() * (part.weight if part.weight > 0 else 1.0)
+            result = ConstraintEvalResult(result=holds.item(), distance=weighted)
+            response.constraint_result.append(result)
+        response.valid = not contacts and all(part.result for part in response.constraint_result)
+
+    def _contact(self, contact: Contact, posture: Posture, base: str) -> ContactInformation:
+        def kind(body: str) -> int:
+            item = posture.scene.objects.get(body)
+            if item is None:
+                return ContactInformation.ROBOT_LINK
+            return (
+                ContactInformation.ROBOT_ATTACHED if item.held else ContactInformation.WORLD_OBJECT
+            )
+
+        message = ContactInformation(
+            depth=contact.depth,
+            contact_body_1=contact.first,
+            body_type_1=kind(contact.first),
+            contact_body_2=contact.second,
+            body_type_2=kind(contact.second),
+        )
+        message.header.frame_id = self._world.planning_frame
+        base_in_root = posture.pose(Tip(base))[:3]
+        fill_xyz(message.position, (base_in_root @ np.append(contact.point, 1.0)).tolist())
+        fill_xyz(message.normal, (base_in_root[:, :3] @ contact.normal).tolist())
+        return message

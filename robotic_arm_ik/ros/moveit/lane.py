@@ -1,0 +1,53 @@
+"""A further thread for some of a node's callbacks."""
+
+import threading
+from typing import Any
+
+from rclpy.callback_groups import CallbackGroup
+from rclpy.executors import SingleThreadedExecutor
+
+from robotic_arm_ik.ros.node import ArmNode
+from robotic_arm_ik.ros.process import Spinner
+
+
+class Lane(CallbackGroup):
+    """Its callbacks run in order, and neither they nor the node's others wait for each other.
+
+    rclpy's MultiThreadedExecutor would do that too, but it waits on all of the node's entities
+    for each message, which takes longer than most requests do.
+    """
+
+    def __init__(self, node: ArmNode, name: str) -> None:
+        super().__init__()
+        self._node, self._name = node, f"{node.get_name()}/{name}"
+        self._spinner: Spinner | None = None
+
+    def start(self) -> None:
+        """Call once the lane has all of its entities."""
+        self._spinner = Spinner(self._node, _LaneExecutor(self._node, self), self._name)
+
+    def end(self) -> None:
+        if self._spinner is not None:
+            self._spinner.end()
+
+    def can_execute(self, entity: Any) -> bool:
+        return threading.current_thread().name == self._name
+
+    def beginning_execution(self, entity: Any) -> bool:
+        return True
+
+    def ending_execution(self, entity: Any) -> None:
+        pass
+
+
+class _LaneExecutor(SingleThreadedExecutor):
+    def __init__(self, node: ArmNode, lane: Lane) -> None:
+        super().__init__(context=node.context)
+        self._lane_node, self._lane = node, lane
+
+    def get_nodes(self) -> list[ArmNode]:
+        """`add_node` would take the node from its own executor."""
+        return [self._lane_node]
+
+    def can_execute(self, entity: Any) -> bool:
+        return entity.callback_group is self._lane and super().can_execute(entity)

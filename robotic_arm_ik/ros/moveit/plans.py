@@ -1,0 +1,198 @@
+"""plan_kinematic_path and compute_cartesian_path."""
+
+import math
+import re
+import time
+from collections.abc import Callable
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+import numpy as np
+from moveit_msgs.msg import DisplayTrajectory, MotionPlanRequest, RobotState, RobotTrajectory
+
+from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.base.checks import as_number
+from robotic_arm_ik.base.errors import InputError, unknown_name
+from robotic_arm_ik.planning.given_moves import subdivided
+from robotic_arm_ik.planning.groups.catalogue import Group
+from robotic_arm_ik.planning.groups.goals import GoalSearch
+from robotic_arm_ik.planning.groups.moves import GroupMoves, Pace, required
+from robotic_arm_ik.planning.groups.posture import Posture
+from robotic_arm_ik.planning.motion.requests import Outcome, RefusalError
+from robotic_arm_ik.planning.planner import MAX_STOPS
+from robotic_arm_ik.ros.convert import from_pose, to_trajectory
+from robotic_arm_ik.ros.moveit.codes import attempt, fill_code
+from robotic_arm_ik.ros.moveit.constraints import MAX_CONSTRAINTS, read_constraints
+from robotic_arm_ik.ros.moveit.scene_edits import read_posture
+from robotic_arm_ik.ros.moveit.world import World
+from robotic_arm_ik.ros.node import RELIABLE
+from robotic_arm_ik.trajectory.points import controller_points
+from robotic_arm_ik.trajectory.trajectory import Trajectory
+
+# By planner_id: the profile, where empty is the node's, and whether the tip goes straight.
+PLANNERS = {
+    "minimum_snap": ("minimum_snap", False),
+    "constant_acceleration": ("constant_acceleration", False),
+    "line": ("", True),
+    "straight_line": ("", True),
+    "PTP": ("constant_acceleration", False),
+    "LIN": ("", True),
+}
+# OMPL's planners promise only some free path, which a direct move is.
+_ANY_PATH = re.compile(r"^$|RRT|PRM|EST|KPIECE|FMT|SBL|SPARS|STRIDE|PDST|kConfigDefault")
+
+_POINT_INTERVAL = 0.1  # s, as MoveIt's own trajectories have
+_MOST_TIMED_POINTS = 1000
+
+
+class Planned(NamedTuple):
+    group: Group
+    start: Posture
+    move: Trajectory
+    note: str
+
+
+class Plans:
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._display = world.node.create_publisher(
+            DisplayTrajectory, "display_planned_path", RELIABLE
+        )
+
+    def plan_kinematic_path(self, request: Any, response: Any) -> Any:
+        asked, answer = request.motion_plan_request, response.motion_plan_response
+        began, answer.group_name = time.monotonic(), asked.group_name
+
+        def work() -> str:
+            planned = self.plan(asked, self.start(asked.group_name, asked.start_state))
+            answer.trajectory = self.write(planned, answer.trajectory_start)
+            return planned.note
+
+        self.answer("plan_kinematic_path", attempt(self._world.node, work), answer.error_code)
+        answer.planning_time = time.monotonic() - began
+        return response
+
+    def compute_cartesian_path(self, request: Any, response: Any) -> Any:
+        outcome = attempt(self._world.node, lambda: self._follow(request, response))
+        self.answer("compute_cartesian_path", outcome, response.error_code)
+        return response
+
+    def answer(self, source: str, outcome: Outcome, code: Any) -> None:
+        """Humble's codes have no room for words, so a refusal goes to the log too."""
+        world = self._world
+        fill_code(code, outcome)
+        if not outcome.success:
+            world.node.get_logger().error(f"{source} {outcome}", throttle_duration_sec=0.5)
+        if source != "compute_cartesian_path":
+            world.cell.display.show_contacts(outcome.contacts, world.cell.arm.base)
+
+    def present(self) -> Posture:
+        """With a scene that stands still. An edit under way is waited for."""
+        present = self._world.present()
+        with present.scene.transaction():
+            return Posture(present.scene.copy(), present.positions)
+
+    def start(self, group: str, state: RobotState, present: Posture | None = None) -> Posture:
+        joints = self._world.groups[group].joint_names
+        posture = read_posture(self._world, state, present or self.present())
+        self._world.require_known(state, joints)
+        return posture
+
+    def plan(self, request: MotionPlanRequest, start: Posture) -> Planned:
+        world, group = self._world, self._world.groups[request.group_name]
+        if request.trajectory_constraints.constraints or request.reference_trajectories:
+            raise InputError("trajectory_constraints and reference_trajectories are not supported")
+        if len(request.goal_constraints) > MAX_CONSTRAINTS:
+            raise RefusalError("invalid_goal", f"the limit is {MAX_CONSTRAINTS} alternative goals")
+        if request.planner_id not in PLANNERS and not _ANY_PATH.search(request.planner_id):
+            words = unknown_name("planner_id", request.planner_id, PLANNERS)
+            raise RefusalError("unknown_planner", words)
+        profile, straight = PLANNERS.get(request.planner_id, ("", False))
+        allowed = request.allowed_planning_time
+        deadline = time.monotonic() + allowed if allowed > 0 else math.inf
+        goals = [read_constraints(goal, world, start) for goal in request.goal_constraints]
+        moves = self._moves(request, group, start, profile, deadline=deadline)
+        plan = moves.to_goal([goal for goal in goals if goal], straight)
+        return Planned(group, start, required(plan), plan.message)
+
+    def _follow(self, request: Any, response: Any) -> str:
+        world, group = self._world, self._world.groups[request.group_name]
+        start = self.start(request.group_name, request.start_state)
+        link, frame = request.link_name or group.tip.link, request.header.frame_id
+        tip = world.tip(link, start)
+        origin = world.frame(frame, start)
+        max_step = as_number(request.max_step, "max_step", 1e-6)
+        if len(request.waypoints) > MAX_STOPS:
+            raise InputError(f"there are more waypoints than the limit of {MAX_STOPS}")
+        if not request.waypoints:
+            world.write_state(response.start_state, start)
+            return "there are no waypoints"
+        poses = [from_pose(waypoint) for waypoint in request.waypoints]
+        if frame.lstrip("/") in (link, world.prefix + link):  # each is relative to the last
+            poses = list(accumulate(poses, np.matmul))
+        moves = self._moves(request, group, start, "", request.avoid_collisions)
+        plan = moves.along(tip, origin @ np.array(poses))
+        move, arm = plan.trajectory, group.solver(tip).arm
+        assert move is not None
+
+        def steps(times: Array) -> Array:
+            points = arm.fk(move(times))[:, :3, 3]
+            return np.linalg.norm(np.diff(points, axis=0), axis=1) / max_step
+
+        planned = Planned(group, start, move, plan.message)
+        response.solution = self.write(planned, response.start_state, steps)
+        response.fraction = float(plan.fraction)
+        return plan.message
+
+    def _moves(
+        self,
+        request: Any,
+        group: Group,
+        start: Posture,
+        profile: str,
+        avoid_collisions: bool = True,
+        deadline: float = math.inf,
+    ) -> GroupMoves:
+        world, ours = self._world, self._world.motion.planner
+        scene = world.checked_scene(start, group.arm) if avoid_collisions else None
+        kept = read_constraints(request.path_constraints, world, start)
+        search = GoalSearch(group, start, scene, kept, deadline)
+        return GroupMoves(search, ours, self._pace(request, start), profile or ours.profile)
+
+    def _pace(self, request: Any, start: Posture) -> Pace:
+        """Zero means no wish. Humble's Cartesian request has none of these fields."""
+        names = "max_velocity_scaling_factor", "max_acceleration_scaling_factor"
+        velocity, acceleration, speed = (
+            as_number(getattr(request, name, 0.0), name, 0.0)
+            for name in (*names, "max_cartesian_speed")
+        )
+        link = getattr(request, "cartesian_speed_limited_link", "") or getattr(
+            request, "cartesian_speed_end_effector_link", ""
+        )
+        tip = self._world.tip(link, start) if link and speed else None
+        shares = (
+            as_number(share or 1.0, "a scaling factor", 1e-8) for share in (velocity, acceleration)
+        )
+        return Pace(next(shares), next(shares), speed or None, tip)
+
+    def write(
+        self, planned: Planned, state: RobotState, steps: Callable[[Array], Array] | None = None
+    ) -> RobotTrajectory:
+        """The message for a plan, which is also shown in RViz. `state` gets its start."""
+        world, (group, start, move, _) = self._world, planned
+        interval = max(_POINT_INTERVAL, move.duration / _MOST_TIMED_POINTS)
+
+        def shares(times: Array) -> Array:
+            return np.maximum(np.diff(times) / interval, steps(times) if steps else 0.0)
+
+        own = group.joint_names == world.cell.arm.joint_names
+        limits = world.motion.planner.limits if own else group.arm.limits
+        points = controller_points(subdivided(move, shares), limits)
+        message = RobotTrajectory(joint_trajectory=to_trajectory(points, group.joint_names))
+        message.joint_trajectory.header.frame_id = world.planning_frame
+        world.write_state(state, start)
+        if self._display.get_subscription_count():
+            shown = DisplayTrajectory(model_id=start.robot.name, trajectory_start=state)
+            shown.trajectory.append(message)
+            self._display.publish(shown)
+        return message

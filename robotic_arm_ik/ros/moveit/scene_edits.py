@@ -1,0 +1,243 @@
+"""MoveIt's scene messages as edits of a scene."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+
+import numpy as np
+from geometry_msgs.msg import Pose
+from moveit_msgs.msg import (
+    AttachedCollisionObject,
+    CollisionObject,
+    PlanningScene,
+    PlanningSceneWorld,
+    RobotState,
+)
+
+from robotic_arm_ik import lie
+from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.base.checks import as_choice
+from robotic_arm_ik.base.errors import InputError
+from robotic_arm_ik.collision.shapes import Compound, HalfSpace, Shape, parts_of
+from robotic_arm_ik.collision.state import SceneObject
+from robotic_arm_ik.planning.groups.posture import Posture, Tip
+from robotic_arm_ik.planning.motion.requests import RefusalError
+from robotic_arm_ik.ros.convert import xyz, xyzw
+from robotic_arm_ik.ros.moveit.allowed import Rules, read_matrix
+from robotic_arm_ik.ros.moveit.objects import (
+    MoveItShape,
+    Part,
+    has_geometry,
+    placed,
+    read_object,
+    read_subframes,
+    subframes_of,
+)
+from robotic_arm_ik.ros.moveit.world import World, with_joints
+
+_ADDING = (CollisionObject.ADD, CollisionObject.APPEND)
+
+
+class SceneEdit:
+    """Edits the scene of a posture. Run it in a transaction, or on a copy.
+
+    What came from a scene file, a parameter or a marker is removed only by name: a client that
+    clears its own objects must not take the floor from under a real arm.
+    """
+
+    def __init__(self, world: World, posture: Posture, rules: Rules | None = None) -> None:
+        self.posture = posture
+        self.rules = dict(rules or {})  # of the last collision matrix
+        self._world, self._scene = world, posture.scene
+
+    def planning_scene(self, message: PlanningScene) -> None:
+        state, matrix = message.robot_state, message.allowed_collision_matrix
+        self._require_same_links(message)
+        self.posture = with_joints(self.posture, state)
+        if not message.is_diff:
+            self._clear(held=False)
+            if not state.is_diff:
+                self._clear(held=True)
+        self.attached_objects(state)
+        self.world(message.world, is_diff=True)
+        if matrix.entry_names or matrix.default_entry_names or not message.is_diff:
+            rules = read_matrix(matrix, self._scene)
+            for names in self.rules.keys() - rules.keys():
+                self._allow(names, None)
+            self.rules = rules
+        self.apply_rules()
+
+    def world(self, message: PlanningSceneWorld, is_diff: bool = False) -> None:
+        if len(message.octomap.octomap.data):
+            raise InputError("octomaps are not supported; send boxes or meshes instead")
+        if not is_diff:
+            self._clear(held=False)
+        for item in message.collision_objects:
+            self.collision_object(item)
+
+    def attached_objects(self, state: RobotState) -> None:
+        for item in state.attached_collision_objects:
+            self.attached_object(item)
+
+    def collision_object(self, message: CollisionObject) -> None:
+        name, present = message.id, self._scene.objects.get(message.id)
+        with _about(name):
+            if message.operation in _ADDING:
+                touch = present.touch if present and not present.held else frozenset()
+                root = self.posture.robot.root
+                self._scene.add(name, *self._read(message, root), frame=root, touch=touch)
+            elif present is not None and present.held:
+                raise InputError(f"it is held by {present.frame}; detach it first")
+            elif message.operation == CollisionObject.MOVE:
+                self._move(
+                    self._scene.objects[as_choice(name, "object", self._scene.objects)], message
+                )
+            elif message.operation != CollisionObject.REMOVE:
+                raise InputError(
+                    f"operation {message.operation} is not ADD, REMOVE, APPEND or MOVE"
+                )
+            elif not name:
+                self._clear(held=False)
+            elif present is not None:
+                self._remove(name)
+
+    def attached_object(self, message: AttachedCollisionObject) -> None:
+        with _about(message.object.id):
+            if message.object.operation in _ADDING:
+                self._attach(message)
+            elif message.object.operation == CollisionObject.REMOVE:
+                self._detach(message.object.id, message.link_name)
+            else:
+                raise InputError("a held object takes only ADD, APPEND and REMOVE")
+
+    def apply_rules(self) -> None:
+        """Each as soon as the objects that it names are there."""
+        for names, allowed in self.rules.items():
+            if self._scene.allowed.get(names) != allowed:
+                self._allow(names, allowed)
+
+    def _allow(self, names: frozenset[str], allowed: bool | None) -> None:
+        if all(name in self._scene.objects or name in self.posture.robot.links for name in names):
+            first, *others = names
+            self._scene.allow(first, others[0] if others else None, allowed)
+
+    def _attach(self, message: AttachedCollisionObject) -> None:
+        item, links = message.object, self.posture.robot.links
+        link = as_choice(message.link_name, "link", links)
+        present = self._scene.objects.get(item.id)
+        # One list of touch links often serves several grippers, so MoveIt lets unknown ones pass.
+        touch = {link, *message.touch_links} & links.keys()
+        if present is not None and present.held and item.operation == CollisionObject.APPEND:
+            touch |= present.touch
+        if has_geometry(item):
+            shape, pose = self._read(item, link)
+        elif present is not None:
+            shape, pose = present.shape, self._in_link(present, link)
+        else:
+            raise InputError("it has no shapes, and is not in the scene")
+        self._scene.add(item.id, shape, pose, link=link, touch=touch)
+
+    def _detach(self, name: str, link: str) -> None:
+        root = self.posture.robot.root
+        for item in list(self._scene.objects.values()):
+            if item.held and name in ("", item.name):
+                if link in ("", item.frame):
+                    self._scene.add(item.name, item.shape, self._in_link(item, root), frame=root)
+                elif name:
+                    raise InputError(f"it is held by {item.frame}, not by {link}")
+
+    def _read(self, message: CollisionObject, link: str) -> tuple[Shape, Array]:
+        """The object as it is after ADD or APPEND, and its pose in a link."""
+        posture, present = self.posture, self._scene.objects.get(message.id)
+        frame = self._world.frame(message.header.frame_id, posture)
+        centre = np.zeros(4)
+        if message.planes:
+            origins = [pose[:, 3] for pose in posture.robot.link_poses(posture.positions).values()]
+            centre = lie.inverse(frame) @ np.mean(origins, axis=0)
+        parts, in_frame = read_object(message, centre[:3])
+        subframes = read_subframes(message)
+        pose = lie.inverse(posture.pose(Tip(link))) @ frame @ in_frame
+        if present is not None and message.operation == CollisionObject.APPEND:
+            new, pose = pose, self._in_link(present, link)
+            shift = lie.inverse(pose) @ new
+            parts = [*parts_of(present.shape, np.eye(4)), *((s, shift @ at) for s, at in parts)]
+            moved = {name: shift @ at for name, at in subframes.items()}
+            subframes = {**subframes_of(present.shape), **moved}
+        return _shape_like(present, parts, subframes), pose
+
+    def _move(self, item: SceneObject, message: CollisionObject) -> None:
+        shape, root = item.shape, self.posture.robot.root
+        if poses := [*message.primitive_poses, *message.mesh_poses, *message.plane_poses]:
+            shapes = [part for part, _ in parts_of(shape, np.eye(4))]
+            if len(poses) != len(shapes) or any(isinstance(part, HalfSpace) for part in shapes):
+                raise InputError("MOVE takes a pose for each of its shapes, and none for a plane")
+            shape = _shape_like(item, list(zip(shapes, map(placed, poses))), subframes_of(shape))
+        pose = self._world.frame(message.header.frame_id, self.posture) @ placed(message.pose)
+        self._scene.add(item.name, shape, pose, frame=root, touch=item.touch)
+
+    def _in_link(self, item: SceneObject, link: str) -> Array:
+        pose = self.posture.pose(Tip(item.frame, item.pose))
+        return lie.inverse(self.posture.pose(Tip(link))) @ pose
+
+    def _clear(self, held: bool) -> None:
+        for name, item in self._scene.objects.items():
+            if item.held == held and isinstance(item.shape, MoveItShape):
+                self._remove(name)
+
+    def _remove(self, name: str) -> None:
+        self._scene.remove(name)
+        self.rules = {names: rule for names, rule in self.rules.items() if name not in names}
+
+    def _require_same_links(self, message: PlanningScene) -> None:
+        for link in message.link_scale:
+            if not abs(link.scale - 1) < 1e-9:
+                raise InputError(
+                    f"{link.link_name} has a scale of {link.scale:g}; only 1 is supported"
+                )
+        for link in message.link_padding:
+            if not link.padding <= self._scene.padding + 1e-9:
+                raise InputError(
+                    f"{link.link_name} has a padding of {link.padding:g} m; "
+                    "set the parameter padding to at least that"
+                )
+
+
+def read_posture(world: World, state: RobotState, present: Posture | None = None) -> Posture:
+    """A request's state: what it leaves out is as it is now, and what the arm holds stays held."""
+    posture = with_joints(present or world.present(), state)
+    for transform in state.multi_dof_joint_state.transforms:
+        if any(xyz(transform.translation)) or any(xyzw(transform.rotation)[:3]):
+            raise RefusalError("invalid_state", "a moved planar or floating joint is not supported")
+    if state.attached_collision_objects:
+        posture = replace(posture, scene=posture.scene.copy())
+        SceneEdit(world, posture).attached_objects(state)
+    return posture
+
+
+def read_fixed_frames(message: PlanningScene, planning_frame: str) -> dict[str, Array]:
+    """MoveIt names the frame in the header, and the planning frame as the child."""
+    frames = {}
+    for fixed in message.fixed_frame_transforms:
+        if fixed.child_frame_id == planning_frame:
+            pose = placed(Pose(orientation=fixed.transform.rotation))
+            frames[fixed.header.frame_id] = lie.pose(xyz(fixed.transform.translation)) @ pose
+    return frames
+
+
+def _shape_like(
+    present: SceneObject | None, parts: list[Part], subframes: Mapping[str, Array]
+) -> Shape:
+    """An object that was not MoveIt's does not become so by being sent back."""
+    if present is None or isinstance(present.shape, MoveItShape):
+        return MoveItShape(parts, subframes)
+    return Compound(parts)
+
+
+@contextmanager
+def _about(name: str) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise InputError(f"object {name!r:.60}: {error}") from None
+    except RefusalError as refusal:
+        raise RefusalError(refusal.outcome.code, f"object {name!r:.60}: {refusal}") from None

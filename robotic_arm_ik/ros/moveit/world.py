@@ -1,0 +1,142 @@
+"""What requests refer to by name: groups, frames, links and the robot's state."""
+
+from dataclasses import fields
+
+from moveit_msgs.msg import AttachedCollisionObject, RobotState
+
+from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.base.errors import InputError, unknown_name
+from robotic_arm_ik.collision.scene import Scene
+from robotic_arm_ik.model.arm import Arm
+from robotic_arm_ik.planning.groups.catalogue import Catalogue, SolverOptions
+from robotic_arm_ik.planning.groups.posture import Posture, Tip
+from robotic_arm_ik.planning.motion.motion import Motion
+from robotic_arm_ik.planning.motion.requests import RefusalError
+from robotic_arm_ik.ros.moveit.codes import refused_as
+from robotic_arm_ik.ros.moveit.objects import subframes_of, write_object
+from robotic_arm_ik.ros.node import ArmNode, Settings
+from robotic_arm_ik.ros.trajectory_node import TrajectoryNode
+
+_LARGEST_POSITION = 1e6
+
+
+class World:
+    """Poses are in the root link's frame, which is MoveIt's planning frame."""
+
+    groups: Catalogue
+
+    def __init__(self, node: ArmNode, trajectory_node: TrajectoryNode) -> None:
+        self.node, self.trajectory_node, self.cell = node, trajectory_node, trajectory_node.cell
+        self.prefix: str = node.settings["frame_prefix"]
+        self.fixed_frames: dict[str, Array] = {}  # from planning scenes
+        self.scene_fault = ""  # why move_group's scene could not be taken over
+
+    def configure(self, settings: Settings) -> None:
+        options = SolverOptions(**{f.name: settings[f.name] for f in fields(SolverOptions)})
+        groups = Catalogue(self.cell.arm, self.cell.scene.srdf, options)
+        for group in (groups[name] for name in groups.own):
+            group.solver(group.tip).warm_up()
+        self.groups = groups
+
+    @property
+    def motion(self) -> Motion:
+        assert self.cell.motion is not None
+        return self.cell.motion
+
+    @property
+    def planning_frame(self) -> str:
+        return self.prefix + self.cell.arm.robot.root
+
+    def present(self) -> Posture:
+        return Posture(self.cell.scene, self.cell.joints.positions())
+
+    def checked_scene(self, posture: Posture, arm: Arm) -> Scene | None:
+        if not self.node.settings["check_collisions"]:
+            return None
+        if self.scene_fault:
+            raise RefusalError("no_scene", self.scene_fault)
+        return posture.scene_for(arm)
+
+    def require_known(self, state: RobotState, joints: list[str]) -> None:
+        """Joints that a request leaves out must have been measured just now."""
+        missing = [name for name in joints if name not in state.joint_state.name]
+        if missing:
+            max_age = self.node.settings["max_joint_state_age"]
+            max_age = float("inf") if self.motion.rules.open_loop else max_age
+            self.cell.joints.require(missing, self.node.now(), max_age)
+
+    def tip(self, name: str, posture: Posture) -> Tip:
+        """A link, a held object, or a held object's subframe."""
+        links = posture.robot.links
+        if name in links:
+            return Tip(name)
+        tip = self._carried(name, posture, held_only=True)
+        if tip is None:
+            raise RefusalError("invalid_link", unknown_name("link", name, links))
+        return tip
+
+    def frame(self, name: str, posture: Posture) -> Array:
+        """The robot's own frames are taken from the posture, and others from the latest TF."""
+        name = name.lstrip("/") or posture.robot.root
+        if tip := self._carried(name, posture, held_only=False):
+            return posture.pose(tip)
+        with refused_as("unknown_frame"):
+            try:
+                in_base = self.cell.frame_in_base(name, 0.0, self.node)
+            except InputError:
+                if name in self.fixed_frames:
+                    return self.fixed_frames[name]
+                raise
+        return self.present().pose(Tip(self.cell.arm.base)) @ in_base
+
+    def _carried(self, name: str, posture: Posture, held_only: bool) -> Tip | None:
+        for link in (name, name.removeprefix(self.prefix)):
+            if link in posture.robot.links:
+                return Tip(link)
+        objects = posture.scene.objects
+        owner, _, subframe = (name, "", "") if name in objects else name.rpartition("/")
+        item = objects.get(owner)
+        if item is None or (held_only and not item.held):
+            return None
+        if not subframe:
+            return Tip(item.frame, item.pose)
+        offset = subframes_of(item.shape).get(subframe)
+        return None if offset is None else Tip(item.frame, item.pose @ offset)
+
+    def write_state(self, state: RobotState, posture: Posture, with_held: bool = True) -> None:
+        """All joints that move, mimics too."""
+        robot, joints = posture.robot, state.joint_state
+        moving = [joint for joint in robot.joints.values() if joint.moves]
+        joints.header.frame_id = self.planning_frame
+        joints.name.extend(joint.name for joint in moving)
+        joints.position.extend(robot.joint_value(joint, posture.positions) for joint in moving)
+        if with_held:
+            state.attached_collision_objects = self.held_objects(posture.scene)
+        state.is_diff = not with_held
+
+    def held_objects(self, scene: Scene) -> list[AttachedCollisionObject]:
+        return [
+            AttachedCollisionObject(
+                link_name=item.frame,
+                object=write_object(name, item.shape, item.pose, self.prefix + item.frame),
+                touch_links=sorted(item.touch),
+            )
+            for name, item in scene.objects.items()
+            if item.held
+        ]
+
+
+def with_joints(posture: Posture, state: RobotState) -> Posture:
+    """Other robots' joints may come along, as they do in joint_states."""
+    names, positions, robot = state.joint_state.name, state.joint_state.position, posture.robot
+    if len(names) != len(positions):
+        raise RefusalError("invalid_state", f"{len(names)} joints have {len(positions)} positions")
+    if not names:
+        return posture
+    given = {name: value for name, value in zip(names, positions) if name in robot.drivers}
+    if not given and robot.joints.keys().isdisjoint(names):
+        raise RefusalError("invalid_state", unknown_name("joint", names[0], robot.drivers))
+    for name, value in given.items():
+        if not abs(value) < _LARGEST_POSITION:
+            raise RefusalError("invalid_state", f"the state has {name} at {value}")
+    return Posture(posture.scene, {**posture.positions, **given})

@@ -1,0 +1,87 @@
+"""moveit_bridge: MoveIt's services, actions and scene topics, in place of move_group or beside it.
+
+This module imports without moveit_msgs, so that it can say what to install.
+"""
+
+import sys
+import time
+from typing import TYPE_CHECKING
+
+from std_msgs.msg import String
+
+from robotic_arm_ik.ros.moveit import require_moveit_msgs
+from robotic_arm_ik.ros.node import LATCHED, ArmNode, Settings
+from robotic_arm_ik.ros.trajectory_node import TrajectoryNode
+
+if TYPE_CHECKING:
+    from robotic_arm_ik.ros.moveit.lane import Lane
+
+_DISCOVERY = 1.5  # s for which we look for a move_group before taking its names
+_WATCH_PERIOD = 0.5  # s
+
+
+class MoveItBridge(ArmNode):
+    def __init__(self, trajectory_node: TrajectoryNode) -> None:
+        require_moveit_msgs()
+        from robotic_arm_ik.ros.moveit.scene_server import SceneEditor
+        from robotic_arm_ik.ros.moveit.world import World
+
+        super().__init__("moveit_bridge")
+        cell = trajectory_node.cell
+        cell.join(self, self._on_load)
+        self._world = World(self, trajectory_node)
+        self._editor = SceneEditor(self._world)
+        self._lanes: list[Lane] = []
+        self._born, self._loaded = time.monotonic(), False
+        self._is_beside = self.settings["moveit"] == "beside"
+        if self._is_beside:
+            cell.scene_problem = "move_group's planning scene has not been read; is it running?"
+        if not (self.settings["srdf"] or self.settings["robot_description_semantic"]):
+            topic = "robot_description_semantic"
+            cell.node.create_subscription(String, topic, lambda m: cell.use_srdf(m.data), LATCHED)
+        self._watch = self.create_timer(_WATCH_PERIOD, self._look, clock=self.steady_clock)
+
+    def _on_load(self) -> None:
+        self.apply(self.settings)
+        self._editor.restore_rules()
+        self._loaded = True
+        if self.ready:
+            self._announce()
+
+    def apply(self, settings: Settings) -> None:
+        self._world.configure(settings)
+
+    def _look(self) -> None:
+        from robotic_arm_ik.ros.moveit.beside import serve_beside
+        from robotic_arm_ik.ros.moveit.in_place import find_rival, serve_in_place
+
+        if not self._is_beside and (rival := find_rival(self)):
+            self.fatal = f"{rival}, so moveit_bridge cannot take its place; use moveit:=beside"
+            return
+        has_looked = self._is_beside or time.monotonic() - self._born > _DISCOVERY
+        if self._loaded and has_looked and not self._lanes:
+            serve = serve_beside if self._is_beside else serve_in_place
+            self._lanes = serve(self._world, self._editor)
+            for lane in self._lanes:
+                lane.start()
+            self._announce()
+        if self._lanes and self._is_beside:
+            self._watch.cancel()
+
+    def _announce(self) -> None:
+        place = "beside" if self._is_beside else "in place of"
+        self.announce_ready(f"{place} move_group; groups: {', '.join(self._world.groups.names)}")
+
+    def wind_down(self) -> None:
+        for lane in self._lanes:
+            lane.end()
+
+
+def main() -> int:
+    from robotic_arm_ik.ros import arm_nodes
+
+    return arm_nodes.main(with_bridge=True)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
