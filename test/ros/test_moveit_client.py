@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 
 pytest.importorskip("moveit_msgs")
-pymoveit2 = pytest.importorskip("pymoveit2")
+pytest.importorskip("pymoveit2")
 
 from moveit_msgs.msg import PlanningScene
+from pymoveit2 import MoveIt2
 from support.arms import load
 from support.graph import Probe, Processes, positions_of
 from support.moveit import Code, apply_scene, get_scene, spinning
@@ -31,9 +32,7 @@ def graph(request):
         )
         with spinning(namespace, "user") as node:
             client, by_action = (
-                pymoveit2.MoveIt2(
-                    node, arm.joint_names, "base_link", "tool0", use_move_group_action=flag
-                )
+                MoveIt2(node, arm.joint_names, "base_link", "tool0", use_move_group_action=flag)
                 for flag in (False, True)
             )
             for each in (client, by_action):

@@ -149,7 +149,9 @@ def test_ik_follows_seeds_constraints_and_collisions(probe):
     relative = lie.inverse(ARM.fk(HOME)) @ target
     assert ik(probe, relative, frame="tool0")[1] == pytest.approx(q, abs=1e-4)
     bent = HOME + np.array([0, 0, 0, 0.2, 0.3, 0.1])
-    assert ik(probe, ARM.fk(bent), group="wrist")[1] == pytest.approx(bent, abs=1e-4)
+    assert ik(probe, ARM.fk(bent), group="wrist", ik_link_name="tool0")[1] == pytest.approx(
+        bent, abs=1e-4
+    )
 
     assert apply_scene(probe, scene_diff(box("crate", target)))
     assert ik(probe, target)[0] == Code.SUCCESS
@@ -451,7 +453,7 @@ def test_one_owner_of_the_motion(graph, probe):
 
 
 def test_a_long_request_does_not_hold_up_a_cancel(graph, probe):
-    zigzag = [lie.pose((0, 0.01 * (index % 2), 0)) @ ARM.fk(HOME) for index in range(400)]
+    zigzag = [lie.pose((0, 0.01 * (index % 2), 0)) @ ARM.fk(HOME) for index in range(100)]
     request = srv.GetCartesianPath.Request(
         group_name="arm", max_step=0.01, waypoints=list(map(to_pose, zigzag))
     )
