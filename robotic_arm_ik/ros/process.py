@@ -42,7 +42,7 @@ def run(make_nodes: Callable[[], Sequence[ArmNode]]) -> int:
     for message in errors:
         print(f"error: {message}", file=sys.stderr)
     if not all(ended):  # still compiling
-        _leave_at_once()
+        os._exit(2 if errors else 0)
     for node in nodes:
         node.destroy_node()
     rclpy.shutdown()
@@ -79,7 +79,7 @@ class Spinner:
 
     def end(self) -> bool:
         self._running = False
-        self._executor.wake()
+        self._executor.create_task(lambda: None)  # after a mere wake, spin_once waits on
         self._thread.join(timeout=1.0)
         return not self._thread.is_alive()
 
