@@ -5,8 +5,8 @@ import sys
 import rclpy
 from control_msgs.msg import JointTrajectoryControllerState
 from geometry_msgs.msg import PoseStamped, TransformStamped, TwistStamped
-from rclpy.executors import ExternalShutdownException
 from rclpy.qos import qos_profile_sensor_data as best_effort
+from rclpy.signals import SignalHandlerOptions
 from sensor_msgs.msg import JointState
 from tf2_msgs.msg import TFMessage
 
@@ -62,10 +62,7 @@ def listener(node):
 
 if __name__ == "__main__":
     kind, namespace = sys.argv[1:]
-    rclpy.init(args=[])
+    rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
     baseline = rclpy.create_node(kind, namespace=namespace)
     {f.__name__: f for f in (republisher, driver, broadcaster, listener)}[kind](baseline)
-    try:
-        rclpy.spin(baseline)
-    except (KeyboardInterrupt, ExternalShutdownException):
-        sys.exit(0)
+    rclpy.spin(baseline)

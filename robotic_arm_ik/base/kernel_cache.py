@@ -37,7 +37,8 @@ class _SourceKeyedCache(FunctionCache):
     def load_overload(self, signature: Any, context: Any) -> Any:
         compiled = None
         with suppress(Exception):  # a damaged entry is compiled again
-            compiled = super().load_overload(signature, context)
+            # Numba's own method first loads all that compiling needs, which takes half a second.
+            compiled = self._load_overload(signature, context)
         if compiled is None:
             _announce_compiling()
         return compiled

@@ -12,6 +12,7 @@ FilePath = str | PathLike[str]
 
 MAX_TEXT_BYTES = 8_000_000
 
+_FIRST_READ = 1 << 20  # a read reserves all that it asks for, and most files are small
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -24,7 +25,9 @@ _DECLARED_ENCODING = re.compile(rb"\s*<\?xml[^>]*encoding\s*=\s*[\"']([\w.-]+)")
 def read_bytes(path: FilePath, limit: int) -> bytes:
     try:
         with Path(path).expanduser().open("rb") as file:
-            content = file.read(limit + 1)
+            content = file.read(min(_FIRST_READ, limit + 1))
+            if len(content) == _FIRST_READ:
+                content += file.read(limit + 1 - _FIRST_READ)
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", None) or error
         raise FileError(f"{path}: cannot be read: {reason}") from None

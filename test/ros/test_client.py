@@ -1,9 +1,10 @@
+import re
 import threading
 
 import numpy as np
 import pytest
 from support.arms import load
-from support.graph import Probe
+from support.graph import ROOT, Probe
 
 from examples.chess import TRAVEL_HEIGHT, above, play
 from robotic_arm_ik import InputError, lie
@@ -57,3 +58,12 @@ def test_without_nodes_it_says_so(namespace):
     with ArmClient(namespace, timeout=0.2) as client:
         for outcome in (client.move_to(np.eye(4)), client.stop(), client.grip(0.0)):
             assert (outcome.state, outcome.code) == ("failed", "no_answer")
+
+
+def test_the_manuals_client_example(processes):
+    processes.start_graph()
+    processes.wait_ready()
+    (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/real-arm.md").read_text(), re.S)
+    printed = []
+    exec(example, {"print": printed.append})
+    assert [outcome.state for outcome in printed] == ["succeeded", "succeeded"]

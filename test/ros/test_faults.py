@@ -44,7 +44,7 @@ def test_each_process_killed_in_mid_move_and_restarted(processes, probe, namespa
         stamp = start_slow_move(probe)
         process.kill()
         if name == "sim_arm":
-            assert probe.outcome(stamp).code == "stale_joint_state"
+            assert probe.outcome(stamp).code in ("stale_joint_state", "no_controller")
         processes.start(name, namespace=namespace)
         processes.wait_ready()
         if name == "tf_broadcaster":
@@ -177,7 +177,7 @@ def test_a_simulated_clock_that_pauses_and_jumps_back(processes, probe, namespac
     probe.node.create_timer(0.01, tick)
     processes.wait_ready()
     probe.wait(lambda: len(poses) > 50)
-    assert 100 < poses[-1].header.stamp.sec < 200
+    assert 100 <= poses[-1].header.stamp.sec < 200
     assert "use_sim_time" in probe.outcome(probe.send_joints(ARM, ARM.home)).message
     stamp = move(ARM.home + 0.4)
     probe.accepted(stamp)

@@ -182,8 +182,12 @@ class Probe:
     def joints(self, arm):
         """The arm's joints, from a state that is newer than this call."""
         now, states = time.time(), self.heard["joint_states"]
-        self.wait(lambda: states and seconds(states[-1].header.stamp) > now)
-        return positions_of(arm, states[-1])
+        self.wait(lambda: len(states) > 3 and seconds(states[-1].header.stamp) > now)
+        q = np.full(arm.dof, np.nan)
+        for state in states[-4:]:  # a driver may split its joints over several messages
+            part = positions_of(arm, state)
+            q = np.where(np.isnan(part), q, part)
+        return q
 
     def trace(self, arm, since):
         """The times and positions of the joint states after a time."""
