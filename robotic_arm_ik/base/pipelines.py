@@ -24,7 +24,7 @@ _USABLE = all(
 _FINISHED = count()
 
 if not hasattr(Record([], 0, True), "bitwidth"):  # Ubuntu 22.04's Numba, for nested records
-    Record.bitwidth = property(lambda record: 8 * record.size)
+    Record.bitwidth = property(lambda record: 8 * record.size)  # type: ignore[assignment]
 
 
 class _Library(JITCodeLibrary):
