@@ -43,7 +43,7 @@ class Controls:
                 self._add_button("", partial(session.pick, index), visible=False)
                 for index in range(MOST_BRANCHES)
             ]
-        self._numbers = np.zeros(6)  # as the fields last held them
+        self._numbers = self._exact = np.zeros(6)  # as the fields last held them, and unrounded
         self._typed: Array | None = None
 
     def _add_moving(self) -> None:
@@ -93,9 +93,9 @@ class Controls:
     def _on_numbers(self, _: object) -> None:
         """The fields are rounded, so those that were not edited keep their exact values."""
         numbers = np.array([*self._position.value, *self._rotation.value], dtype=float)
-        exact = _numbers(self._session.target)
-        self._numbers, numbers = numbers, np.where(numbers == self._numbers, exact, numbers)
-        self._session.aim(lie.pose(numbers[:3], rpy=np.radians(numbers[3:])), typed=True)
+        exact = np.where(numbers == self._numbers, self._exact, numbers)
+        self._numbers, self._exact = numbers, exact
+        self._session.aim(lie.pose(exact[:3], rpy=np.radians(exact[3:])), typed=True)
         self._typed = self._session.target
 
     def _on_method(self, method: str) -> None:
@@ -109,7 +109,7 @@ class Controls:
     def show_target(self, target: Array) -> None:
         if target is self._typed:  # rewriting a field would fight the typing
             return
-        numbers = _numbers(target)
+        self._exact = numbers = np.hstack((target[:3, 3], np.degrees(lie.rpy(target))))
         self._numbers = np.hstack((numbers[:3].round(3), numbers[3:].round(1))) + 0.0
         _set(self._position, tuple(self._numbers[:3].tolist()))
         _set(self._rotation, tuple(self._numbers[3:].tolist()))
@@ -133,7 +133,3 @@ class Controls:
 def _set(control: Any, value: object) -> None:
     if control.value != value:
         control.value = value
-
-
-def _numbers(pose: Array) -> Array:
-    return np.hstack((pose[:3, 3], np.degrees(lie.rpy(pose))))

@@ -9,13 +9,14 @@ from viser.transforms import SO3
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.model.arm import Arm
-from robotic_arm_ik.view.surfaces import Color, Surface, merged
+from robotic_arm_ik.view.mesh_colors import Color
+from robotic_arm_ik.view.surfaces import Surface, merged
 
 Poses = Mapping[str, Array]  # by link, in the root's frame
 
 _GHOST_SIZE = 0.97  # so that a solid link hides a ghost in the same place, without flicker
-_GHOST_CELLS = 20  # along a mesh's longest side
-_FEW_TRIANGLES = 1500
+_GHOST_CELLS = 24  # along a link's longest side
+_FEW_TRIANGLES = 4000
 
 
 def place(node: viser.SceneNodeHandle, pose: Array) -> None:
@@ -68,7 +69,7 @@ class Ghosts:
         }
 
     def _add(self, name: str, link: str, parts: list[Surface]) -> viser.BatchedMeshHandle:
-        body = merged([_shrunk(_coarse(part)) for part in parts])
+        body = merged([_shrunk(part) for part in _coarse(parts)])
         batch = self._scene.add_batched_meshes_simple(
             name,
             body.vertices,
@@ -107,17 +108,18 @@ class Ghosts:
                 batch.batched_opacities = opacities[owners].astype(np.float32)
 
 
-def _coarse(surface: Surface) -> Surface:
+def _coarse(parts: list[Surface]) -> list[Surface]:
     """Merges the vertices in each cell of a grid: eight copies of a maker's mesh draw slowly."""
+    surface = merged(parts)
     if len(surface.faces) <= _FEW_TRIANGLES:
-        return surface
+        return parts
     vertices = surface.vertices
     cells = np.floor(vertices * _GHOST_CELLS / (np.ptp(vertices, axis=0).max() or 1.0))
     owner = np.unique(cells, axis=0, return_inverse=True)[1].ravel()
     sums = np.column_stack([np.bincount(owner, coordinate) for coordinate in vertices.T])
     faces = owner[surface.faces]
     has_area = (faces != np.roll(faces, 1, axis=1)).all(axis=1)
-    return Surface(sums / np.bincount(owner)[:, None], faces[has_area])
+    return [Surface(sums / np.bincount(owner)[:, None], faces[has_area])]
 
 
 def _shrunk(surface: Surface) -> Surface:

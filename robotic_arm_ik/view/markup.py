@@ -1,5 +1,6 @@
 """The few pieces of HTML in the browser view. Names come from files, so all text is escaped."""
 
+import re
 from collections.abc import Iterable
 from html import escape
 
@@ -14,6 +15,7 @@ def status_box(status: Status) -> str:
     """Its height is fixed, or the buttons below would move under the pointer."""
     color = ",".join(map(str, TONES[status.tone]))
     words = status.words[:1].upper() + status.words[1:]
+    words = re.sub(r"(?<=\d) (?=[ms]\b)", "\N{NO-BREAK SPACE}", words)  # before a unit
     return (
         f'<div role="status" style="margin:4px 10px 10px;padding:7px 10px;height:84px;'
         f"box-sizing:border-box;overflow:auto;border-radius:4px;font-size:12px;line-height:1.4;"

@@ -13,8 +13,9 @@ from robotic_arm_ik.trajectory.trajectory import Trajectory
 from robotic_arm_ik.view.drive import Obstacle
 from robotic_arm_ik.view.figures import Ghosts, SolidFigure, place, pose_of
 from robotic_arm_ik.view.markup import TONES
+from robotic_arm_ik.view.mesh_colors import Color
 from robotic_arm_ik.view.session import Branch, Tone
-from robotic_arm_ik.view.surfaces import Color, link_surfaces, of_shape
+from robotic_arm_ik.view.surfaces import link_surfaces, of_shape
 
 _BRANCH_COLORS = (
     (43, 108, 176),
@@ -26,8 +27,8 @@ _BRANCH_COLORS = (
     (214, 120, 30),
     (160, 104, 76),
 )
-_COLLIDING, _PATH, _OBSTACLE = (140, 144, 150), (224, 123, 34), (110, 160, 130)
-_FAINT, _PREVIEW = 0.26, 0.5  # opacities
+_COLLIDING, _PATH, _OBSTACLE = (140, 144, 150), (43, 108, 176), (110, 160, 130)
+_FAINT, _PREVIEW = 0.22, 0.5  # opacities
 _PATH_POINTS = 60
 _VIEWPOINT = np.array([0.6, -1.35, 0.5])  # from what is looked at, in arm lengths
 

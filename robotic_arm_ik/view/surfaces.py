@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import trimesh
 from trimesh import creation
 
 from robotic_arm_ik.base.arrays import Array, IntArray
-from robotic_arm_ik.base.errors import InputError
+from robotic_arm_ik.base.errors import FileError, InputError
 from robotic_arm_ik.collision.mesh import Mesh
 from robotic_arm_ik.collision.mesh_files import read_mesh
 from robotic_arm_ik.collision.shapes import Box, Capsule, Cylinder, Shape, Sphere
@@ -17,12 +18,12 @@ from robotic_arm_ik.model import outline
 from robotic_arm_ik.model.arm import Arm
 from robotic_arm_ik.model.packages import find_file
 from robotic_arm_ik.model.robot import Geometry, Joint
+from robotic_arm_ik.view.mesh_colors import Color, part_colors
 
-Color = tuple[int, int, int]
-
-_PLAIN = ((222, 226, 232), (158, 170, 186))  # by turns, for links that name no colour
+_PLAIN = ((222, 226, 232), (112, 130, 156))  # by turns, for links that name no colour
 _STICK, _JOINT = (196, 203, 214), (58, 96, 150)
 _STICK_RADIUS = 0.02  # of the arm's length
+_ROUND = {"sphere": Sphere, "cylinder": Cylinder, "capsule": Capsule}
 _FLOOR = (4.0, 4.0, 0.002)  # m
 
 
@@ -34,6 +35,9 @@ class Surface:
 
     def placed(self, pose: Array, color: Color) -> "Surface":
         return Surface(self.vertices @ pose[:3, :3].T + pose[:3, 3], self.faces, color)
+
+
+Part = tuple[Surface, Color | None]  # of a mesh file
 
 
 def merged(surfaces: list[Surface]) -> Surface:
@@ -50,13 +54,14 @@ def link_surfaces(arm: Arm) -> tuple[dict[str, list[Surface]], dict[str, str]]:
     A link shows its visuals, or else its collision shapes, or else sticks to its joints.
     """
     robot = arm.robot
-    read = cache(lambda address: Surface(*read_mesh(find_file(address, robot.folder))))
+    read = cache(lambda address: _read(find_file(address, robot.folder)))
     surfaces: dict[str, list[Surface]] = {}
     faults: dict[str, str] = {}
     for number, (name, link) in enumerate(robot.links.items()):
         for shapes in filter(None, (link.visuals, link.collisions)):
             try:
-                surfaces[name] = [_of_geometry(s, read, _PLAIN[number % 2]) for s in shapes]
+                plain = _PLAIN[number % 2]
+                surfaces[name] = [part for s in shapes for part in _of_geometry(s, read, plain)]
                 break
             except InputError as error:
                 faults.setdefault(name, str(error))
@@ -75,21 +80,37 @@ def _bears_weight(arm: Arm, joint: Joint) -> bool:
     return joint in arm.joints or joint in arm.robot.joints_to(arm.base)
 
 
-def _of_geometry(geometry: Geometry, read: Callable[[str], Surface], plain: Color) -> Surface:
-    if geometry.kind == "mesh":
-        mesh, is_mirrored = read(geometry.filename), np.prod(geometry.size) < 0
-        if not (len(mesh.faces) and np.isfinite(mesh.vertices).all()):
-            raise InputError(f"{geometry.filename} has no triangles, or some that are not finite")
-        surface = Surface(mesh.vertices * geometry.size, mesh.faces[:, :: -1 if is_mirrored else 1])
-    elif geometry.kind == "box":
-        surface = of_shape(Box(geometry.size))
-    else:
-        kinds = {"sphere": Sphere, "cylinder": Cylinder, "capsule": Capsule}
-        surface = of_shape(kinds[geometry.kind](*geometry.size))
-    if geometry.color is None:
-        return surface.placed(geometry.origin, plain)
-    red, green, blue = (round(255 * min(max(part, 0.0), 1.0)) for part in geometry.color[:3])
-    return surface.placed(geometry.origin, (red, green, blue))
+def _read(path: Path) -> list[Part]:
+    vertices, faces = read_mesh(path)
+    if not (len(faces) and np.isfinite(vertices).all()):
+        raise FileError(f"{path}: it has no triangles, or some that are not finite")
+    colors = part_colors(path)
+    if sum(count for count, _ in colors) != len(faces):
+        return [(Surface(vertices, faces), None)]
+    parts = []
+    for count, color in colors:
+        used, own = np.unique(faces[:count], return_inverse=True)
+        parts.append((Surface(vertices[used], own.reshape(-1, 3)), color))
+        faces = faces[count:]
+    return [part for part in parts if len(part[0].faces)]
+
+
+def _of_geometry(
+    geometry: Geometry, read: Callable[[str], list[Part]], plain: Color
+) -> list[Surface]:
+    """A mesh's own colours come before the description's."""
+    if geometry.color is not None:
+        red, green, blue = (round(255 * min(max(part, 0.0), 1.0)) for part in geometry.color[:3])
+        plain = red, green, blue
+    size, origin = geometry.size, geometry.origin
+    if geometry.kind != "mesh":
+        shape = Box(size) if geometry.kind == "box" else _ROUND[geometry.kind](*size)
+        return [of_shape(shape).placed(origin, plain)]
+    winding = -1 if np.prod(size) < 0 else 1  # a mirror image is inside out
+    return [
+        Surface(mesh.vertices * size, mesh.faces[:, ::winding]).placed(origin, color or plain)
+        for mesh, color in read(geometry.filename)
+    ]
 
 
 def of_shape(shape: Shape) -> Surface:

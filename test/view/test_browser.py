@@ -88,6 +88,17 @@ def test_a_target_out_of_reach_is_told_in_words(page):
     wait_for_status(page, "Arrived")
 
 
+def test_typed_angles_count_as_typed_past_a_right_angle_of_pitch(page):
+    for index, value in {2: 0.9, 4: -100, 5: 10}.items():
+        before = page.get_by_role("status").inner_text()
+        target_field(page, index).fill(str(value))
+        page.get_by_role("status").filter(has_text="Arrived", has_not_text=before[-6:]).wait_for()
+    page.get_by_role("button", name="Back to the tool").click()
+    wait_for_status(page, "on the tool")
+    angles = [float(target_field(page, index).input_value()) for index in (3, 4, 5)]
+    assert angles == [0, -80, -170]  # the same turn as 180, -100, 10
+
+
 def test_the_solver_and_the_profile_can_be_chosen(page):
     choose(page, "Solver", "ccd")
     wait_for_status(page, "ccd method")

@@ -73,6 +73,10 @@ def test_a_makers_meshes_are_read():
     surfaces, unread = link_surfaces(Arm.from_urdf(files("UR5 meshes")[0]))
     assert not unread
     assert 0.425 < solid(merged(surfaces["upper_arm_link"])).extents.max() < 0.6
+    assert any(
+        part.color[2] > part.color[0] + 20 for part in surfaces["upper_arm_link"]
+    )  # blue caps
+    assert len({part.color for part in surfaces["upper_arm_link"]}) > 1
 
 
 @pytest.mark.parametrize("name", ALL_NAMES)
