@@ -41,7 +41,13 @@ class Driver:
         self._ticks.cancel()
         if not self.output.streams:
             topic = under_controller(settings, "controller_state")
-            node.create_subscription(JointTrajectoryControllerState, topic, self._on_state, NEWEST)
+            node.create_subscription(
+                JointTrajectoryControllerState,
+                topic,
+                self._on_state,
+                NEWEST,
+                callback_group=cell.feedback,
+            )
 
     def load(self, planner: Planner) -> None:
         """For a new robot. A latch outlasts the description."""

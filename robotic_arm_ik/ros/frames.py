@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from rclpy.callback_groups import CallbackGroup
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.serialization import deserialize_message
@@ -21,13 +22,17 @@ _UNREAD_MESSAGES = 2000
 class FrameListener:
     """Keeps /tf as bytes until a frame is asked for: most targets never need it."""
 
-    def __init__(self, node: Node) -> None:
+    def __init__(self, node: Node, group: CallbackGroup | None = None) -> None:
         self._tree, self._clock = FrameTree(), node.get_clock()
         self._last_received = 0.0
         self._unread: deque[tuple[float, bytes]] = deque(maxlen=_UNREAD_MESSAGES)
         self._lock = threading.Lock()
-        node.create_subscription(TFMessage, "/tf", self._on_moving, _MOVING, raw=True)
-        node.create_subscription(TFMessage, "/tf_static", self._on_static, _STATIC)
+        node.create_subscription(
+            TFMessage, "/tf", self._on_moving, _MOVING, raw=True, callback_group=group
+        )
+        node.create_subscription(
+            TFMessage, "/tf_static", self._on_static, _STATIC, callback_group=group
+        )
 
     @contextmanager
     def tree(self, since: float = 0.0) -> Iterator[FrameTree]:

@@ -14,6 +14,7 @@ from robotic_arm_ik.planning.motion.requests import Outcome, RefusalError, State
 from robotic_arm_ik.planning.targets import TargetSolver
 from robotic_arm_ik.ros.convert import seconds
 from robotic_arm_ik.ros.description import describe
+from robotic_arm_ik.ros.lane import Lane
 from robotic_arm_ik.ros.node import RELIABLE, STATUS, ArmNode, Settings
 from robotic_arm_ik.ros.process import run
 from robotic_arm_ik.ros.status import StatusPublisher, read_status, request_stamp, require_fresh
@@ -36,7 +37,11 @@ class IkNode(ArmNode):
         self._status.unchecked_links = self.cell.unchecked_links
         if not self.ready:
             # Ten deep: in a flood, older targets are dropped before they reach us.
-            self.create_subscription(PoseStamped, "target_pose", self._on_target, RELIABLE)
+            lane = Lane(self, "targets")
+            self.create_subscription(
+                PoseStamped, "target_pose", self._on_target, RELIABLE, callback_group=lane
+            )
+            lane.start()
         self.announce_ready(f"{describe(self.cell.arm)}; {self._solver.solver.family}")
 
     def apply(self, settings: Settings) -> None:

@@ -14,7 +14,7 @@ from robotic_arm_ik.ros.node import LATCHED, ArmNode, Settings
 from robotic_arm_ik.ros.trajectory_node import TrajectoryNode
 
 if TYPE_CHECKING:
-    from robotic_arm_ik.ros.moveit.lane import Lane
+    from robotic_arm_ik.ros.lane import Lane
 
 _DISCOVERY = 1.5  # s for which we look for a move_group before taking its names
 _WATCH_PERIOD = 0.5  # s
@@ -71,10 +71,6 @@ class MoveItBridge(ArmNode):
     def _announce(self) -> None:
         place = "beside" if self._is_beside else "in place of"
         self.announce_ready(f"{place} move_group; groups: {', '.join(self._world.groups.names)}")
-
-    def wind_down(self) -> None:
-        for lane in self._lanes:
-            lane.end()
 
 
 def main() -> int:

@@ -26,6 +26,7 @@ class ArmNode(Node):
         super().__init__(name)
         self.fatal = ""  # set to end the process with this error
         self.ready = False
+        self.lanes: list[Any] = []  # the spinners of further threads, which end with the node
         # For timers that must run on when a simulated clock jumps or pauses.
         self.steady_clock = Clock(clock_type=ClockType.STEADY_TIME)
         self._declared = {parameter.name: parameter for parameter in NODES[name]}

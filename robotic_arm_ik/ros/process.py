@@ -27,8 +27,8 @@ def run(make_nodes: Callable[[], Sequence[ArmNode]]) -> int:
     try:
         nodes = make_nodes()
     except ValueError as error:
-        print(f"error: {error}", file=sys.stderr)
-        return 2
+        print(f"error: {error}", file=sys.stderr, flush=True)
+        os._exit(2)  # a lane may already be spinning
     interrupts: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda number, _: interrupts.append(number))
@@ -37,10 +37,11 @@ def run(make_nodes: Callable[[], Sequence[ArmNode]]) -> int:
         time.sleep(0.1)
     for node in nodes:
         node.wind_down()
+    spinners += [lane for node in nodes for lane in node.lanes]
     ended = [spinner.end() for spinner in spinners]
     errors = [node.fatal for node in nodes if node.fatal]
     for message in errors:
-        print(f"error: {message}", file=sys.stderr)
+        print(f"error: {message}", file=sys.stderr, flush=True)
     if not all(ended):  # still compiling
         os._exit(2 if errors else 0)
     for node in nodes:

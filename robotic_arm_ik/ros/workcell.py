@@ -1,5 +1,6 @@
 """What the nodes of one process share: the arm, its measured joints, the frames and the scene."""
 
+import time
 from collections.abc import Callable
 
 import numpy as np
@@ -23,10 +24,13 @@ from robotic_arm_ik.ros.configured import solver_of
 from robotic_arm_ik.ros.convert import from_pose, seconds
 from robotic_arm_ik.ros.description import configured_srdf, watch_description
 from robotic_arm_ik.ros.frames import FrameListener
+from robotic_arm_ik.ros.lane import Lane
 from robotic_arm_ik.ros.node import SENSOR, ArmNode, Settings
 from robotic_arm_ik.ros.obstacles import OBSTACLES, MarkerObstacles, SceneDisplay, build_scene
 from robotic_arm_ik.ros.parameters import CELL, ROBOT
 from robotic_arm_ik.ros.status import StatusPublisher, request_stamp
+
+_DISCOVERY = 1.5  # s
 
 
 class Workcell:
@@ -51,11 +55,14 @@ class Workcell:
         self._loaded = False
         self._heard_srdf = ""
         self._pending: Arm | None = None
-        self._frames = FrameListener(node)
+        self.feedback = Lane(node, "feedback")  # what the arm reports waits behind nothing
+        self._frames = FrameListener(node, self.feedback)
         self._markers = MarkerObstacles(self.frame_in_base)
         self._off_chain: dict[str, float] = {}
         # Made now, so that the driver is found while the kernels load.
-        node.create_subscription(JointState, "joint_states", self._on_joint_state, SENSOR)
+        node.create_subscription(
+            JointState, "joint_states", self._on_joint_state, SENSOR, callback_group=self.feedback
+        )
 
     @property
     def checked_scene(self) -> Scene | None:
@@ -68,6 +75,7 @@ class Workcell:
         self.on_load.append(on_load)
 
     def start(self) -> None:
+        self.feedback.start()
         watch_description(self.node, self._on_arm)
 
     def _on_arm(self, arm: Arm) -> None:
@@ -114,10 +122,23 @@ class Workcell:
         lie.exp(lie.log(arm.fk(arm.home)))  # compiles what frames are interpolated with
         self.scene_edited()
         if not self._loaded:
-            node.create_subscription(MarkerArray, "obstacles", self._on_obstacles, OBSTACLES)
+            lane = Lane(node, "obstacles")  # a mesh can take seconds to load
+            node.create_subscription(
+                MarkerArray, "obstacles", self._on_obstacles, OBSTACLES, callback_group=lane
+            )
+            lane.start()
         self._loaded = True
+        self._await_joints()
         for listener in self.on_load:
             listener()
+
+    def _await_joints(self) -> None:
+        """So that a first target is not refused because the driver is found a moment later."""
+        deadline = time.monotonic() + _DISCOVERY
+        while not self.node.settings.get("open_loop") and time.monotonic() < deadline:
+            if all(map(self.joints.has, self.arm.joint_names)):
+                return
+            time.sleep(0.01)
 
     def _scene_warnings(self) -> list[str]:
         scene, settings = self.checked_scene, self.node.settings
@@ -162,15 +183,15 @@ class Workcell:
                 self._off_chain = off_chain
                 self.scene.set_joints(off_chain)
 
-    def frame_in_base(self, frame: str, time: float, node: ArmNode | None = None) -> Array:
-        """An empty frame is the base, and a zero time is now."""
+    def frame_in_base(self, frame: str, stamp: float, node: ArmNode | None = None) -> Array:
+        """An empty frame is the base, and a zero stamp is now."""
         if self._is_base(frame):
             return np.eye(4)
         max_age = (node or self.node).settings["max_transform_age"]
         prefix, positions = self.node.settings["frame_prefix"], self.joints.positions()
-        frame, time = frame.lstrip("/"), time or self.node.now()
-        with self._frames.tree(since=time - 2 * max_age) as tree:
-            return pose_in_base(tree, self.arm, positions, prefix, frame, time, max_age)
+        frame, stamp = frame.lstrip("/"), stamp or self.node.now()
+        with self._frames.tree(since=stamp - 2 * max_age) as tree:
+            return pose_in_base(tree, self.arm, positions, prefix, frame, stamp, max_age)
 
     def pose_in_base(self, message: PoseStamped, node: ArmNode | None = None) -> Array:
         pose, header = from_pose(message.pose), message.header

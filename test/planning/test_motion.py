@@ -9,6 +9,7 @@ from support.rig import Rig, states
 
 from robotic_arm_ik import lie
 from robotic_arm_ik.collision import Scene, Sphere
+from robotic_arm_ik.planning.motion.requests import Request
 
 ARM = load("industrial_arm")
 AWAY = ARM.home + np.array([1.5, 0.2, -0.2, 0.8, 0.3, -1.0])
@@ -126,6 +127,24 @@ def test_stop_does_not_wait_for_planning_and_voids_the_plan():
     late = rig.go(BACK, while_planning=stop_and_resume_from_another_thread)
     rig.settle()
     assert (running[-1].state, states(late)) == ("stopped", ["refused"])
+
+
+@pytest.mark.compiled
+def test_a_plan_too_long_to_send_in_mid_move_starts_from_rest():
+    rig = Rig(ARM)
+    first, second = rig.go(AWAY), []
+    rig.run(0.4)
+    zigzag = AWAY + 0.01 * np.random.default_rng(0).normal(size=(400, 6))
+    request = Request(lambda planner, start: planner.through(zigzag, start), second.append)
+    submitting = threading.Thread(target=rig.motion.submit, args=[request], daemon=True)
+    submitting.start()
+    while len(rig.commands) < 2:
+        submitting.join(0.01)
+    while len(first) < 2:
+        rig.run(0.01)
+    submitting.join(30)
+    assert (first[-1].state, states(second)) == ("preempted", ["accepted"])
+    assert not rig.commands[-1].velocities[0].any()
 
 
 def test_a_refusal_leaves_the_running_move_alone():

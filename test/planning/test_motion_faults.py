@@ -5,6 +5,8 @@ import pytest
 from support.arms import load
 from support.rig import Rig, states
 
+from robotic_arm_ik.planning.motion.joint_states import JointStates
+
 ARM = load("industrial_arm")
 AWAY = ARM.home + np.array([1.5, 0.2, -0.2, 0.8, 0.3, -1.0])
 
@@ -122,7 +124,8 @@ def test_a_move_that_is_not_ours_is_waited_for_or_stopped():
 )
 def test_no_motion_without_a_complete_fresh_joint_state(positions, stamp, code, words):
     rig = Rig(ARM)
-    rig.motion.joints = joints = type(rig.motion.joints)(ARM.robot)
+    rig.motion.joints = joints = JointStates(ARM.robot)
+    rig.motion.configure(rig.motion.planner, rig.motion.rules)
     rig.now = 100.0
     for name, value in {**dict(zip(ARM.joint_names, ARM.home)), **positions}.items():
         if value is not None:

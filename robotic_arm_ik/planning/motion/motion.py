@@ -3,7 +3,6 @@
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 
@@ -12,18 +11,20 @@ from robotic_arm_ik.planning.motion.checks import Checks
 from robotic_arm_ik.planning.motion.joint_states import JointStates
 from robotic_arm_ik.planning.motion.output import Output
 from robotic_arm_ik.planning.motion.playback import Playback
-from robotic_arm_ik.planning.motion.progress import Progress
 from robotic_arm_ik.planning.motion.requests import Outcome, RefusalError, Request, State
 from robotic_arm_ik.planning.motion.rules import Rules
+from robotic_arm_ik.planning.motion.watch import Action, judge
 from robotic_arm_ik.planning.plan import Plan
 from robotic_arm_ik.planning.planner import Planner
+from robotic_arm_ik.trajectory.points import controller_points
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 
 _SHORTEST_LEAD = 0.02  # s from the start of planning to the splice
 _BRAKING_LEAD = 0.005  # s
 _ATTEMPTS = 8
 _HALTED = 0.02  # a controller's rate below which the arm stands still
-_SETTLED = 0.3  # s without progress after which a move that is all but over counts as over
+_MOST_SPLICED_POINTS = 300  # more take so long to send that the arm would jump back
+_PREEMPTED = Outcome(State.PREEMPTED, "preempted", "a new target took over")
 
 
 class Motion:
@@ -47,12 +48,10 @@ class Motion:
         self.scene_problem: Callable[[], str] = lambda: ""  # why no move can be checked just now
         self._clock = clock
         self._playback = Playback(output, clock)
-        self._lock = threading.RLock()
+        self._lock = threading.Condition()  # reentrant; notified when a move ends
         self._request: Request | None = None
         self._ending: Outcome | None = None  # while braking: what is reported once at rest
         self._stops = 0
-        self._last_tick = clock()
-        self._finished_at: float | None = None
         self._checked_scene: int | None = None
         self.configure(planner, rules or Rules())
 
@@ -60,7 +59,7 @@ class Motion:
         """New settings for the same arm. A running move keeps its curve."""
         with self._lock:
             self.planner, self.rules = planner, rules
-            self._checks = Checks(planner.arm, rules)
+            self._checks = Checks(planner.arm, self.joints, rules, self._clock)
 
     @property
     def moving(self) -> bool:
@@ -70,25 +69,23 @@ class Motion:
     def goal(self) -> Array | None:
         """Where the running move ends."""
         progress = self._playback.progress
-        return None if progress is None else progress.curve(progress.curve.duration)
+        return None if progress is None else progress.goal
 
     def measured(self) -> Array:
         """The arm's joints. Refuses unless they are complete and fresh."""
-        max_age = np.inf if self.rules.open_loop else self.rules.max_joint_state_age
-        return self.joints.require(self.planner.arm.joint_names, self._clock(), max_age)
+        return self._checks.measured()
 
     def resting_command(self) -> Array:
         """Where a move would start now. Refuses if none could."""
         with self._lock:
             measured = self._require_ready(None, self._stops)
-            drift = self.joints.drift(self.planner.arm.joint_names)
-            return self._checks.start_at_rest(measured, drift, self._playback.standing_command())
+            return self._checks.start_at_rest(measured, self._playback.standing_command())
 
     def repeat_command(self) -> None:
         """Streams one sample of an arm at rest, for a gripper that rides in the same message."""
         with self._lock:
             if not self.moving:
-                self._playback.hold(self.resting_command())
+                self._playback.repeat(self.resting_command())
 
     def ticket(self) -> int:
         """Take one when a request arrives: a `stop` before it is submitted then refuses it."""
@@ -129,6 +126,7 @@ class Motion:
                 start = progress.rest(splice) if splice < progress.curve.duration else first
         revision = None if planner.scene is None else planner.scene.revision
         curve = self._usable(request.plan(planner, start), first)
+        points = 0 if playback.output.streams else len(controller_points(curve, planner.limits)[0])
         with self._lock:
             measured = self._require_ready(request, ticket)
             if playback.edition != edition:
@@ -136,8 +134,11 @@ class Motion:
             if progress is None:
                 if not self._checks.starts_near(first, measured):
                     return False
-                self._last_tick = self._clock()
                 playback.start(curve)
+            elif points > _MOST_SPLICED_POINTS:
+                self.brake(_PREEMPTED)
+                self._lock.wait_for(lambda: playback.progress is not progress)
+                return False
             elif splice < playback.ahead(0.0):
                 return False
             else:
@@ -151,11 +152,11 @@ class Motion:
             raise RefusalError("latched", f"{self.latch}; call resume to move again")
         if ticket != self._stops or (request and request.cancelled):
             raise RefusalError("stopped", "stopped before the move began")
-        unchecked = self._unchecked_links()
-        if unchecked and not self.rules.allow_unchecked_links:
+        scene = self.planner.scene
+        if scene is not None and scene.unchecked_links and not self.rules.allow_unchecked_links:
             raise RefusalError(
                 "unchecked_links",
-                f"the collision meshes of {unchecked} were not found; "
+                f"the collision meshes of {', '.join(scene.unchecked_links)} were not found; "
                 "make them findable, or set allow_unchecked_links",
             )
         measured = self.measured()
@@ -163,19 +164,11 @@ class Motion:
             raise RefusalError("no_controller", problem)
         if problem := self.scene_problem():
             raise RefusalError("no_scene", problem)
-        if not self._playback.output.splices and (self.moving or self._is_seen_moving()):
+        if not self._playback.output.splices and (self.moving or self._checks.is_moving()):
             raise RefusalError(
                 "arm_moving", "move_group takes a move only from rest; wait, or stop"
             )
         return measured
-
-    def _is_seen_moving(self) -> bool:
-        names, is_moving = self.planner.arm.joint_names, self._checks.is_moving
-        return is_moving(self.joints.drift(names)) and is_moving(self.joints.velocities(names))
-
-    def _unchecked_links(self) -> str:
-        scene = self.planner.scene
-        return "" if scene is None else ", ".join(scene.unchecked_links)
 
     def _usable(self, plan: Plan, first: Array) -> Trajectory:
         curve = plan.trajectory
@@ -189,7 +182,7 @@ class Motion:
         return curve
 
     def _adopt(self, request: Request, curve: Trajectory) -> None:
-        self._tell(self._ending or Outcome(State.PREEMPTED, "preempted", "a new target took over"))
+        self._tell(self._ending or _PREEMPTED)
         self._request, request.trajectory = request, curve
         self.on_start()
         words, details = f"moving for {curve.duration:.2f} s", {"duration": f"{curve.duration:.6g}"}
@@ -225,7 +218,8 @@ class Motion:
             splice = self._playback.ahead(_BRAKING_LEAD)
             # Under a slider at zero, braking would resume when it is raised.
             if progress.rate < _HALTED or not self._playback.output.splices:
-                self._hold(progress.curve(progress.time), outcome)
+                self._playback.hold(progress.curve(progress.time))
+                self._tell(outcome)
             elif splice < progress.curve.duration:
                 self._playback.splice(splice, self.planner.brake(progress.rest(splice)))
 
@@ -238,92 +232,43 @@ class Motion:
             measured = self.measured()
         except RefusalError:
             return
-        names, playback = self.planner.arm.joint_names, self._playback
-        if self._checks.is_moving(self.joints.drift(names)) and not playback.output.streams:
-            self._last_tick = self._clock()
-            playback.start(self._checks.coasting_to_rest(measured, self.joints.velocities(names)))
+        if self._checks.is_moving() and not self._playback.output.streams:
+            self._playback.start(self._checks.coasting_to_rest(measured))
             self._ending = Outcome(State.STOPPED, "stopped", self.latch)
             self.on_start()
 
     def controller_reported(self, reference: Array, stamp: float) -> None:
         if np.isfinite(reference).all():
-            with self._lock:
-                self._playback.report(reference, stamp)
+            self._playback.report(reference, stamp)
 
     def controller_aborted(self, message: str) -> None:
         with self._lock:
             if self.moving:
-                self._fail("controller_aborted", f"the controller aborted the move: {message}")
+                words = f"the controller aborted the move: {message}"
+                failure = Outcome(State.FAILED, "controller_aborted", words)
+                self._carry_out(Action.HOLD_AND_LATCH, failure)
 
     def controller_rejected(self, was_moving: bool) -> None:
         """The last curve was not taken. If it was to replace another, that one still runs."""
         message = "the controller rejected the trajectory; is it active, and for these joints?"
         with self._lock:
-            if self.moving and was_moving:
-                self._fail("controller_rejected", message)
-            elif self.moving:
-                self._playback.end()
-                self._tell(Outcome(State.REFUSED, "controller_rejected", message))
+            if self.moving:
+                action = Action.HOLD_AND_LATCH if was_moving else Action.FINISH
+                state = State.FAILED if was_moving else State.REFUSED
+                self._carry_out(action, Outcome(state, "controller_rejected", message))
 
     def tick(self) -> None:
         with self._lock:
-            now, before = self._clock(), self._last_tick
-            self._last_tick = now
-            playback, progress = self._playback, self._playback.progress
-            if progress is None:
-                return
-            if now < before:
-                progress.restart_clock(now)
-                self._finished_at = None
-            playback.update()
-            playback.stream()
-            if now < before:
+            playback, now = self._playback, self._clock()
+            if not playback.advance(now):
                 self.brake(Outcome(State.FAILED, "clock_jump", "the clock jumped back"))
-            if playback.progress is not None:
-                self._judge(playback.progress, now)
-
-    def _judge(self, progress: Progress, now: float) -> None:
-        names = self.planner.arm.joint_names
-        if self.rules.open_loop:
-            q, q_dot = progress.curve(progress.time), progress.curve(progress.time, 1)
-            self.joints.update(names, q.tolist(), q_dot.tolist(), now, now)
-        if progress.reported and self._playback.fresh_report() is None:
-            progress.reported = False
-            self.brake(Outcome(State.FAILED, "no_controller", "the controller stopped reporting"))
-            return
-        idle = now - progress.last_advance
-        # Some controllers end by holding the measured position, which is just short of the goal.
-        over = progress.finished or (idle > _SETTLED and self._checks.nearly_over(progress))
-        if not over:
-            self._finished_at = None
-        elif self._finished_at is None:
-            self._finished_at = now
-        try:
-            measured = self.measured()
-        except RefusalError as refusal:
-            self.brake(replace(refusal.outcome, state=State.FAILED))
-            if over:
-                self._finish(self._ending)
-            return
-        stamp = self._playback.on_our_clock(self.joints.oldest_stamp(names))
-        if behind := self._checks.falling_behind(progress, measured, stamp):
-            self._fail("tracking_error", behind)
-        elif self._finished_at is not None:
-            self._judge_arrival(
-                progress, measured, stamp > self._finished_at, now - self._finished_at
-            )
-        elif idle > self.rules.stall_timeout:
-            self._fail("stalled", f"the controller stalled for {idle:.1f} s; is its speed at 0?")
-
-    def _judge_arrival(
-        self, progress: Progress, measured: Array, measured_since: bool, waited: float
-    ) -> None:
-        short = self._checks.short_of(progress.curve(progress.curve.duration), measured)
-        timed_out = waited > self.rules.arrival_timeout
-        if not short and (measured_since or waited > _SETTLED):
-            self._finish(self._ending or Outcome(State.SUCCEEDED, "solved", "the arm has arrived"))
-        elif short and timed_out:
-            self._fail("not_arrived", f"the arm did not arrive: {short}")
+            if (progress := playback.progress) is None:
+                return
+            if self.rules.open_loop:
+                q, q_dot = progress.curve.state(progress.time)[:2].tolist()
+                self.joints.update(self.planner.arm.joint_names, q, q_dot, now, now)
+            if verdict := judge(playback, progress, self._checks, now):
+                self._carry_out(*verdict)
 
     @property
     def scene_changed(self) -> bool:
@@ -346,31 +291,23 @@ class Motion:
                 words = f"{hit.contact.first} would hit {hit.contact.second} in {hit.time:.2f} s"
                 self.brake(Outcome(State.STOPPED, "collision", words, [hit.contact]))
 
-    def _fail(self, code: str, message: str) -> None:
-        """Latches, and replaces the rest of the move by a hold."""
+    def _carry_out(self, action: Action, outcome: Outcome) -> None:
         progress = self._playback.progress
         assert progress is not None
-        self._stops += 1
-        self.latch = self.latch or message
-        q = progress.curve(progress.time)
-        try:
-            measured = self.measured()
-            q = q if self._checks.starts_near(q, measured) else self._checks.holdable(measured)
-        except RefusalError:
-            pass  # with the arm unknown, the last command is the best place to hold
-        self._hold(q, self._ending or Outcome(State.FAILED, code, message))
-
-    def _hold(self, q: Array, outcome: Outcome) -> None:
-        self._playback.hold(q)
-        self._tell(outcome)
-
-    def _finish(self, outcome: Outcome | None) -> None:
-        self._playback.end()
-        if outcome is not None:
-            self._tell(outcome)
+        if action is Action.BRAKE:
+            self.brake(outcome)
+            return
+        if action is Action.HOLD_AND_LATCH:
+            self._stops += 1
+            self.latch = self.latch or outcome.message
+            self._playback.hold(self._checks.place_to_hold(progress.curve(progress.time)))
+        else:
+            self._playback.end()
+        self._tell(self._ending or outcome)
 
     def _tell(self, outcome: Outcome) -> None:
         request = self._request
-        self._request = self._ending = self._finished_at = None
+        self._request = self._ending = None
+        self._lock.notify_all()
         if request is not None:
             request.tell(outcome)

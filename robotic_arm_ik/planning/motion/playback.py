@@ -17,13 +17,13 @@ _HOLD_TIME = 0.05  # s
 
 
 class Playback:
-    """The command as it stands. Its owner keeps it to one thread at a time."""
+    """The command as it stands. Only `report` may be called beside another method."""
 
     def __init__(self, output: Output, clock: Callable[[], float]) -> None:
         self.output = output
         self.progress: Progress | None = None  # None while nothing runs
         self.edition = 0  # changes whenever the curve does
-        self._clock = clock
+        self._clock, self._last_tick = clock, clock()
         self._last_goal: Array | None = None
         self._report: Report | None = None
         self._report_delays: deque[float] = deque(maxlen=200)
@@ -57,8 +57,8 @@ class Playback:
         report = self.fresh_report()
         return report.reference if report else self._last_goal
 
-    def update(self) -> None:
-        """Brings progress up to date, except where only `stream` may advance it."""
+    def _update(self) -> None:
+        """Brings progress up to date, except where only a tick may advance it."""
         if self.progress is None or self.output.streams:
             return
         if report := self.fresh_report():
@@ -66,23 +66,37 @@ class Playback:
         elif not self.progress.reported:
             self.progress.run(self._clock(), np.inf)
 
-    def stream(self) -> None:
-        if self.progress is not None and self.output.streams:
-            self.progress.run(self._clock(), _LONGEST_STREAM_STEP)
-            curve, time = self.progress.curve, self.progress.time
-            self.output.jump(curve(time), curve(time, 1))
+    def advance(self, now: float) -> bool:
+        """One tick. False if the clock has jumped back since the last."""
+        progress, steady = self.progress, now >= self._last_tick
+        self._last_tick = now
+        if progress is None:
+            return True
+        if not steady:
+            progress.restart_clock(now)
+        self._update()
+        if self.output.streams:
+            progress.run(now, _LONGEST_STREAM_STEP)
+            self.output.jump(*progress.curve.state(progress.time)[:2])
+        return steady
+
+    def repeat(self, q: Array) -> None:
+        """One more sample of a streamed arm at rest."""
+        self._last_goal = q
+        self.output.jump(q, np.zeros_like(q))
 
     def ahead(self, lead: float) -> float:
         """The time on the curve that a command sent `lead` seconds from now would meet."""
         assert self.progress is not None
-        self.update()
+        self._update()
         if self.output.streams:
             return min(self.progress.time + lead, self.progress.curve.duration)
         return self.progress.at(self._clock() + self.latency + lead)
 
     def start(self, curve: Trajectory) -> None:
-        self.progress = Progress(curve, self._clock())
         self._send(curve)
+        self._last_tick = self._clock()
+        self.progress = Progress(curve, self._last_tick)
 
     def splice(self, at: float, ending: Trajectory) -> None:
         """A controller jumps to a first point, so the old curve is sent up to the splice."""
@@ -102,7 +116,7 @@ class Playback:
             return
         self._send(Trajectory.hold(q, _HOLD_TIME))
         if self.output.streams:
-            self.output.jump(q, np.zeros_like(q))
+            self.repeat(q)
         self.progress = None
 
     def end(self) -> None:

@@ -30,11 +30,13 @@ class Report(NamedTuple):
 class Progress:
     def __init__(self, curve: Trajectory, now: float) -> None:
         self.curve = curve
+        self.goal = curve(curve.duration)
         self.time = 0.0  # on the curve, as of `updated`
         self.updated = now
         self.rate = 1.0  # curve seconds for each second
         self.reported = False
         self.last_advance = now
+        self.over_since: float | None = None
         self._furthest = 0.0
         self._dropped = 0.0
         self._last_step = 0.0
@@ -49,7 +51,7 @@ class Progress:
 
     def rest(self, start: float) -> Trajectory:
         if start >= self.curve.duration:
-            return Trajectory.hold(self.curve(self.curve.duration))
+            return Trajectory.hold(self.goal)
         return self.curve.between(start, self.curve.duration)
 
     def run(self, now: float, longest_step: float) -> None:
@@ -76,12 +78,14 @@ class Progress:
         """Replaces the curve from time `at`."""
         dropped = max(min(self.time, at) - HISTORY, 0.0)
         self.curve = self.curve.between(dropped, at).then(ending) if at > dropped else ending
+        self.goal, self.over_since = ending(ending.duration), None
         self.time -= dropped
         self._dropped += dropped
 
     def restart_clock(self, now: float) -> None:
         """After a jump of the clock, the last step is the best guess at the time passed."""
         self.updated, self.last_advance = now - self._last_step, now
+        self.over_since = None
         self._recent.clear()
 
     def _move_to(self, time: float, now: float) -> None:

@@ -9,9 +9,9 @@ from moveit_msgs.srv import GetPlanningScene, GetPositionFK, GetPositionIK
 from robotic_arm_ik.planning.groups.moves import required
 from robotic_arm_ik.planning.motion.requests import Outcome, State
 from robotic_arm_ik.planning.planner import Planner
+from robotic_arm_ik.ros.lane import Lane
 from robotic_arm_ik.ros.moveit.codes import attempt
 from robotic_arm_ik.ros.moveit.kinematics import Kinematics
-from robotic_arm_ik.ros.moveit.lane import Lane
 from robotic_arm_ik.ros.moveit.paths import retime, to_message
 from robotic_arm_ik.ros.moveit.scene_edits import SceneEdit
 from robotic_arm_ik.ros.moveit.scene_server import EDITS, SceneEditor

@@ -11,9 +11,9 @@ from moveit_msgs.srv import (
 )
 from rclpy.node import NodeNameNonExistentError
 
+from robotic_arm_ik.ros.lane import Lane
 from robotic_arm_ik.ros.moveit.execution import Execution
 from robotic_arm_ik.ros.moveit.kinematics import Kinematics
-from robotic_arm_ik.ros.moveit.lane import Lane
 from robotic_arm_ik.ros.moveit.plans import Plans
 from robotic_arm_ik.ros.moveit.scene_server import SceneEditor, SceneServer
 from robotic_arm_ik.ros.moveit.world import World

@@ -20,15 +20,11 @@ class Lane(CallbackGroup):
     def __init__(self, node: ArmNode, name: str) -> None:
         super().__init__()
         self._node, self._name = node, f"{node.get_name()}/{name}"
-        self._spinner: Spinner | None = None
 
     def start(self) -> None:
         """Call once the lane has all of its entities."""
-        self._spinner = Spinner(self._node, _LaneExecutor(self._node, self), self._name)
-
-    def end(self) -> None:
-        if self._spinner is not None:
-            self._spinner.end()
+        spinner = Spinner(self._node, _LaneExecutor(self._node, self), self._name)
+        self._node.lanes.append(spinner)
 
     def can_execute(self, entity: Any) -> bool:
         return threading.current_thread().name == self._name
