@@ -76,8 +76,8 @@ class Branches:
             for i in range(len(configurations))
         ]
 
-    def checked(self, branch: Iterable[str] | str | None) -> Branch:
-        given = () if branch is None else (branch,) if isinstance(branch, str) else branch
+    def checked(self, branch: Iterable[str] | str) -> Branch:
+        given = (branch,) if isinstance(branch, str) else branch
         if not isinstance(given, Iterable):
             raise InputError(f"branch must be labels as from solver.branch(q), not {branch!r:.60}")
         known = [label for fork in self.forks for label in fork.labels]

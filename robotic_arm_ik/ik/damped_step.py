@@ -1,8 +1,12 @@
 """One step of damped least squares: Δq = Jᵀ (J Jᵀ + λ I)⁻¹ e, within the limits."""
 
+from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.jit import inlined, subroutine
+from robotic_arm_ik.base.vectors import ZERO, Vector, add_scaled, load, store
 from robotic_arm_ik.ik.joint_values import clamped, nearest_copy
 from robotic_arm_ik.ik.problem import IGNORED, WRAPPED, Problem, Work
+
+Block = tuple[Vector, Vector, Vector]
 
 _LEAST_DAMPING = 1e-14  # keeps the 6×6 system positive definite under rounding
 
@@ -43,14 +47,10 @@ def _allowed(problem: Problem, work: Work, joint: int, value: float) -> float:
 def _solve_normal_equations(problem: Problem, work: Work, damping: float) -> None:
     """By elimination without pivoting. The compiler unrolls the loops of fixed length."""
     normal, y = work.normal, work.multipliers
+    _fill_normal_matrix(problem, work)
     for i in range(6):
         y[i] = work.error[i]
-        for k in range(6):
-            normal[i, k] = damping if i == k else 0.0
-    for joint in range(problem.dof):
-        for i in range(6):
-            for k in range(6):
-                normal[i, k] += work.columns[joint, i] * work.columns[joint, k]
+        normal[i, i] += damping
     for pivot in range(6):
         inverse = 1.0 / max(normal[pivot, pivot], damping)
         normal[pivot, pivot] = inverse
@@ -67,3 +67,29 @@ def _solve_normal_equations(problem: Problem, work: Work, damping: float) -> Non
             if k > i:
                 y[i] -= normal[i, k] * y[k]
         y[i] *= normal[i, i]
+
+
+@inlined
+def _fill_normal_matrix(problem: Problem, work: Work) -> None:
+    """The upper 3×3 blocks of J Jᵀ, summed in registers."""
+    angular = mixed = linear = (ZERO, ZERO, ZERO)
+    for joint in range(problem.dof):
+        omega, velocity = load(work.columns[joint], 0), load(work.columns[joint], 3)
+        angular = _add_outer_product(angular, omega, omega)
+        mixed = _add_outer_product(mixed, omega, velocity)
+        linear = _add_outer_product(linear, velocity, velocity)
+    _store_block(work.normal, 0, 0, angular)
+    _store_block(work.normal, 0, 3, mixed)
+    _store_block(work.normal, 3, 3, linear)
+
+
+@inlined
+def _add_outer_product(rows: Block, a: Vector, b: Vector) -> Block:
+    return add_scaled(rows[0], b, a[0]), add_scaled(rows[1], b, a[1]), add_scaled(rows[2], b, a[2])
+
+
+@inlined
+def _store_block(matrix: Array, row: int, column: int, rows: Block) -> None:
+    store(matrix[row], column, rows[0])
+    store(matrix[row + 1], column, rows[1])
+    store(matrix[row + 2], column, rows[2])

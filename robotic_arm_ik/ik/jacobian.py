@@ -24,9 +24,13 @@ from robotic_arm_ik.ik.records import Boxed
 from robotic_arm_ik.ik.restarts import search, search_best_oriented
 from robotic_arm_ik.ik.solutions import SAME_ROTATION_ERROR, check, keep, take_nearest
 
-_BUDGET = 3000
+# In iterations.
 _BUDGET_BEYOND_REACH = 100
-_BUDGET_TO_EXPLAIN = 1000
+_FIRST_BUDGET = 500
+_POSITION_BUDGET = 300
+_SECOND_BUDGET = 2500
+
+_HOPELESS_COST = 0.02**2
 
 
 @kernel
@@ -60,9 +64,8 @@ def _answer(problem: Problem, work: Work, answer: Array) -> None:
         if _answer_best_oriented(problem, work, answer):
             return
         work.goal = POSITION
-    budget = _BUDGET_TO_EXPLAIN if problem.only_explains else _BUDGET
     status = SOLVED
-    if not search(problem, work, _BUDGET_BEYOND_REACH if beyond_reach(problem, work) else budget):
+    if not _search_while_hopeful(problem, work):
         status = diagnose(problem, work, answer)
     work.goal = problem.goal
     if status == SOLVED and problem.only_explains:
@@ -73,6 +76,21 @@ def _answer(problem: Problem, work: Work, answer: Array) -> None:
     if status != SOLVED or problem.goal == POSITION_FIRST:
         check(problem, work)
     report(problem, work, answer, status, earlier if problem.only_explains else JACOBIAN)
+
+
+@inlined
+def _search_while_hopeful(problem: Problem, work: Work) -> bool:
+    """Most of the budget is spent only on a target whose position the tool comes near."""
+    if beyond_reach(problem, work):
+        return search(problem, work, _BUDGET_BEYOND_REACH)
+    if search(problem, work, _FIRST_BUDGET):
+        return True
+    copy_joints(problem, work.q, work.set_aside)
+    goal, work.goal = work.goal, POSITION
+    hopeful = search(problem, work, _POSITION_BUDGET) or work.closest_cost < _HOPELESS_COST
+    work.goal = goal
+    copy_joints(problem, work.set_aside, work.q)
+    return hopeful and search(problem, work, _SECOND_BUDGET)
 
 
 @inlined

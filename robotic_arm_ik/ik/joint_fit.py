@@ -1,13 +1,13 @@
 """Moves one joint, on its real axis and within its limits, to bring points to where they belong."""
 
-import math
-
 from robotic_arm_ik.base.jit import inlined, subroutine
 from robotic_arm_ik.base.vectors import ZERO, add_scaled, cross, dot, load, store, subtract
 from robotic_arm_ik.ik.joint_values import clamped, nearest_copy
 from robotic_arm_ik.ik.problem import Problem, Work
-from robotic_arm_ik.lie.frames import compose, load_frame
-from robotic_arm_ik.model.chain import DRIVER, MULTIPLIER, SLIDES, moved
+from robotic_arm_ik.ik.tool_motion import next_frame
+from robotic_arm_ik.ik.trigonometry import angle_of
+from robotic_arm_ik.lie.frames import load_frame
+from robotic_arm_ik.model.chain import DRIVER, MULTIPLIER, SLIDES
 
 _LONGEST_COUPLED_MOVE = 0.5
 
@@ -20,8 +20,7 @@ def place_points(problem: Problem, work: Work) -> None:
         store(work.axes[row], 0, frame[0][2])
         store(work.points[row], 0, frame[1])
         if row + 1 < problem.chain_rows:
-            frame = moved(frame, problem.chain[row], work.q)
-            frame = compose(frame, load_frame(problem.chain[row + 1], 0))
+            frame = next_frame(problem, work, row, frame)
 
 
 @subroutine
@@ -54,7 +53,7 @@ def _best_turn(problem: Problem, work: Work, row: int, point_weight: float) -> f
         wanted = subtract(load(work.wanted_points[point], 0), pivot)
         sine += weight * dot(actual, wanted)
         cosine += weight * dot(actual, cross(axis, wanted))
-    return math.atan2(sine, cosine)
+    return angle_of(complex(cosine, sine))
 
 
 @inlined

@@ -24,7 +24,7 @@ def state_problem(
         position_tolerance=position_tolerance,
         rotation_tolerance=rotation_tolerance,
         precision=np.inf,
-        size=size_of(arm),
+        length=size_of(arm),
         rotation_weight=_ROTATION_WEIGHT * ratio,
         reach=_link_lengths(arm) + _travel(arm),
         only_explains=only_explains,

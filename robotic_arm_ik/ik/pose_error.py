@@ -6,6 +6,7 @@ from robotic_arm_ik.base.jit import inlined, subroutine
 from robotic_arm_ik.base.vectors import (
     ZERO,
     Vector,
+    add,
     add_scaled,
     cross,
     dot,
@@ -16,16 +17,18 @@ from robotic_arm_ik.base.vectors import (
     subtract,
 )
 from robotic_arm_ik.ik.problem import AXIS, POSITION, POSITION_FIRST, Problem, Work
-from robotic_arm_ik.ik.trigonometry import turn_by
+from robotic_arm_ik.ik.tool_motion import tool_and_twists, tool_in_hand
+from robotic_arm_ik.ik.trigonometry import angle_of
 from robotic_arm_ik.lie.frames import (
     Frame,
-    compose,
+    Rotation,
     load_frame,
     multiply,
     rotation_vector,
     transpose,
 )
-from robotic_arm_ik.model.chain import DRIVER, MULTIPLIER, OFFSET, SLIDES, tool_frame_and_jacobian
+
+_SMALL_ANGLE = 1e-4  # its own sine, to two parts in a billion
 
 
 @subroutine
@@ -34,40 +37,21 @@ def measure(problem: Problem, work: Work) -> float:
     return _compare(problem, work, tool_in_hand(problem, work))
 
 
-@inlined
-def tool_in_hand(problem: Problem, work: Work) -> Frame:
-    """The model's forward kinematics, with the faster sine and cosine."""
-    frame = load_frame(problem.chain[0], 0)
-    for i in range(problem.chain_rows - 1):
-        row, ((x, y, z), origin) = problem.chain[i], frame
-        value = row[MULTIPLIER] * work.q[int(row[DRIVER])] + row[OFFSET]
-        if row[SLIDES]:
-            origin = add_scaled(origin, z, value)
-        else:
-            by = turn_by(value)
-            x, y = (
-                add_scaled(scale(x, by.real), y, by.imag),
-                add_scaled(scale(y, by.real), x, -by.imag),
-            )
-        frame = compose(((x, y, z), origin), load_frame(problem.chain[i + 1], 0))
-    return frame
-
-
 @subroutine
 def linearise(problem: Problem, work: Work) -> float:
     """As `measure`, and sets the goal's Jacobian, weighted as the error is."""
-    chain = problem.chain[: problem.chain_rows]
-    tool = tool_frame_and_jacobian(chain, work.q[: problem.dof], work.columns)
+    tool = tool_and_twists(problem, work)
     weight = 0.0 if work.goal == POSITION else work.rotation_weight
-    z, per_length = tool[0][2], 1.0 / problem.size
+    z, per_length = tool[0][2], 1.0 / problem.length
     for joint in range(problem.dof):
         column = work.columns[joint]
         omega = load(column, 0)
+        velocity = add(load(column, 3), cross(omega, tool[1]))
         if work.goal == AXIS:
             omega = add_scaled(omega, z, -dot(z, omega))
         free = 0.0 if work.frozen[joint] else 1.0
         store(column, 0, scale(omega, free * weight))
-        store(column, 3, scale(load(column, 3), free * per_length))
+        store(column, 3, scale(velocity, free * per_length))
     return _compare(problem, work, tool)
 
 
@@ -99,12 +83,28 @@ def _compare(problem: Problem, work: Work, tool: Frame) -> float:
     if work.goal == AXIS:
         turn = _shortest_turn(tool[0][2], rotation[2], tool[0][0])
     elif work.goal != POSITION:
-        turn = rotation_vector(multiply(rotation, transpose(tool[0])))
+        turn = _logarithm(multiply(rotation, transpose(tool[0])))
     work.position_error, work.rotation_error = norm(shift), norm(turn)
-    turn, shift = scale(turn, work.rotation_weight), scale(shift, 1.0 / problem.size)
+    turn, shift = scale(turn, work.rotation_weight), scale(shift, 1.0 / problem.length)
     store(work.error, 0, turn)
     store(work.error, 3, shift)
     return dot(turn, turn) + dot(shift, shift)
+
+
+@inlined
+def _logarithm(rotation: Rotation) -> Vector:
+    """The rotation vector, by the faster arctangent except near a half turn."""
+    x, y, z = rotation
+    cosine = 0.5 * (x[0] + y[1] + z[2] - 1.0)
+    if cosine < -0.9:
+        return rotation_vector(rotation)
+    sine_axis = 0.5 * (y[2] - z[1]), 0.5 * (z[0] - x[2]), 0.5 * (x[1] - y[0])
+    sine = norm(sine_axis)
+    return (
+        sine_axis
+        if sine < _SMALL_ANGLE
+        else scale(sine_axis, angle_of(complex(cosine, sine)) / sine)
+    )
 
 
 @inlined
@@ -112,5 +112,5 @@ def _shortest_turn(start: Vector, end: Vector, across: Vector) -> Vector:
     """The rotation vector between two directions; about `across` where they are opposite."""
     axis = cross(start, end)
     sine = norm(axis)
-    angle = math.atan2(sine, dot(start, end))
+    angle = angle_of(complex(dot(start, end), sine))
     return scale(axis, angle / sine) if sine > 1e-15 else scale(across, angle)

@@ -17,7 +17,7 @@ POSE, POSITION, AXIS, POSITION_FIRST = range(4)
 # How a descent treats limits. A wrapped joint may pass a limit and come back in a turn away.
 IGNORED, WRAPPED, CLAMPED = range(3)
 
-MOST_SOLUTIONS = 24
+MOST_SOLUTIONS = 20
 MOST_CANDIDATES = 16
 MOST_ANALYTIC_JOINTS = 12
 
@@ -28,7 +28,7 @@ class Problem:
     position_tolerance: float
     rotation_tolerance: float
     precision: float  # iteration goes on to this error, where the tolerance is wider
-    size: float  # position errors count in units of this length,
+    length: float  # position errors count in units of this length,
     rotation_weight: float  # and rotation errors with this weight
     reach: float  # from the first joint; no target is reached beyond it
     only_explains: bool  # another method was asked for, so iteration may not supply the answer

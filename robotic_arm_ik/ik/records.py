@@ -13,11 +13,29 @@ from numpy.typing import NDArray
 Boxed: TypeAlias = NDArray[Any]  # an array of one record, which is how Python hands it over
 
 
+class _Record(np.void):
+    """Fields as attributes, for kernels that run as plain Python; far faster than `np.record`."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        value = self[name]
+        if isinstance(value, np.ndarray):
+            vars(self)[name] = value  # a view, so it stays current
+            return value
+        return value.item()
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        self[name] = value
+
+
 @cache
 def layout(struct: type) -> "np.dtype[Any]":
     """Fields are bool, int, float, complex or `Annotated[<array type>, <shape>]`."""
     fields: list[tuple[Any, ...]] = []
     for name, hint in get_type_hints(struct, include_extras=True).items():
+        if hasattr(np.void, name):
+            raise TypeError(f"NumPy's own attribute would hide the field {name!r}")
         if get_origin(hint) is Annotated:
             array_type, *shape = get_args(hint)
             last = get_args(array_type)[-1]  # dtype[element], or since NumPy 2.5 the element
@@ -26,7 +44,7 @@ def layout(struct: type) -> "np.dtype[Any]":
             fields.append((name, np.uint8 if element is np.bool_ else element, tuple(shape)))
         else:
             fields.append((name, np.int64 if hint is int else hint))
-    return np.dtype((np.record, np.dtype(fields, align=True)))
+    return np.dtype((_Record, np.dtype(fields, align=True)))
 
 
 def boxed(struct: type, **values: Any) -> Boxed:

@@ -30,7 +30,7 @@ from robotic_arm_ik.model.arm import Arm
 Labels = Iterable[str] | str | None
 Filter = Callable[[Array], Any] | None
 
-_FLOAT = np.dtype(np.float64)
+_ARRAY, _FLOAT = np.ndarray, np.dtype(np.float64)
 _MOST_THREADS = 256
 
 
@@ -63,7 +63,7 @@ class IKSolver:
         self.method = self._method.name
         self.exhaustive = self._method.exhaustive
         self._branches = self._method.kind.branches
-        self._q_shape = (arm.dof,)
+        self._q_shape, self._answer_shape = (arm.dof,), (1, Q + arm.dof)
 
     def solve(
         self,
@@ -79,11 +79,12 @@ class IKSolver:
         and other uses of spare joints, nearest first, until it returns true.
         """
         target, seed = self._request(target, seed)
-        answers = np.zeros((1, Q + len(seed)))
+        labels = None if branch is None else self._branches.checked(branch)
+        answers = np.zeros(self._answer_shape)
         self._method.answer(self._method.problem, target[None], seed[None], answers)
         if branch is None and accept is None:
             return IKResult(answers[0], self.arm)
-        return self._filtered(answers[0], target, seed, self._branches.checked(branch), accept)
+        return self._filtered(answers[0], target, seed, labels or (), accept)
 
     def solve_all(
         self, target: ArrayLike, seed: ArrayLike | None = None, *, branch: Labels = None
@@ -157,11 +158,17 @@ class IKSolver:
         """Plain arrays pass as they are: compiled code checks their values before it uses them."""
         if seed is None:
             seed = self._home
-        elif not (_is_plain(seed) and seed.shape == self._q_shape):
-            seed = as_array(seed, "seed", self._q_shape)
-        if not (_is_plain(target) and target.shape == (4, 4)):
-            target = as_pose(target, "target")
-        return target, seed
+        # Spelled out, since two more calls would be a twentieth of a solve.
+        if (
+            type(target) is type(seed) is _ARRAY
+            and target.dtype is seed.dtype is _FLOAT
+            and target.shape == (4, 4)
+            and seed.shape == self._q_shape
+            and target.flags.carray
+            and seed.flags.carray
+        ):
+            return target, seed
+        return as_pose(target, "target"), as_array(seed, "seed", self._q_shape)
 
     def _filtered(
         self, answer: Array, target: Array, seed: Array, branch: Branch, accept: Filter

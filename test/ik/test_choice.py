@@ -115,6 +115,7 @@ def test_a_filter_is_offered_the_redundancy(family, method):
     assert_meets(arm, result.q, arm.fk(q))
 
 
+@pytest.mark.compiled
 @pytest.mark.parametrize(
     ("family", "error"),
     [("swivel", 0), ("swivel", 1e-3), ("offset_seven", 0), ("torso", 0), ("rail", 0)],
@@ -123,7 +124,7 @@ def test_a_redundant_arm_comes_back_from_a_closed_path_as_it_left(family, error)
     arm = generated_arm(family, 1, error)
     starts = 0.6 * random_configurations(arm, 50)
     q = max(starts, key=lambda q: abs(np.linalg.det(arm.jacobian(q)[:, -6:])))  # far from singular
-    path = follow(IKSolver(arm), circle(arm, q, max(samples(100) // 5, 1)), q)
+    path = follow(IKSolver(arm), circle(arm, q, 20), q)
     assert np.abs(np.diff(path, axis=0)).max() < 0.1
     assert np.abs(path[-1] - path[0]).max() < 1e-4
 

@@ -23,8 +23,8 @@ from robotic_arm_ik.ik.joint_values import clamp, copy_joints, distance_from_see
 from robotic_arm_ik.ik.pose_error import goal_is_met, measure, within
 from robotic_arm_ik.ik.problem import CLAMPED, IGNORED, POSE, Problem, Work
 from robotic_arm_ik.ik.solutions import check, keep
+from robotic_arm_ik.ik.tool_motion import frame_at
 from robotic_arm_ik.lie.frames import Frame, compose, load_frame, relative
-from robotic_arm_ik.model.chain import moved
 
 _ON_A_LIMIT = 1e-2  # near a singularity, a solution this far outside may have a twin inside
 _SMALL_CORRECTION = 0.05
@@ -33,11 +33,7 @@ _SMALL_CORRECTION = 0.05
 @subroutine
 def propose_ideal(problem: Problem, geometry: Geometry, work: Work, target: Frame) -> None:
     """Adds the ideal arm's solutions to the candidates. Held joints must be in hand."""
-    base = load_frame(problem.chain[0], 0)
-    for row in range(geometry.first):
-        base = compose(
-            moved(base, problem.chain[row], work.q), load_frame(problem.chain[row + 1], 0)
-        )
+    base = frame_at(problem, work, geometry.first)
     motion = compose(relative(base, target), load_frame(geometry.tool_inverse, 0))
     if geometry.family == SMALL_ARM:
         propose_small_arm(problem, geometry, work, motion)
@@ -113,5 +109,5 @@ def _worth_refining(problem: Problem, geometry: Geometry) -> float:
     """The weighted error up to which a candidate may stand for a real solution."""
     if geometry.family == GENERAL:
         return 0.3
-    tolerances = problem.position_tolerance / problem.size + problem.rotation_tolerance
+    tolerances = problem.position_tolerance / problem.length + problem.rotation_tolerance
     return 1e-3 + 10.0 * tolerances + 3.0 * math.sqrt(geometry.deviation)

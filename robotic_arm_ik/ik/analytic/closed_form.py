@@ -18,22 +18,12 @@ from robotic_arm_ik.ik.analytic.redundancy import (
 from robotic_arm_ik.ik.analytic.swivel import swivel_of
 from robotic_arm_ik.ik.answers import ANALYTIC, PENDING, SOLVED, UNCHECKED, begin, report
 from robotic_arm_ik.ik.joint_values import copy_joints
-from robotic_arm_ik.ik.pose_error import beyond_reach, measure, tool_in_hand, within
-from robotic_arm_ik.ik.problem import (
-    AXIS,
-    POSE,
-    POSITION,
-    POSITION_FIRST,
-    WRAPPED,
-    Problem,
-    Work,
-)
+from robotic_arm_ik.ik.pose_error import beyond_reach, measure, within
+from robotic_arm_ik.ik.problem import AXIS, POSE, POSITION, POSITION_FIRST, WRAPPED, Problem, Work
 from robotic_arm_ik.ik.records import Boxed
 from robotic_arm_ik.ik.restarts import search
-from robotic_arm_ik.ik.solutions import (
-    take_nearest,
-    write_nearest_first,
-)
+from robotic_arm_ik.ik.solutions import take_nearest, write_nearest_first
+from robotic_arm_ik.ik.tool_motion import tool_in_hand
 from robotic_arm_ik.ik.trigonometry import TURN
 from robotic_arm_ik.lie.frames import Frame, compose, load_frame, rotation_about
 

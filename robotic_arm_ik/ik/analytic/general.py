@@ -93,7 +93,7 @@ def _build_loop(problem: Problem, geometry: Geometry, work: Work, target: Frame,
                 break
             else:
                 link = moved(link, problem.chain[row], work.q)
-        link = link[0], scale(link[1], 1.0 / problem.size)
+        link = link[0], scale(link[1], 1.0 / problem.length)
         store_frame(work.loop[place], 0, link if cut < 6 else invert(link))
 
 

@@ -51,7 +51,7 @@ def recognise(arm: Arm) -> Kind:
     )
     words = [fit.description]
     if held.any():
-        words.append(f"with {' and '.join(np.array(arm.joint_names)[held])} held at the seed")
+        words.append(f"with {', '.join(np.array(arm.joint_names)[held])} held at the seed")
     if deviation:
         words.append(f"nearly ideal (off by {deviation:.1g})")
     return Kind(", ".join(words), Branches(arm.chain, tuple(fit.forks)), geometry)
@@ -82,9 +82,8 @@ def _fit_full_arm(arm: Arm) -> tuple[Axes, Fit] | str:
         options.insert(len(options) if on_a_torso else 0, (seven, families.general_seven(seven)))
         options.insert(0, (seven, families.swivel(seven)))
     for axes, fit in options:
-        if fit and _independent(
-            arm, fit.fields.get("solved_joints", np.arange(axes.first, arm.dof))
-        ):
+        every_joint = np.arange(axes.first, arm.dof)
+        if fit and _independent(arm, fit.fields.get("solved_joints", every_joint)):
             return axes, fit
     return "its last joints cannot move the tool in six independent ways"
 

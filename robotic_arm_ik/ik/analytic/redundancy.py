@@ -8,18 +8,8 @@ from robotic_arm_ik.ik.analytic.swivel import swivel_of
 from robotic_arm_ik.ik.descent import NEARBY_COST, POLISHED, approach
 from robotic_arm_ik.ik.joint_values import copy_joints, distance_from_seed, window
 from robotic_arm_ik.ik.pose_error import measure
-from robotic_arm_ik.ik.problem import (
-    CLAMPED,
-    IGNORED,
-    POSE,
-    Problem,
-    Work,
-)
-from robotic_arm_ik.ik.solutions import (
-    check,
-    keep,
-    nearest_index,
-)
+from robotic_arm_ik.ik.problem import CLAMPED, IGNORED, POSE, Problem, Work
+from robotic_arm_ik.ik.solutions import check, keep, nearest_index
 from robotic_arm_ik.ik.trigonometry import TURN, wrapped
 from robotic_arm_ik.lie.frames import load_frame
 

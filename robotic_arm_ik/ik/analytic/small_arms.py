@@ -40,7 +40,7 @@ def propose_small_arm(problem: Problem, geometry: Geometry, work: Work, motion: 
     for yaw in yaws(geometry, work, end):
         _propose_for_yaw(problem, geometry, work, rotation, end, yaw)
     offset = dot(normal, load(geometry.end, 0))
-    if squared(swing(Z, normal, end)[0]) - offset**2 < (_SHORT_LEVER * problem.size) ** 2:
+    if squared(swing(Z, normal, end)[0]) - offset**2 < (_SHORT_LEVER * problem.length) ** 2:
         # Near the yaw's axis the position says little, but the last axis must still make its
         # fixed angle with the plane.
         last = normal if geometry.roll == NO_JOINT else load(geometry.axes[geometry.roll], 0)

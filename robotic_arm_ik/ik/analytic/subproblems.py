@@ -104,7 +104,7 @@ def three_turns(
         outer = complex(guess.real, free_sign * guess.imag)
     else:
         outer = unit_turn(swing(first, between, goal)[0])
-    inner = unit_turn(swing(middle, last, turned(first, outer.conjugate(), goal))[0])
+    inner = unit_turn(swing(middle, last, between)[0])
     remainder = turned(first, outer.conjugate(), rotate(rotation, middle))
     remainder = turned(middle, inner.conjugate(), remainder)
     return outer, inner, unit_turn(swing(last, middle, remainder)[0])
