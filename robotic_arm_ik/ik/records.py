@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 Boxed: TypeAlias = NDArray[Any]  # an array of one record, which is how Python hands it over
 
 
-class _Record(np.void):
+class _Record(np.void):  # type: ignore[misc]
     """Fields as attributes, for kernels that run as plain Python; far faster than `np.record`."""
 
     def __getattr__(self, name: str) -> Any:

@@ -2,6 +2,7 @@
 
 import math
 
+from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.jit import inlined, subroutine
 from robotic_arm_ik.ik.analytic.geometry import (
     GENERAL,
@@ -24,10 +25,12 @@ from robotic_arm_ik.ik.pose_error import goal_is_met, measure, within
 from robotic_arm_ik.ik.problem import CLAMPED, IGNORED, POSE, Problem, Work
 from robotic_arm_ik.ik.solutions import check, keep
 from robotic_arm_ik.ik.tool_motion import frame_at
+from robotic_arm_ik.ik.trigonometry import wrapped
 from robotic_arm_ik.lie.frames import Frame, compose, load_frame, relative
 
 _ON_A_LIMIT = 1e-2  # near a singularity, a solution this far outside may have a twin inside
 _SMALL_CORRECTION = 0.05
+_LONG_WAY = 0.005
 
 
 @subroutine
@@ -70,13 +73,18 @@ def sift(problem: Problem, geometry: Geometry, work: Work, nearest_only: bool) -
         if within(problem, work, 1e-6 if exact else 10 * POLISHED) and (exact or excess == 0.0):
             keep(problem, work)
         elif work.goal != POSE or cost < _worth_refining(problem, geometry) ** 2:
-            refine(problem, geometry, work)
+            known = refine(problem, geometry, work)
+            if known and work.goal == POSE and not (exact or geometry.redundant):
+                _seek_twin(problem, geometry, work, work.candidates[candidate])
     work.candidate_count = 0
 
 
 @subroutine
-def refine(problem: Problem, geometry: Geometry, work: Work) -> None:
-    """Moves a candidate onto the real arm, and notes if that was more than a small correction."""
+def refine(problem: Problem, geometry: Geometry, work: Work) -> bool:
+    """Moves a candidate onto the real arm. Returns whether it led to a solution already known.
+
+    Anything but a small correction to a new solution is noted as delicate.
+    """
     copy_joints(problem, work.q, work.set_aside)
     work.limits = IGNORED if work.goal == POSE else CLAMPED
     correct(problem, geometry, work)
@@ -90,8 +98,29 @@ def refine(problem: Problem, geometry: Geometry, work: Work) -> None:
             clamp(problem, work)
             work.limits = CLAMPED
             correct(problem, geometry, work)
-        if check(problem, work):
-            work.delicate |= not keep(problem, work)
+        if check(problem, work) and not keep(problem, work):
+            work.delicate = True
+            return True
+    return False
+
+
+@inlined
+def _seek_twin(problem: Problem, geometry: Geometry, work: Work, start: Array) -> None:
+    """Near a singularity solutions come in close pairs, and both candidates may lead to one.
+
+    A long way from the start to the solution in hand runs along the pair: look beyond either end.
+    """
+    copy_joints(problem, work.q, work.previous)
+    way = 0.0
+    for joint in range(problem.dof):
+        way = max(way, abs(wrapped(start[joint] - work.q[joint])))
+    if _LONG_WAY < way < 0.5:
+        for side in (1.0, -1.0):
+            stretch = side * max(3.0, _SMALL_CORRECTION / way)
+            for joint in range(problem.dof):
+                found = work.previous[joint]
+                work.q[joint] = found + stretch * wrapped(start[joint] - found)
+            refine(problem, geometry, work)
 
 
 @subroutine
