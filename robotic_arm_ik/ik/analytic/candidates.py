@@ -71,7 +71,7 @@ def sift(problem: Problem, geometry: Geometry, work: Work, nearest_only: bool) -
             clamp(problem, work)
         cost = measure(problem, work)
         if within(problem, work, 1e-6 if exact else 10 * POLISHED) and (exact or excess == 0.0):
-            keep(problem, work)
+            work.delicate |= not keep(problem, work)
         elif work.goal != POSE or cost < _worth_refining(problem, geometry) ** 2:
             known = refine(problem, geometry, work)
             if known and work.goal == POSE and not (exact or geometry.redundant):
