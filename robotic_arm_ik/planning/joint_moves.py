@@ -38,10 +38,11 @@ class JointMoves:
     scene: "Scene | None"
     note: str  # said with every plan
 
-    def through(self, stops: Array, start: Start) -> Plan:
+    def through(self, stops: Array, start: Start, min_duration: float = 0.0) -> Plan:
         if problem := outside_limits(stops, self._from(start, stops), self.names):
             return Plan(PlanStatus.JOINT_LIMIT, problem)
-        return self._first_free(self._ways(stops, start))
+        ways = self._ways(stops, start)
+        return self._first_free(self._unhurried(ways, min_duration) if min_duration else ways)
 
     def at_times(self, stops: Array, times: Array, start: Start) -> Plan:
         brake = self.brake(start)
@@ -142,6 +143,16 @@ class JointMoves:
                 return
             start = state[POSITION]
         yield from self._ways_from_rest(np.vstack((start, stops)))
+
+    def _unhurried(self, ways: Iterator[Trajectory], duration: float) -> Iterator[Trajectory]:
+        quickest = next(ways)
+        if 0 < quickest.duration < duration:
+            state, goal = quickest.state(0.0), quickest(quickest.duration)
+            gentle = self.style.unhurried(state, goal, quickest.duration, duration, self.bounds)
+            if gentle is not None and not self._broken_limit(gentle):
+                yield gentle
+        yield quickest
+        yield from ways
 
     def _ways_from_rest(self, waypoints: Array) -> Iterator[Trajectory]:
         bounds = self.bounds.including(waypoints[0])

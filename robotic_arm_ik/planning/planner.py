@@ -74,10 +74,17 @@ class Planner:
         """By default, an arm of under 6 joints meets positions, and orientations as it can."""
         return IKSolver(self.arm, goal=default_goal(self.arm))
 
-    def to_joints(self, goal: ArrayLike, start: ArrayLike | Trajectory) -> Plan:
-        """From rest, a straight line in joint space. From a running move, a blend."""
+    def to_joints(
+        self, goal: ArrayLike, start: ArrayLike | Trajectory, *, min_duration: float = 0.0
+    ) -> Plan:
+        """From rest, a straight line in joint space. From a running move, a blend.
+
+        A shorter move is eased toward `min_duration`, so that a stream's small steps run together.
+        """
+        if min_duration:
+            min_duration = as_number(min_duration, "min_duration", 0.0, 60.0)
         stops = as_array(goal, "goal", (self.arm.dof,))[None]
-        return self._moves.through(stops, self._start(start))
+        return self._moves.through(stops, self._start(start), min_duration)
 
     def through(
         self, waypoints: ArrayLike, start: ArrayLike | Trajectory, times: ArrayLike | None = None

@@ -33,6 +33,7 @@ Planning = Callable[[Planner, Array | Trajectory], Plan]
 
 # s between trajectories to a controller: it must report on one before we can splice the next.
 _CONTROLLER_PAUSE = 0.025
+_EASING = 0.15  # s; a quick arm would otherwise stop at each step of a stream
 _PATH_POSES = 50
 
 
@@ -96,7 +97,7 @@ class TrajectoryNode(ArmNode):
         names = message.name or chain
         order = joint_order(names, chain, others=True)
         goal = as_array(message.position, "position", (len(names),))[order]
-        return lambda planner, start: planner.to_joints(goal, start=start)
+        return lambda planner, start: planner.to_joints(goal, start, min_duration=_EASING)
 
     def _read_waypoints(self, message: JointTrajectory) -> Planning:
         def plan(planner: Planner, start: Array | Trajectory) -> Plan:

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from robotic_arm_ik.base.arrays import Array
-from robotic_arm_ik.trajectory.bounds import POSITION, VELOCITY, Bounds
+from robotic_arm_ik.trajectory.bounds import ACCELERATION, HIGH, POSITION, VELOCITY, Bounds
 from robotic_arm_ik.trajectory.braking.along_path import RAMP_CLOCK, SMOOTH_CLOCK, brake_along
 from robotic_arm_ik.trajectory.braking.from_state import stop_from
 from robotic_arm_ik.trajectory.profiles import fastest_trapezoids, trapezoids_at
@@ -16,6 +16,7 @@ from robotic_arm_ik.trajectory.trajectory import Trajectory, joined
 
 _AT_REST = 1e-9
 _FEW_STOPS = 50
+_COASTING = 2.2  # a piece overshoots if its start speed would carry it this many times as far
 
 # Where a braking move may be left for a new goal, as shares of its duration.
 _EXITS = np.array([1 / 32, 1 / 16, 1 / 8, 3 / 16, 1 / 4, 3 / 8, 1 / 2, 5 / 8, 3 / 4])
@@ -34,6 +35,12 @@ class Style(ABC):
     @abstractmethod
     def blend(self, state: Array, stops: Array, bounds: Bounds) -> Trajectory | None:
         """From a moving state through `stops` to rest, if that fits the limits."""
+
+    @abstractmethod
+    def unhurried(
+        self, state: Array, goal: Array, quickest: float, duration: float, bounds: Bounds
+    ) -> Trajectory | None:
+        """A blend that takes about `duration`, or less where that would overshoot the goal."""
 
     def is_at_rest(self, state: Array) -> bool:
         continuous = state[VELOCITY:] if self.is_smooth else state[VELOCITY]
@@ -83,6 +90,17 @@ class MinimumSnap(Style):
         q = state[POSITION]
         return from_state(np.vstack((q, stops)), state, last, bounds.including(q))
 
+    def unhurried(
+        self, state: Array, goal: Array, quickest: float, duration: float, bounds: Bounds
+    ) -> Trajectory | None:
+        distance, speed = abs(goal - state[POSITION]).max(), abs(state[VELOCITY]).max()
+        if speed * duration > _COASTING * distance:
+            duration = _COASTING * distance / speed
+        if duration <= quickest:
+            return None
+        ends, times = np.array((state[POSITION], goal)), np.array((0.0, duration))
+        return curve_at(ends, times, state, rest_state(goal), None)
+
 
 class ConstantAcceleration(Style):
     is_smooth = False
@@ -98,6 +116,17 @@ class ConstantAcceleration(Style):
         if first is None or len(stops) == 1:
             return first
         return joined([first, fastest_trapezoids(stops, bounds)])
+
+    def unhurried(
+        self, state: Array, goal: Array, quickest: float, duration: float, bounds: Bounds
+    ) -> Trajectory | None:
+        most = bounds.exact[HIGH, ACCELERATION]
+        distance, speed = (abs(np.array((goal - state[POSITION], state[VELOCITY]))) / most).max(1)
+        if speed**2 >= 2 * distance:
+            return None
+        gentler = bounds.exact.copy()
+        gentler[:, ACCELERATION] *= max((quickest / duration) ** 2, speed**2 / (2 * distance))
+        return self.blend(state, goal[None], Bounds(gentler))
 
 
 STYLES: dict[str, Style] = {

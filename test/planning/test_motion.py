@@ -5,7 +5,7 @@ import threading
 import numpy as np
 import pytest
 from support.arms import load
-from support.rig import Rig, states
+from support.rig import STEP, Rig, states
 
 from robotic_arm_ik import lie
 from robotic_arm_ik.collision import Scene, Sphere
@@ -145,6 +145,22 @@ def test_a_plan_too_long_to_send_in_mid_move_starts_from_rest():
     submitting.join(30)
     assert (first[-1].state, states(second)) == ("preempted", ["accepted"])
     assert not rig.commands[-1].velocities[0].any()
+
+
+@profiles
+@pytest.mark.parametrize("speed", [0.02, 0.15, 0.6])
+def test_a_slow_stream_runs_at_an_even_speed(profile, speed):
+    rig = Rig(ARM, profile=profile)
+    for step in range(50):
+        goal = ARM.home + speed * 0.03 * step * np.array([1, 0, 0, 0.5, 0, -1])
+        rig.motion.submit(
+            Request(lambda planner, start, q=goal: planner.to_joints(q, start, min_duration=0.15))
+        )
+        rig.run(0.03)
+    speeds = np.diff(rig.trace[-60:], axis=0)[:, 0] / STEP
+    assert speeds == pytest.approx(speed, rel=0.25)
+    rig.settle()
+    assert np.max(rig.trace, axis=0)[0] <= goal[0] + 0.002 * speed
 
 
 def test_a_refusal_leaves_the_running_move_alone():
