@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import time
 from types import SimpleNamespace
 
@@ -29,7 +30,9 @@ from support.moveit import (
     path,
     peak,
     scene_diff,
+    spoilt,
     state,
+    usual_requests,
 )
 from trajectory_msgs.msg import JointTrajectory
 
@@ -403,6 +406,25 @@ def test_bad_trajectories_move_nothing(graph, probe):
     ):
         assert graph.execute.run(trajectory=bad).error_code.val == Code.CONTROL_FAILED
     assert len(graph.commands) == count and probe.joints(ARM) == pytest.approx(HOME, abs=1e-5)
+
+
+def test_spoilt_requests_are_answered(graph, probe):
+    """The graph's fixture finds any traceback, and any command beyond the limits."""
+    random = np.random.default_rng(0)
+    for kind, name, request in usual_requests(ARM):
+        for _ in range(15):
+            answer = repr(probe.call(kind, name, spoilt(request, random)))
+            assert not re.search(r"[=\[]-?(nan|inf)\b", answer)
+    assert apply_scene(probe, msg.PlanningScene())
+    endings = Code.SUCCESS, Code.PREEMPTED, Code.CONTROL_FAILED
+    for _ in range(10):
+        q = probe.joints(ARM)
+        nudge = path(NAMES, [q, q + 0.01], [0.0, 0.05], np.zeros((2, 6)))
+        handle = graph.execute.send(trajectory=spoilt(nudge, random))
+        probe.spin(0.05)
+        handle.cancel_goal_async()
+        assert graph.execute.result(handle).error_code.val in endings
+    assert ik(probe, ARM.fk(HOME))[0] == Code.SUCCESS
 
 
 def test_plan_only_with_a_scene_of_its_own(graph, probe):

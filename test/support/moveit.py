@@ -1,28 +1,38 @@
 """MoveIt's messages for tests and benchmarks, and a small node that offers move_group's names."""
 
+import copy
 import threading
 import time
+from array import array
 from contextlib import contextmanager
 
 import numpy as np
 from action_msgs.msg import GoalStatus
 from control_msgs.action import FollowJointTrajectory
-from moveit_msgs import msg
+from moveit_msgs import msg, srv
 from moveit_msgs.action import ExecuteTrajectory
 from moveit_msgs.srv import ApplyPlanningScene, GetPlanningScene, GetPositionIK
 from rclpy.action import ActionClient, ActionServer, CancelResponse
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.node import Node
 from sensor_msgs.msg import JointState
-from shape_msgs.msg import SolidPrimitive
+from shape_msgs.msg import Mesh, MeshTriangle, Plane, SolidPrimitive
 from std_msgs.msg import Header, String
 from trajectory_msgs.msg import JointTrajectoryPoint
 
+from robotic_arm_ik import lie
 from robotic_arm_ik.ros.convert import from_trajectory, to_duration, to_pose
 from robotic_arm_ik.trajectory.points import interpolate
 from support.graph import Probe
 
 Code = msg.MoveItErrorCodes
+
+_ODD = {
+    float: [np.nan, np.inf, -np.inf, 1e308, -1e308, 1e-300, 1e-9, 0.0, -1.0, 0.3, 1e5],
+    int: [0, 1, 2, 3, 4, 100],
+    str: ["", "/", "moon", "tool0", "base_link", "joint_1", "crate", "floor", "line", "ü" * 500],
+    bytes: [b"\0", b"\1", b"\2", b"\3", b"\xff"],
+}
 
 
 def state(arm, q):
@@ -112,6 +122,38 @@ def peak(move, derivative):
     return np.abs(move(np.linspace(0, move.duration, 2000), derivative)).max()
 
 
+def spoilt(message, random):
+    """A copy with one to three fields, at any depth, made odd."""
+    message = copy.deepcopy(message)
+    places = list(_places(message))
+    for index in random.choice(len(places), random.integers(1, 4)):
+        owner, name = places[index]
+        value = getattr(owner, name)
+        if isinstance(value, bool):
+            setattr(owner, name, not value)
+        elif type(value) in _ODD:
+            setattr(owner, name, _ODD[type(value)][random.integers(len(_ODD[type(value)]))])
+        elif getattr(value, "typecode", "") == "d" and random.random() < 0.7:
+            value[random.integers(len(value) or 1) :] = array("d", [random.choice(_ODD[float])])
+        elif isinstance(value, np.ndarray):
+            value[0] = random.choice(_ODD[float if value.dtype == float else int])
+        else:
+            may_grow = name != "dimensions" and random.random() < 0.5  # that field is bounded
+            setattr(owner, name, list(value) * 2 if may_grow else list(value)[1:])
+    return message
+
+
+def _places(message):
+    for name in message.get_fields_and_field_types():
+        value = getattr(message, name)
+        for part in value if isinstance(value, list) else [value]:
+            if hasattr(part, "get_fields_and_field_types") and name != "workspace_parameters":
+                yield from _places(part)
+        is_empty = isinstance(value, list | array) and not value
+        if not (is_empty or hasattr(value, "get_fields_and_field_types")):
+            yield message, name
+
+
 class Action:
     def __init__(self, probe, kind, name):
         self._probe, self._kind = probe, kind
@@ -153,6 +195,44 @@ def spinning(namespace, name):
             done.set()
             thread.join()
             node.destroy_node()
+
+
+def usual_requests(arm, group="arm"):
+    """Good requests of every kind that use most fields, as (service type, name, request)."""
+    q, link, names = arm.home + 0.1, arm.tip, arm.joint_names
+    pose, start = arm.fk(q), state(arm, arm.home)
+    goal = at_pose(pose, link)
+    goal.joint_constraints = at_joints(names[:1], q, 1.0).joint_constraints
+    loose = at_pose(pose, link, 5.0, (4.0, 4.0, 4.0))
+    crate = box(
+        "crate", lie.pose((3, 0, 0)), frame=arm.base, planes=[Plane(coef=[0.0, 0.0, 1.0, 5.0])]
+    )
+    corners = [to_pose(lie.pose(row)).position for row in np.eye(3)]
+    crate.meshes = [Mesh(vertices=corners, triangles=[MeshTriangle(vertex_indices=[0, 1, 2])])]
+    held = msg.AttachedCollisionObject(link_name=link, object=box("pen", np.eye(4), 1e-3, link))
+    matrix = msg.AllowedCollisionMatrix(
+        entry_names=["crate", "pen"],
+        entry_values=[msg.AllowedCollisionEntry(enabled=[True, True])] * 2,
+        default_entry_names=["pen"],
+        default_entry_values=[True],
+    )
+    plan = msg.MotionPlanRequest(
+        group_name=group, start_state=start, goal_constraints=[goal], path_constraints=loose
+    )
+    line = {"group_name": group, "waypoints": [to_pose(pose)], "max_step": 0.01}
+    scene = scene_diff(crate, held=[held], allowed_collision_matrix=matrix)
+    ik = ik_request(pose, group, robot_state=start, constraints=goal, avoid_collisions=True)
+    return [
+        (kind, name, kind.Request(**fields))
+        for kind, name, fields in (
+            (GetPositionIK, "compute_ik", {"ik_request": ik.ik_request}),
+            (srv.GetPositionFK, "compute_fk", {"fk_link_names": [link], "robot_state": start}),
+            (srv.GetStateValidity, "check_state_validity", {"constraints": goal}),
+            (srv.GetMotionPlan, "plan_kinematic_path", {"motion_plan_request": plan}),
+            (srv.GetCartesianPath, "compute_cartesian_path", line),
+            (ApplyPlanningScene, "apply_planning_scene", {"scene": scene}),
+        )
+    ]
 
 
 class StandIn:

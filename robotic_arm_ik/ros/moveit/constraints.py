@@ -8,7 +8,7 @@ from moveit_msgs.msg import Constraints
 from robotic_arm_ik import lie
 from robotic_arm_ik.base.checks import as_array, as_choice, as_number
 from robotic_arm_ik.base.errors import InputError
-from robotic_arm_ik.collision.shapes import Box, Cylinder, Sphere
+from robotic_arm_ik.collision.shapes import Box, Cylinder, Sphere, placement
 from robotic_arm_ik.planning.groups.constraints import (
     Constraint,
     JointConstraint,
@@ -64,9 +64,9 @@ def _on_position(message: Any, world: World, posture: Posture) -> PositionConstr
         shape = from_primitive(primitive)
         if not isinstance(shape, Box | Cylinder | Sphere):
             raise InputError("a cone is not supported as a constraint region")
-        regions.append((shape, frame @ pose))
-    point = as_array(xyz(message.target_point_offset), "target_point_offset")
-    return PositionConstraint(tip, point, regions)
+        regions.append((shape, frame @ placement(pose)))
+    offset = placement(lie.pose(xyz(message.target_point_offset)))
+    return PositionConstraint(tip, offset[:3, 3], regions)
 
 
 def _on_orientation(message: Any, world: World, posture: Posture) -> OrientationConstraint:

@@ -22,6 +22,7 @@ from robotic_arm_ik.ros.moveit.world import World
 
 MAX_LINKS = 1000  # in one FK request
 
+_HEAVIEST = 1e9
 _WORTH_A_NOTE = 1e-3  # rad
 
 
@@ -96,7 +97,7 @@ class Kinematics:
         parts = [*given.joint_constraints, *given.position_constraints]
         for constraint, part in zip(constraints, [*parts, *given.orientation_constraints]):
             holds, distance = constraint.judge(posture, (), np.zeros((1, 0)))
-            weighted = distance.item() * (part.weight if part.weight > 0 else 1.0)
+            weighted = distance.item() * (min(part.weight, _HEAVIEST) if part.weight > 0 else 1.0)
             result = ConstraintEvalResult(result=holds.item(), distance=weighted)
             response.constraint_result.append(result)
         response.valid = not contacts and all(part.result for part in response.constraint_result)
