@@ -16,8 +16,8 @@ from robotic_arm_ik.ros.trajectory_node import TrajectoryNode
 if TYPE_CHECKING:
     from robotic_arm_ik.ros.lane import Lane
 
-_DISCOVERY = 1.5  # s for which we look for a move_group before taking its names
-_WATCH_PERIOD = 0.5  # s
+_DISCOVERY = 2.0  # s for which we look for a move_group before taking its names
+_FIRST_PERIOD, _LATER_PERIOD = 0.1, 1.0  # s between looks
 
 
 class MoveItBridge(ArmNode):
@@ -39,7 +39,7 @@ class MoveItBridge(ArmNode):
         if not (self.settings["srdf"] or self.settings["robot_description_semantic"]):
             topic = "robot_description_semantic"
             cell.node.create_subscription(String, topic, lambda m: cell.use_srdf(m.data), LATCHED)
-        self._watch = self.create_timer(_WATCH_PERIOD, self._look, clock=self.steady_clock)
+        self._watch = self.create_timer(_FIRST_PERIOD, self._look, clock=self.steady_clock)
 
     def _on_load(self) -> None:
         self.apply(self.settings)
@@ -64,6 +64,7 @@ class MoveItBridge(ArmNode):
             self._lanes = serve(self._world, self._editor)
             for lane in self._lanes:
                 lane.start()
+            self._watch.timer_period_ns = round(_LATER_PERIOD * 1e9)
             self._announce()
         if self._lanes and self._is_beside:
             self._watch.cancel()

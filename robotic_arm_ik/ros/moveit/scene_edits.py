@@ -176,6 +176,11 @@ class SceneEdit:
         self._scene.add(item.name, shape, pose, frame=root, touch=item.touch)
 
     def _in_link(self, item: SceneObject, link: str) -> Array:
+        robot, known = self.posture.robot, self.posture.positions
+        between = set(robot.joints_to(item.frame)) ^ set(robot.joints_to(link))
+        for name in self._scene.arm.joint_names:
+            if name not in known and robot.joints[name] in between:
+                raise InputError(f"there is no joint state for {name}, to say where it is")
         pose = self.posture.pose(Tip(item.frame, item.pose))
         return lie.inverse(self.posture.pose(Tip(link))) @ pose
 
