@@ -98,7 +98,8 @@ def batch(name):
     arm = load(name)
     solver, seed = IKSolver(arm), np.mean(joint_range(arm), axis=0)
     poses = arm.fk(random_configurations(arm, BATCH))
-    peers, solver_times = numerical_peers(arm, seed) | analytic_peers(arm), {1: [], 2: []}
+    closed_forms = analytic_peers(arm)
+    peers, solver_times = numerical_peers(arm, seed) | closed_forms, {1: [], 2: []}
     peer_times = {peer: [] for peer in peers}
     solver.warm_up()
     for part in np.array_split(poses[: POSES // 2], 3):
@@ -107,7 +108,8 @@ def batch(name):
             solver.solve_batch(poses, seed, threads=threads)
             times.append((time.perf_counter() - start) / BATCH)
         for peer, times in race(peers, list(part))[0].items():
-            peer_times[peer].append(times.mean())
+            # A closed form's work does not vary, so its median is its mean without the noise.
+            peer_times[peer].append(np.median(times) if peer in closed_forms else times.mean())
     alone, paired = min(solver_times[1]), min(solver_times[2])
     tracemalloc.start()
     solver.solve_batch(poses, seed)

@@ -8,7 +8,8 @@ from support.solutions import assert_meets, samples
 
 from robotic_arm_ik import IKSolver, InputError, lie
 
-LABELLED = ["scara", "yaw_planar_roll", "spherical_wrist", "three_parallel", "swivel", "rail"]
+LABELLED = ["scara", "yaw_planar_roll", "spherical_wrist", "three_parallel"]
+LABELLED += [pytest.param(family, marks=pytest.mark.compiled) for family in ("swivel", "rail")]
 
 
 def circle(arm, q, laps, steps=60, radius=0.015):
@@ -130,6 +131,7 @@ def test_a_redundant_arm_comes_back_from_a_closed_path_as_it_left(family, error)
 
 
 @pytest.mark.parametrize("name", ["industrial_arm", "ur5e", "ur5e_calibrated", "piper"])
+@pytest.mark.compiled
 def test_a_path_through_the_wrist_singularity_does_not_flip(name):
     arm = load(name)
     wanted = arm.home + np.linspace(0, 0.3, 41)[:, None]

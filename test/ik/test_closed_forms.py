@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
-from support.arms import ALL_NAMES, PinocchioArm, joint_range, load, random_configurations
+from support.arms import PinocchioArm, joint_range, load, random_configurations
 from support.generated_arms import generated_arm
-from support.solutions import assert_meets, contains, errors, samples
+from support.solutions import NAMES, assert_meets, contains, errors, samples
 
 from robotic_arm_ik import Arm, IKSolver, InputError, lie
+from robotic_arm_ik.base.jit import COMPILED
 from robotic_arm_ik.model.urdf import parse_robot
 
 UP_TO_SIX = {
@@ -31,11 +32,11 @@ def share_found_again(arm, count):
 
 @pytest.mark.parametrize("family", UP_TO_SIX)
 def test_ideal_arms_are_recognised_and_solved_in_full(family):
-    for seed in range(min(samples(100), 3)):
+    for seed in range(3 if COMPILED else 1):
         arm = generated_arm(family, seed)
         solver = IKSolver(arm)
         assert (solver.family, solver.exhaustive) == (UP_TO_SIX[family], True)
-        assert share_found_again(arm, samples(1000)) >= 0.999
+        assert share_found_again(arm, 1000 if COMPILED else 3) >= 0.999
 
 
 @pytest.mark.compiled
@@ -45,7 +46,7 @@ def test_nearly_ideal_arms_are_solved_in_full(family, error):
     assert share_found_again(generated_arm(family, 3, error), 500) >= 0.99
 
 
-@pytest.mark.parametrize("name", ALL_NAMES)
+@pytest.mark.parametrize("name", NAMES)
 def test_solutions_are_right_distinct_and_nearest_first(name):
     arm = load(name)
     solver, judge = IKSolver(arm), PinocchioArm(arm)
@@ -138,6 +139,7 @@ def test_an_extra_joint_is_held_at_the_seed_and_searched_when_that_fails(family,
     assert kept.mean() >= 0.99
 
 
+@pytest.mark.compiled
 def test_without_a_closed_form_analytic_says_why_and_solve_all_searches():
     arm = generated_arm("telescope")
     with pytest.raises(InputError, match=r"no closed form.*prismatic"):

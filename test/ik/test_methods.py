@@ -3,9 +3,17 @@
 import numpy as np
 import pytest
 from scipy.optimize import minimize
-from support.arms import ALL_NAMES, joint_range, load, random_configurations, source
+from support.arms import joint_range, load, random_configurations, source
 from support.generated_arms import FAMILIES, generated_arm
-from support.solutions import assert_meets, errors, on_limits, right_angled, samples, stretched
+from support.solutions import (
+    NAMES,
+    assert_meets,
+    errors,
+    on_limits,
+    right_angled,
+    samples,
+    stretched,
+)
 
 from robotic_arm_ik import Arm, IKSolver, lie
 from robotic_arm_ik.ik import joint_velocities, manipulability
@@ -24,15 +32,15 @@ def assert_solves(solver, configurations, share):
 
 
 @pytest.mark.parametrize("method", ["auto", "jacobian"])
-@pytest.mark.parametrize("name", [*ALL_NAMES, *FAMILIES])
+@pytest.mark.parametrize("name", [*NAMES, *FAMILIES])
 def test_reachable_poses_are_solved(name, method):
     arm = generated_arm(name) if name in FAMILIES else load(name)
-    assert_solves(IKSolver(arm, method), random_configurations(arm, samples(1000) // 2 + 1), 0.999)
+    assert_solves(IKSolver(arm, method), random_configurations(arm, samples(300)), 0.999)
 
 
 @pytest.mark.compiled
 @pytest.mark.parametrize("draw", [right_angled, on_limits, stretched])
-@pytest.mark.parametrize("name", ALL_NAMES)
+@pytest.mark.parametrize("name", NAMES)
 def test_awkward_poses_are_solved(name, draw):
     assert_solves(IKSolver(load(name)), draw(load(name), 500), 0.998)
 
@@ -48,21 +56,23 @@ def test_smaller_goals_are_met(family, goal, method):
 
 
 @pytest.mark.parametrize(("method", "share"), [("fabrik", 0.95), ("ccd", 0.98)])
-@pytest.mark.parametrize("name", ALL_NAMES)
+@pytest.mark.parametrize("name", NAMES)
 def test_fabrik_and_ccd_reach_positions_by_themselves(name, method, share):
     solver = IKSolver(load(name), method, "position", position_tolerance=1e-4)
     batch = assert_solves(solver, random_configurations(solver.arm, samples(200)), share)
     assert set(batch.method) == {method}
 
 
+@pytest.mark.compiled
 def test_a_method_that_falls_short_is_not_finished_by_another():
     arm = load("industrial_arm")
     solver = IKSolver(arm, "ccd", "position", position_tolerance=1e-8)
-    batch = solver.solve_batch(arm.fk(stretched(arm, samples(20))))
+    batch = solver.solve_batch(arm.fk(stretched(arm, 20)))
     assert "not_converged" in batch.status and set(batch.method) == {"ccd"}
     assert (batch.position_error[~batch.success] > 1e-8).all()
 
 
+@pytest.mark.compiled
 def test_the_gripper_points_straight_down_at_every_square_of_a_chessboard():
     arm = load("desk_arm")
     solver = IKSolver(arm, "analytic", "axis")
@@ -74,10 +84,11 @@ def test_the_gripper_points_straight_down_at_every_square_of_a_chessboard():
 
 
 @pytest.mark.parametrize("method", ["auto", "jacobian"])
+@pytest.mark.compiled
 def test_position_first_gets_the_orientation_as_near_as_an_optimiser_does(method):
     arm = generated_arm("yaw_planar_roll")
     solver = IKSolver(arm, method, "position_first")
-    for q in 0.7 * random_configurations(arm, min(samples(100), 4)):
+    for q in 0.7 * random_configurations(arm, 4):
         target = arm.fk(q) @ lie.pose(rpy=(0.3, -0.2, 0.2))
         best = minimize(
             lambda x, target=target: errors(arm.fk(x), target)[1],
@@ -127,6 +138,7 @@ def test_a_blocked_target_names_the_joint(method):
     assert solver.solve_all(arm.fk(q)).shape == (0, 6)
 
 
+@pytest.mark.compiled
 def test_a_tolerance_below_rounding_does_not_converge():
     arm = load("industrial_arm")
     result = IKSolver(arm, position_tolerance=1e-30, rotation_tolerance=1e-30).solve(

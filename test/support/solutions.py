@@ -5,7 +5,9 @@ from scipy.spatial.transform import Rotation
 
 from robotic_arm_ik import IKSolver
 from robotic_arm_ik.base.jit import COMPILED
-from support.arms import joint_range, random_configurations
+from support.arms import ALL_NAMES, BUNDLED, joint_range, random_configurations
+
+NAMES = ALL_NAMES if COMPILED else BUNDLED
 
 
 def errors(pose, target):

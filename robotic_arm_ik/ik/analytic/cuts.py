@@ -3,7 +3,7 @@
 import numpy as np
 
 from robotic_arm_ik.base.arrays import Array
-from robotic_arm_ik.base.jit import kernel
+from robotic_arm_ik.base.jit import COMPILED, kernel
 from robotic_arm_ik.ik.analytic.general import CUTS, propose_by_cut
 from robotic_arm_ik.ik.analytic.geometry import CUTS_TRIED, GENERAL
 from robotic_arm_ik.ik.analytic.subproblems import take_candidate_nearest
@@ -14,7 +14,7 @@ from robotic_arm_ik.ik.records import Boxed
 from robotic_arm_ik.lie.frames import load_frame
 from robotic_arm_ik.model.arm import Arm
 
-_PROBES = 12
+_PROBES = 12 if COMPILED else 3  # as plain Python, each takes half a second
 _FOUND = 0.1  # near enough for refinement to finish
 
 

@@ -61,7 +61,7 @@ def _fit_small_arm(arm: Arm) -> tuple[Axes, Fit] | str:
     axes = Axes(arm, 0)
     fit = families.small_arm(axes) if _independent(arm, np.arange(arm.dof)) else None
     if fit is None:
-        return f"its {arm.dof} joints are not a planar, yaw-and-planar, SCARA or palletizing arm"
+        return "it has under six joints, and is no planar, yaw-and-planar, SCARA or palletizing arm"
     return axes, fit
 
 
