@@ -23,14 +23,14 @@ TIME_ALLOWED = 5e-3
 OURS = ("auto", "jacobian")
 
 
-def race(peers, cases):
+def race(peers, cases, rounds=10):
     """The seconds that each peer took for each case, and its answers as it would have them read."""
     inputs = {name: [peer.prepare(case) for case in cases] for name, peer in peers.items()}
     calls = {
         name: lambda i, solve=peer.solve, given=inputs[name]: solve(given[i])
         for name, peer in peers.items()
     }
-    seconds, answers = interleaved(calls, range(len(cases)))
+    seconds, answers = interleaved(calls, range(len(cases)), rounds)
     return seconds, {name: [peers[name].read(a) for a in answers[name]] for name in peers}
 
 
@@ -102,12 +102,12 @@ def batch(name):
     peers, solver_times = numerical_peers(arm, seed) | closed_forms, {1: [], 2: []}
     peer_times = {peer: [] for peer in peers}
     solver.warm_up()
-    for part in np.array_split(poses[: POSES // 2], 3):
+    for part in np.array_split(poses[:POSES], 3):
         for threads, times in solver_times.items():
             start = time.perf_counter()
             solver.solve_batch(poses, seed, threads=threads)
             times.append((time.perf_counter() - start) / BATCH)
-        for peer, times in race(peers, list(part))[0].items():
+        for peer, times in race(peers, list(part), rounds=1)[0].items():
             # A closed form's work does not vary, so its median is its mean without the noise.
             peer_times[peer].append(np.median(times) if peer in closed_forms else times.mean())
     alone, paired = min(solver_times[1]), min(solver_times[2])
