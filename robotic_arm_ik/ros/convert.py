@@ -11,9 +11,7 @@ from robotic_arm_ik import lie
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.planning.joint_path import JointPath
-from robotic_arm_ik.trajectory.points import Points
-
-MAX_POINTS = 100_000
+from robotic_arm_ik.trajectory.points import MAX_POINTS, Points
 
 
 def seconds(time: Any) -> float:

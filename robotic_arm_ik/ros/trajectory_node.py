@@ -23,6 +23,7 @@ from robotic_arm_ik.ros.configured import limits_of
 from robotic_arm_ik.ros.convert import from_trajectory, require_few_enough, to_pose
 from robotic_arm_ik.ros.description import describe
 from robotic_arm_ik.ros.driver import Driver
+from robotic_arm_ik.ros.lane import Lane
 from robotic_arm_ik.ros.node import RELIABLE, ArmNode, Settings
 from robotic_arm_ik.ros.process import Worker, run
 from robotic_arm_ik.ros.status import StatusPublisher, request_stamp, require_fresh
@@ -45,6 +46,7 @@ class TrajectoryNode(ArmNode):
         self.cell = Workcell(self, self.status)
         self.cell.on_load.append(self._on_load)
         self._driver = Driver(self, self.cell)
+        self._requests = Lane(self, "requests")
         self._planning = Worker(self)
 
     def _on_load(self) -> None:
@@ -56,6 +58,7 @@ class TrajectoryNode(ArmNode):
             self._listen(JointState, "joint_target", self._read_target)
             self._listen(JointTrajectory, "joint_waypoints", self._read_waypoints)
             self._listen(Path, "pose_waypoints", self._read_poses)
+            self._requests.start()
         speed = self.settings["speed_scale"]
         self.announce_ready(f"{describe(self.cell.arm)}; speed scale {speed:g}")
 
@@ -90,7 +93,9 @@ class TrajectoryNode(ArmNode):
                 ticket = self._driver.motion.ticket()
                 self._planning.put(lambda: self._submit(request, ticket, stamp))
 
-        self.create_subscription(message_type, topic, on_message, RELIABLE)
+        self.create_subscription(
+            message_type, topic, on_message, RELIABLE, callback_group=self._requests
+        )
 
     def _read_target(self, message: JointState) -> Planning:
         chain = self.cell.arm.joint_names

@@ -53,6 +53,9 @@ def as_the_controller_runs(message):
 
 
 def assert_within_limits(message, arm, share=1.0):
+    if len(message.points) == 1:  # a hold
+        assert np.isfinite(message.points[0].positions).all()
+        return
     curve, limits = as_the_controller_runs(message), arm.limits
     times = np.linspace(curve.x[0], curve.x[-1], 500)
     assert (curve(times) >= limits.lower - 1e-6).all() and (

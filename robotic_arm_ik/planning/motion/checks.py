@@ -95,11 +95,19 @@ class Checks:
 
     def place_to_hold(self, commanded: Array) -> Array:
         """Where the arm is, so that it neither pushes on nor springs forward once it is freed."""
-        try:
-            measured = self.measured()
-        except RefusalError:
+        present = self.present()
+        if present is None or self.starts_near(commanded, present):
             return commanded
-        return commanded if self.starts_near(commanded, measured) else self._holdable(measured)
+        return self._holdable(present)
+
+    def present(self) -> Array | None:
+        """Where the arm is this instant, unless its state is too old to tell."""
+        names, now = self._arm.joint_names, self._clock()
+        try:
+            measured = self._joints.require(names, now, _USUAL_LAG)
+        except RefusalError:
+            return None
+        return measured + self._joints.velocities(names) * (now - self.measured_at())
 
     def coasting_to_rest(self, q: Array) -> Trajectory:
         """Straight on, at the deceleration that the limits allow."""

@@ -228,12 +228,11 @@ class Motion:
         if not self._playback.output.splices:
             self._playback.output.halt()
             return
-        try:
-            measured = self.measured()
-        except RefusalError:
+        checks, ours, present = self._checks, self._playback.last_goal, self._checks.present()
+        if present is None or self._playback.output.streams or not checks.is_moving():
             return
-        if self._checks.is_moving() and not self._playback.output.streams:
-            self._playback.start(self._checks.coasting_to_rest(measured))
+        if ours is None or checks.distance(present, ours) > self.rules.tracking_tolerance:
+            self._playback.start(checks.coasting_to_rest(present))
             self._ending = Outcome(State.STOPPED, "stopped", self.latch)
             self.on_start()
 
@@ -300,7 +299,8 @@ class Motion:
         if action is Action.HOLD_AND_LATCH:
             self._stops += 1
             self.latch = self.latch or outcome.message
-            self._playback.hold(self._checks.place_to_hold(progress.curve(progress.time)))
+            commanded = progress.curve(self._playback.ahead(0.0))
+            self._playback.hold(self._checks.place_to_hold(commanded))
         else:
             self._playback.end()
         self._tell(self._ending or outcome)

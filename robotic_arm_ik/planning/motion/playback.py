@@ -24,7 +24,7 @@ class Playback:
         self.progress: Progress | None = None  # None while nothing runs
         self.edition = 0  # changes whenever the curve does
         self._clock, self._last_tick = clock, clock()
-        self._last_goal: Array | None = None
+        self.last_goal: Array | None = None
         self._report: Report | None = None
         self._report_delays: deque[float] = deque(maxlen=200)
         self._send_times = deque([0.0], maxlen=5)
@@ -55,7 +55,7 @@ class Playback:
     def standing_command(self) -> Array | None:
         """What the arm is being told to hold, as far as we know."""
         report = self.fresh_report()
-        return report.reference if report else self._last_goal
+        return report.reference if report else self.last_goal
 
     def _update(self) -> None:
         """Brings progress up to date, except where only a tick may advance it."""
@@ -82,7 +82,7 @@ class Playback:
 
     def repeat(self, q: Array) -> None:
         """One more sample of a streamed arm at rest."""
-        self._last_goal = q
+        self.last_goal = q
         self.output.jump(q, np.zeros_like(q))
 
     def ahead(self, lead: float) -> float:
@@ -111,7 +111,7 @@ class Playback:
         """Replaces the move by standing still, and follows it no further."""
         if not self.output.splices:
             self.output.halt()
-            self._last_goal = None
+            self.last_goal = None
             self.end()
             return
         self._send(Trajectory.hold(q, _HOLD_TIME))
@@ -125,7 +125,7 @@ class Playback:
 
     def _send(self, curve: Trajectory) -> None:
         self.edition += 1
-        self._last_goal = curve(curve.duration)
+        self.last_goal = curve(curve.duration)
         if not self.output.streams:
             began = self._clock()
             self.output.follow(curve)
