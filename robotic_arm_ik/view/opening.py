@@ -22,5 +22,6 @@ def opening_targets(solver: IKSolver) -> list[Array]:
         for out, up in (_PLACES if solver.goal == "pose" else ())
     ]
     down.sort(key=lambda target: -len(solver.solve_all(target)))
-    near = (arm.home + np.array(_NUDGES)[:, None]).clip(arm.limits.lower, arm.limits.upper)
+    halfway_out = ((arm.home + limit) / 2 for limit in (arm.limits.lower, arm.limits.upper))
+    near = (arm.home + np.array(_NUDGES)[:, None]).clip(*halfway_out)
     return [*down, *arm.fk(near)]

@@ -64,7 +64,7 @@ class Page:
         """What is not as a user would assume."""
         notes, scene = [], self._drive.scene
         if unread := self.stage.unread:
-            notes.append(f"Drawn as sticks, as their meshes cannot be read: {', '.join(unread)}.")
+            notes.append(f"{len(unread)} links are drawn as sticks: their meshes cannot be read.")
         if scene is not None and scene.unchecked_links:
             notes.append(f"{len(scene.unchecked_links)} links are not checked for collisions.")
         return notes

@@ -66,7 +66,7 @@ class Stage:
         self._add_floor()
         self._add_lights()
         self.show_arm(positions)
-        self._aim_camera(server.initial_camera)
+        self._aim_cameras(server)
 
     def _add_target(self, on_drag: Callable[[Array], None]) -> None:
         self._target = self._scene.add_transform_controls(
@@ -106,7 +106,7 @@ class Stage:
             position=(0.3, -0.4, 1.0),
         )
 
-    def _aim_camera(self, camera: viser.InitialCameraConfig) -> None:
+    def _aim_cameras(self, server: viser.ViserServer) -> None:
         """At the arm from its side, however it is mounted."""
         poses, arm = self._poses, self._arm
         corners = np.array([poses[joint.child][:3, 3] for joint in arm.joints])
@@ -116,9 +116,12 @@ class Stage:
         corners = np.vstack((corners, poses[arm.robot.root][:3, 3]))
         low, high = corners.min(axis=0), corners.max(axis=0)
         distance = 1.4 * max(self._length, float(np.linalg.norm(high - low)))
-        camera.look_at = (low + high) / 2
-        camera.position = (low + high) / 2 + distance * turn @ _VIEWPOINT
-        camera.fov = np.radians(42)
+        cameras: list[viser.InitialCameraConfig | viser.CameraHandle] = [server.initial_camera]
+        cameras += [client.camera for client in server.get_clients().values()]
+        for camera in cameras:
+            camera.position = (low + high) / 2 + distance * turn @ _VIEWPOINT
+            camera.look_at = (low + high) / 2
+            camera.fov = np.radians(42)
 
     def show_arm(self, positions: Mapping[str, float]) -> None:
         self._positions, self._poses = positions, self._arm.robot.link_poses(positions)
@@ -162,6 +165,7 @@ class Stage:
                 surface.faces,
                 color=_OBSTACLE,
                 opacity=0.6,
+                cast_shadow=False,
             )
             self._obstacles.append((mesh, pose, link))
         self.show_arm(self._positions)

@@ -68,6 +68,8 @@ def link_surfaces(arm: Arm) -> tuple[dict[str, list[Surface]], dict[str, str]]:
     faults = {name: fault for name, fault in faults.items() if name not in surfaces}
     if faults or not surfaces:
         bare, radius = robot.links.keys() - surfaces.keys(), _STICK_RADIUS * outline.length(arm)
+        if faults:  # a link that stands still and never had a shape, like `world`, is only a frame
+            bare = {n for n in bare if n in faults or any(j.moves for j in robot.joints_to(n))}
         for joint in robot.joints.values():
             if joint.parent in bare:
                 thickness = radius if _bears_weight(arm, joint) else radius / 2.5
