@@ -61,6 +61,7 @@ class Planner:
         self.arm, self.scene = arm, scene
         self.profile = as_choice(profile, "profile", STYLES)
         self.speed_scale = as_number(speed_scale, "speed_scale", 1e-4, 1.0)
+        self._given_limits = limits
         self.limits = _merged(arm, limits).scaled(self.speed_scale)
         if solver is not None:
             self.solver = solver
@@ -73,6 +74,11 @@ class Planner:
     def solver(self) -> IKSolver:
         """By default, an arm of under 6 joints meets positions, and orientations as it can."""
         return IKSolver(self.arm, goal=default_goal(self.arm))
+
+    @cached_property
+    def unscaled(self) -> "Planner":
+        """The same without the speed scale, which must not lengthen a stop."""
+        return Planner(self.arm, self.scene, limits=self._given_limits, profile=self.profile)
 
     def to_joints(
         self, goal: ArrayLike, start: ArrayLike | Trajectory, *, min_duration: float = 0.0

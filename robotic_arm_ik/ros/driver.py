@@ -55,7 +55,7 @@ class Driver:
         earlier = cell.motion
         motion = Motion(planner, cell.joints, self.output, node.now, _rules(settings))
         motion.latch, motion.on_start = earlier.latch if earlier else "", self._wake
-        motion.scene_problem = lambda: cell.scene_problem
+        motion.scene_problem = lambda: cell.why_not(motion)
         if self.output.streams and settings["gripper_joint"]:
             gripper_joint(cell.arm, settings["gripper_joint"])
         self.output.attach(motion)

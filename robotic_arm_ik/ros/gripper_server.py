@@ -53,6 +53,7 @@ class GripperServer:
         elif abs(self._measure() - gripper.goal) <= _REACHED * gripper.travel:
             self._end(success=True, reached_goal=True)
         elif abs(now - self._last_moving) > _SETTLING:
+            gripper.blocked_at = self._measure()
             self._end(success=True, stalled=True)
 
     def _end(self, success: bool, **flags: bool) -> None:

@@ -1,5 +1,7 @@
 """The ways in which commands reach an arm."""
 
+import time
+from collections import deque
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -22,6 +24,9 @@ from robotic_arm_ik.ros.moveit import require_moveit_msgs
 from robotic_arm_ik.ros.node import RELIABLE, ArmNode, under_controller
 from robotic_arm_ik.trajectory.points import controller_points
 from robotic_arm_ik.trajectory.trajectory import Trajectory
+
+_LONGEST_ROUND_TRIP = 0.02  # s; a longer one is a hiccup, which the next goal may not have
+_FORGOTTEN_AFTER = 0.5  # s without a sample, after which the gripper may have been moved
 
 
 class RosOutput(Output):
@@ -87,6 +92,7 @@ class ActionOutput(RosOutput):
         self._client = ActionClient(node, FollowJointTrajectory, self._name)
         # Goals leave from the node's own thread: from another, an answer can overtake its request.
         self._wake = node.create_guard_condition(self._send)
+        self._round_trips: deque[float] = deque(maxlen=5)
         self._newest: Any = None
         self._sent: Any = None
         self._running: Any = None
@@ -100,14 +106,23 @@ class ActionOutput(RosOutput):
         self._newest = FollowJointTrajectory.Goal(trajectory=self.message(trajectory))
         self._wake.trigger()
 
+    def halt(self) -> None:
+        self._newest = None
+        self._wake.trigger()
+
     def _send(self) -> None:
         goal = self._newest
-        if goal is not self._sent:
-            self._sent = goal
+        if goal is None and self._running is not None:
+            self._running.cancel_goal_async()
+        elif goal is not None and goal is not self._sent:
+            self._sent, self._sent_at = goal, time.monotonic()
             self._client.send_goal_async(goal).add_done_callback(partial(self._on_answer, goal))
 
     def _on_answer(self, goal: Any, answer: Any) -> None:
         handle = answer.result()
+        if goal is self._sent:
+            self._round_trips.append(time.monotonic() - self._sent_at)
+            self.delivery_time = min(*self._round_trips, _LONGEST_ROUND_TRIP) / 2
         if handle.accepted:
             self._running = handle
             handle.get_result_async().add_done_callback(partial(self._on_result, goal, handle))
@@ -133,7 +148,7 @@ class StreamOutput(RosOutput):
 
     def __init__(self, node: ArmNode, message_type: Any, topic: str) -> None:
         self.gripper: Gripper | None = None  # once it has been commanded
-        self._node = node
+        self._node, self._streamed_at = node, 0.0
         topic = under_controller(node.settings, topic)
         self._publisher = node.create_publisher(message_type, topic, RELIABLE)
 
@@ -155,14 +170,18 @@ class StreamOutput(RosOutput):
         if self._gripper_joint:
             positions.append(self.commanded_gripper().position)
             velocities.append(0.0)
+        self._streamed_at = time.monotonic()
         self.publish([positions[i] for i in self._order], [velocities[i] for i in self._order])
 
     def commanded_gripper(self) -> Gripper:
-        if self.gripper is None:
-            joint = self.motion.planner.arm.robot.joints[self._gripper_joint]
-            measured = self.motion.joints.positions()[joint.name]
-            self.gripper = Gripper(joint, min(max(measured, joint.lower), joint.upper))
-        return self.gripper
+        """Its standing command, unless something else has moved it while we sent nothing."""
+        joint, gripper = self.motion.planner.arm.robot.joints[self._gripper_joint], self.gripper
+        if gripper is not None and time.monotonic() - self._streamed_at < _FORGOTTEN_AFTER:
+            return gripper
+        measured = self.motion.joints.positions()[joint.name]
+        if gripper is None or not (self.motion.rules.open_loop or gripper.explains(measured)):
+            gripper = self.gripper = Gripper(joint, min(max(measured, joint.lower), joint.upper))
+        return gripper
 
     def publish(self, positions: list[float], velocities: list[float]) -> None:
         raise NotImplementedError

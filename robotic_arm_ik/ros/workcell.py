@@ -79,11 +79,17 @@ class Workcell:
         watch_description(self.node, self._on_arm)
 
     def _on_arm(self, arm: Arm) -> None:
-        if self.motion is not None and self.motion.moving:
-            self._pending = arm
+        self._pending = arm  # from here on no move starts
+        if self.motion is not None:
             self.motion.brake(Outcome(State.FAILED, "new_description", "the description changed"))
-        else:
-            self._load(arm)
+        if self.motion is None or not self.motion.moving:
+            self.at_rest()
+
+    def why_not(self, motion: Motion) -> str:
+        """Why this Motion may not start a move, or nothing."""
+        if self._pending is not None or motion is not self.motion:
+            return "a new description is being taken up"
+        return self.scene_problem
 
     def use_srdf(self, text: str) -> None:
         """From the topic. It counts as a new description."""
@@ -105,10 +111,19 @@ class Workcell:
             return None
 
     def at_rest(self) -> None:
-        """Takes up a description that came during the move."""
-        arm, self._pending = self._pending, None
-        if arm is not None:
+        """Takes up a description that is waiting. If it does not fit, the earlier one stays."""
+        arm, earlier = self._pending, self.arm if self._loaded else None
+        if arm is None:
+            return
+        try:
             self._load(arm)
+        except ValueError as error:
+            if earlier is None:
+                raise
+            self.node.get_logger().error(f"this description is not used: {error}")
+            self._load(earlier)
+        finally:
+            self._pending = None
 
     def _load(self, arm: Arm) -> None:
         node, settings = self.node, self.node.settings

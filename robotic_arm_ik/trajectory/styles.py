@@ -8,6 +8,7 @@ from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.trajectory.bounds import ACCELERATION, HIGH, POSITION, VELOCITY, Bounds
 from robotic_arm_ik.trajectory.braking.along_path import RAMP_CLOCK, SMOOTH_CLOCK, brake_along
 from robotic_arm_ik.trajectory.braking.from_state import stop_from
+from robotic_arm_ik.trajectory.braking.on_line import stop_on_line
 from robotic_arm_ik.trajectory.profiles import fastest_trapezoids, trapezoids_at
 from robotic_arm_ik.trajectory.ramps import ramp_blend, straight_stop
 from robotic_arm_ik.trajectory.snap.blend import shortest_piece
@@ -55,7 +56,7 @@ class Style(ABC):
         if abs(end[VELOCITY]).max() > 1e3 * _AT_REST:
             move = joined([move, stop_from(end, bounds)])
         if self.is_smooth:
-            return brake_along(move, bounds, SMOOTH_CLOCK)
+            return stop_on_line(move, bounds) or brake_along(move, bounds, SMOOTH_CLOCK)
         return straight_stop(move, bounds) or brake_along(move, bounds, RAMP_CLOCK)
 
     def leave(self, brake: Trajectory, stops: Array, bounds: Bounds) -> Trajectory:

@@ -7,7 +7,7 @@ import pytest
 from support.arms import load
 from support.rig import STEP, Rig, states
 
-from robotic_arm_ik import lie
+from robotic_arm_ik import Planner, lie
 from robotic_arm_ik.collision import Scene, Sphere
 from robotic_arm_ik.planning.motion.requests import Request
 
@@ -111,6 +111,19 @@ def test_stop_brakes_within_the_limits_and_latches(streams, profile, delay):
     outcomes = rig.go(BACK)
     rig.settle()
     assert outcomes[-1].success
+
+
+@profiles
+@pytest.mark.parametrize("scale", [0.1, 1.0])
+def test_a_stop_takes_little_more_than_the_braking_distance(profile, scale):
+    rig = Rig(ARM)
+    rig.motion.configure(Planner(ARM, profile=profile, speed_scale=scale), rig.motion.rules)
+    outcomes = rig.go(ARM.home + 2.5 * np.eye(6)[0])
+    rig.run(0.4 * float(outcomes[0].details["duration"]))
+    place, speed = rig.sim.q[0], rig.sim.q_dot[0]
+    rig.motion.stop()
+    rig.settle()
+    assert rig.sim.q[0] - place < speed**2 / (2 * ARM.limits.acceleration[0]) + 0.1 * speed
 
 
 def test_stop_does_not_wait_for_planning_and_voids_the_plan():

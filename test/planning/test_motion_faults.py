@@ -6,6 +6,7 @@ from support.arms import load
 from support.rig import Rig, states
 
 from robotic_arm_ik.planning.motion.joint_states import JointStates
+from robotic_arm_ik.planning.motion.requests import Outcome, State
 
 ARM = load("industrial_arm")
 AWAY = ARM.home + np.array([1.5, 0.2, -0.2, 0.8, 0.3, -1.0])
@@ -95,6 +96,37 @@ def test_a_clock_that_jumps_back(streams):
     assert_recovers(rig, outcomes, "clock_jump", latched=False)
 
 
+def test_nothing_is_sent_to_a_driver_that_has_frozen():
+    rig, outcomes = in_mid_move()
+    rig.measures = rig.reports = False
+    rig.flaw(speed_factor=0.0)
+    rig.settle(longest=1.0)
+    assert outcomes[-1].state == "failed" and len(rig.commands) == 1
+
+
+def test_an_abort_while_braking_says_why_it_latched():
+    rig, outcomes = in_mid_move()
+    rig.motion.brake(Outcome(State.STOPPED, "collision", "something is in the way"))
+    rig.motion.controller_aborted("path tolerance")
+    assert_recovers(rig, outcomes, "controller_aborted", latched=True)
+
+
+@pytest.mark.parametrize("is_ours", [True, False])
+def test_after_stop_a_raised_slider_moves_nothing(is_ours):
+    rig, _ = in_mid_move()
+    if is_ours:
+        rig.motion.stop()
+    else:
+        rig, rig.sim = Rig(ARM), rig.sim
+    rig.flaw(speed_factor=0.0)
+    rig.run(0.4)
+    rig.motion.stop()
+    paused = rig.sim.q
+    rig.flaw()
+    rig.run(1.0)
+    assert rig.sim.q == pytest.approx(paused, abs=1e-4)
+
+
 def test_a_stream_does_not_leap_after_a_late_tick():
     rig, _ = in_mid_move(streams=True)
     rig.now += 0.4
@@ -105,7 +137,7 @@ def test_a_stream_does_not_leap_after_a_late_tick():
 def test_a_move_that_is_not_ours_is_waited_for_or_stopped():
     rig, _ = in_mid_move()
     restarted = Rig(ARM)
-    restarted.sim, restarted.reports = rig.sim, False
+    restarted.sim = rig.sim
     restarted.run(0.25)
     assert restarted.go(ARM.home)[0].code == "arm_moving"
     restarted.motion.stop()

@@ -39,7 +39,7 @@ class Checks:
         both = self._joints.drift(names), self._joints.velocities(names)
         return all(self.distance(speeds, np.zeros(1)) > _MOVING for speeds in both)
 
-    def start_at_rest(self, measured: Array, commanded: Array | None) -> Array:
+    def start_at_rest(self, measured: Array, commanded: Array | None, ours: Array | None) -> Array:
         """Where a move begins.
 
         That is the standing command while the arm is near it: a servo that sags would sink
@@ -52,12 +52,13 @@ class Checks:
                 f"{self._worst(measured, nearest)} outside its limits, more than limit_tolerance; "
                 "bring it back by hand or with the driver's own tools",
             )
-        if commanded is not None and self.starts_near(commanded, measured):
-            return commanded
-        if self.is_moving():
+        settling = max(self.rules.start_tolerance, self.rules.arrival_tolerance)
+        if self.is_moving() and (ours is None or self.distance(ours, measured) > settling):
             raise RefusalError(
                 "arm_moving", "the arm is moving, and not by our command; wait, or call stop"
             )
+        if commanded is not None and self.starts_near(commanded, measured):
+            return commanded
         return measured
 
     def starts_near(self, start: Array, measured: Array) -> bool:

@@ -26,6 +26,7 @@ class Gripper:
     def __init__(self, joint: Joint, position: float) -> None:
         self.joint = joint
         self.position = self.goal = position
+        self.blocked_at: float | None = None  # where the fingers stopped on an object
         self.travel = min(joint.upper - joint.lower, math.pi)
         self._speed = min(joint.velocity, self.travel / _DEFAULT_TRAVEL_TIME)
 
@@ -33,13 +34,17 @@ class Gripper:
     def moving(self) -> bool:
         return self.position != self.goal
 
+    def explains(self, measured: float) -> bool:
+        expected = self.position if self.blocked_at is None else self.blocked_at
+        return self.moving or abs(measured - expected) <= 0.1 * self.travel
+
     def aim(self, goal: float) -> None:
         joint = self.joint
         if not joint.lower <= goal <= joint.upper or not math.isfinite(goal):
             raise InputError(
                 f"{joint.name} goes from {joint.lower:g} to {joint.upper:g}, not to {goal:g}"
             )
-        self.goal = goal
+        self.goal, self.blocked_at = goal, None
 
     def halt(self) -> None:
         self.goal = self.position

@@ -24,6 +24,7 @@ _BRAKING_LEAD = 0.005  # s
 _ATTEMPTS = 8
 _HALTED = 0.02  # a controller's rate below which the arm stands still
 _MOST_SPLICED_POINTS = 300  # more take so long to send that the arm would jump back
+_HALTED_FOR = 0.15  # s
 _PREEMPTED = Outcome(State.PREEMPTED, "preempted", "a new target took over")
 
 
@@ -79,7 +80,9 @@ class Motion:
         """Where a move would start now. Refuses if none could."""
         with self._lock:
             measured = self._require_ready(None, self._stops)
-            return self._checks.start_at_rest(measured, self._playback.standing_command())
+            return self._checks.start_at_rest(
+                measured, self._playback.standing_command(), self._playback.last_goal
+            )
 
     def repeat_command(self) -> None:
         """Streams one sample of an arm at rest, for a gripper that rides in the same message."""
@@ -216,12 +219,17 @@ class Motion:
                 return
             self._ending = outcome
             splice = self._playback.ahead(_BRAKING_LEAD)
-            # Under a slider at zero, braking would resume when it is raised.
             if progress.rate < _HALTED or not self._playback.output.splices:
-                self._playback.hold(progress.curve(progress.time))
-                self._tell(outcome)
+                self._hold_instead(outcome)
             elif splice < progress.curve.duration:
-                self._playback.splice(splice, self.planner.brake(progress.rest(splice)))
+                self._playback.splice(splice, self.planner.unscaled.brake(progress.rest(splice)))
+
+    def _hold_instead(self, outcome: Outcome) -> None:
+        """Under a slider at zero, braking would resume when it is raised."""
+        progress = self._playback.progress
+        assert progress is not None
+        self._playback.hold(progress.curve(progress.time))
+        self._tell(outcome)
 
     def _take_over(self) -> None:
         """Makes a move that is not ours, such as one from before a restart, ours to brake."""
@@ -229,9 +237,13 @@ class Motion:
             self._playback.output.halt()
             return
         checks, ours, present = self._checks, self._playback.last_goal, self._checks.present()
-        if present is None or self._playback.output.streams or not checks.is_moving():
+        if self._playback.output.streams or present is None:
             return
-        if ours is None or checks.distance(present, ours) > self.rules.tracking_tolerance:
+        if not checks.is_moving():  # it may only be paused, or slow
+            report = self._playback.fresh_report()
+            if report and (ours is None or checks.distance(report.reference, ours) > 1e-6):
+                self._playback.hold(report.reference)
+        elif ours is None or checks.distance(present, ours) > self.rules.tracking_tolerance:
             self._playback.start(checks.coasting_to_rest(present))
             self._ending = Outcome(State.STOPPED, "stopped", self.latch)
             self.on_start()
@@ -266,7 +278,10 @@ class Motion:
             if self.rules.open_loop:
                 q, q_dot = progress.curve.state(progress.time)[:2].tolist()
                 self.joints.update(self.planner.arm.joint_names, q, q_dot, now, now)
-            if verdict := judge(playback, progress, self._checks, now):
+            is_halted = progress.rate < _HALTED and now - progress.last_advance > _HALTED_FOR
+            if self._ending is not None and is_halted and not progress.finished:
+                self._hold_instead(self._ending)
+            elif verdict := judge(playback, progress, self._checks, now):
                 self._carry_out(*verdict)
 
     @property
@@ -297,10 +312,14 @@ class Motion:
             self.brake(outcome)
             return
         if action is Action.HOLD_AND_LATCH:
+            if not self.latch:
+                self._ending = None  # the status must say why requests are now refused
             self._stops += 1
             self.latch = self.latch or outcome.message
             commanded = progress.curve(self._playback.ahead(0.0))
             self._playback.hold(self._checks.place_to_hold(commanded))
+        elif action is Action.ABANDON:
+            self._playback.abandon()
         else:
             self._playback.end()
         self._tell(self._ending or outcome)

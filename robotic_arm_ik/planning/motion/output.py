@@ -8,6 +8,7 @@ class Output:
     """A controller takes whole curves through `follow`; a plain driver, samples through `jump`."""
 
     streams = False
+    delivery_time = 0.0  # s from `follow` to the controller, as far as it is known
     splices = True  # if not, a curve is taken only from rest, and `halt` ends it
 
     def problem(self) -> str:
@@ -19,7 +20,7 @@ class Output:
         raise NotImplementedError
 
     def halt(self) -> None:
-        raise NotImplementedError
+        """Has the controller hold wherever it is, if it can be told to."""
 
     def jump(self, q: Array, q_dot: Array) -> None:
         raise NotImplementedError

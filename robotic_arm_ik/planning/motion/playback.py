@@ -32,7 +32,7 @@ class Playback:
     @property
     def latency(self) -> float:
         """How long a curve takes to leave. Too low is safe: too high would push the arm ahead."""
-        return min(self._send_times)
+        return min(self._send_times) + self.output.delivery_time
 
     def report(self, reference: Array, stamp: float) -> None:
         """Takes the controller's reference position."""
@@ -110,14 +110,18 @@ class Playback:
     def hold(self, q: Array) -> None:
         """Replaces the move by standing still, and follows it no further."""
         if not self.output.splices:
-            self.output.halt()
-            self.last_goal = None
-            self.end()
+            self.abandon()
             return
         self._send(Trajectory.hold(q, _HOLD_TIME))
         if self.output.streams:
             self.repeat(q)
         self.progress = None
+
+    def abandon(self) -> None:
+        """Ends the move without naming a position."""
+        self.output.halt()
+        self.last_goal = None
+        self.end()
 
     def end(self) -> None:
         self.progress = None

@@ -9,12 +9,14 @@ from robotic_arm_ik.planning.motion.playback import Playback
 from robotic_arm_ik.planning.motion.progress import Progress
 from robotic_arm_ik.planning.motion.requests import Outcome, RefusalError, State
 
+_LOST = 0.15  # s without a report, after which progress is only a guess
 _SETTLED = 0.3  # s without progress after which a move that is all but over counts as over
 
 
 class Action(Enum):
     FINISH = auto()
     BRAKE = auto()
+    ABANDON = auto()  # where the arm is cannot be told, so any position sent could be a jump
     HOLD_AND_LATCH = auto()
 
 
@@ -27,7 +29,8 @@ def judge(playback: Playback, progress: Progress, checks: Checks, now: float) ->
     """None while all is well."""
     if progress.reported and playback.fresh_report() is None:
         progress.reported = False
-        return _failure(Action.BRAKE, "no_controller", "the controller stopped reporting")
+        action = _without_reports(progress, checks, now)
+        return _failure(action, "no_controller", "the controller stopped reporting")
     idle = now - progress.last_advance
     # Some controllers end by holding the measured position, which is just short of the goal.
     if not (progress.finished or (idle > _SETTLED and checks.nearly_over(progress))):
@@ -38,6 +41,8 @@ def judge(playback: Playback, progress: Progress, checks: Checks, now: float) ->
         measured = checks.measured()
     except RefusalError as refusal:
         action = Action.BRAKE if progress.over_since is None else Action.FINISH
+        if progress.reported and now - progress.updated > _LOST:
+            action = Action.ABANDON
         return Verdict(action, replace(refusal.outcome, state=State.FAILED))
     stamp = playback.on_our_clock(checks.measured_at())
     if behind := checks.falling_behind(progress, measured, stamp):
@@ -52,6 +57,15 @@ def judge(playback: Playback, progress: Progress, checks: Checks, now: float) ->
         words = f"the controller stalled for {idle:.1f} s; is its speed at 0?"
         return _failure(Action.HOLD_AND_LATCH, "stalled", words)
     return None
+
+
+def _without_reports(progress: Progress, checks: Checks, now: float) -> Action:
+    """Brakes only if the measured joints bear out that the controller has carried on."""
+    present = checks.present()
+    if present is None:
+        return Action.ABANDON
+    miss = checks.distance(present, progress.curve(progress.at(now)))
+    return Action.BRAKE if miss < checks.rules.tracking_tolerance / 3 else Action.HOLD_AND_LATCH
 
 
 def _failure(action: Action, code: str, message: str) -> Verdict:

@@ -42,7 +42,7 @@ def brake_along(move: Trajectory, bounds: Bounds, clock: Array) -> Trajectory:
         if delay + unit / 2 > 0.8 * path_used and delay > 0:
             break
         spans = max(_stopping_time(move.state(delay), most), _SHORTEST_SPAN) * _SPANS
-        spans = spans[(spans < move.duration - delay) & (delay + spans / 2 < path_used)]
+        spans = spans[delay + spans / 2 < path_used]
         for span in _promising(move, delay, spans, clock, most)[:3]:
             stop = _wound_down(move, delay, span, clock)
             if keeps(stop, allowed):
