@@ -1,12 +1,12 @@
 """A small blocking client for the nodes."""
 
+import atexit
 import itertools
 import math
 import os
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -30,6 +30,8 @@ from robotic_arm_ik.planning.motion.requests import Outcome, State
 from robotic_arm_ik.ros.convert import to_pose
 from robotic_arm_ik.ros.node import RELIABLE, SENSOR, STATUS
 from robotic_arm_ik.ros.status import read_status
+
+_POLL = 0.002  # s
 
 _numbers = itertools.count()
 
@@ -72,7 +74,10 @@ class ArmClient:
         self._gripper = ActionClient(node, GripperCommand, gripper_action)
         self._executor = SingleThreadedExecutor(context=self._context)
         self._executor.add_node(node)
-        self._next_in_line, self._spinning = threading.Lock(), threading.Lock()
+        self._open = True
+        self._thread = threading.Thread(target=self._spin, daemon=True)
+        self._thread.start()
+        atexit.register(self.close)
 
     def move_to(self, pose: ArrayLike, frame: str = "") -> Outcome:
         """To a 4×4 pose, in a TF frame or by default in the arm's base."""
@@ -125,7 +130,11 @@ class ArmClient:
         return self._call(self._resume)
 
     def close(self) -> None:
-        if self._context.ok():
+        if self._open:
+            self._open = False
+            atexit.unregister(self.close)
+            self._executor.create_task(lambda: None)
+            self._thread.join()
             self._executor.shutdown()
             self._node.destroy_node()
             self._context.shutdown()
@@ -172,30 +181,28 @@ class ArmClient:
         return Outcome(State.SUCCEEDED, service.srv_name, response.message)
 
     def _answer(self, send: Callable[[], Any]) -> Any:
-        with self._turn():
-            future = send()
-        return future.result() if self._wait(future.done) else None
+        # Sent from the spinning thread: from another, an answer can overtake its request.
+        futures: list[Any] = []
+        self._executor.create_task(lambda: futures.append(send()))
+        return futures[0].result() if self._wait(lambda: futures and futures[0].done()) else None
 
     def _wait(self, condition: Callable[[], object], timeout: float | None = None) -> bool:
-        if not self._context.ok():
-            raise InputError("the client is closed")
         deadline = time.monotonic() + (timeout or self._timeout)
-        while not condition():
+        while self._open and not condition():
             if time.monotonic() > deadline:
                 return False
-            with self._turn():
-                self._executor.spin_once(timeout_sec=0.01)
+            time.sleep(_POLL)
+        if not self._open:
+            raise InputError("the client is closed")
         return True
 
-    @contextmanager
-    def _turn(self) -> Iterator[None]:
-        """Whichever caller waits spins the node. Queueing first lets a `stop` get its turn."""
-        with self._next_in_line:
-            self._spinning.acquire()
-        try:
-            yield
-        finally:
-            self._spinning.release()
+    def _spin(self) -> None:
+        """In a thread of its own, where Ctrl-C cannot strike: `stop` must work after one."""
+        while self._open:
+            try:
+                self._executor.spin_once()
+            except Exception as error:  # such as a status that is not ours
+                self._node.get_logger().warning(f"ignored: {error!r}", throttle_duration_sec=1.0)
 
     def _silence(self, who: str) -> Outcome:
         return Outcome(
