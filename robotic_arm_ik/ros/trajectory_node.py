@@ -14,6 +14,7 @@ from trajectory_msgs.msg import JointTrajectory
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.checks import as_array
+from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.planning.joint_path import joint_order
 from robotic_arm_ik.planning.motion.requests import Outcome, RefusalError, Request, State
 from robotic_arm_ik.planning.plan import Plan
@@ -155,6 +156,8 @@ class TrajectoryNode(ArmNode):
 
 def _alone() -> list[ArmNode]:
     node = TrajectoryNode()
+    if node.settings["moveit"] != "false":
+        raise InputError("moveit needs the bridge in the same process; run arm_nodes")
     node.cell.start()
     return [node]
 

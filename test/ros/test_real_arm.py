@@ -58,7 +58,7 @@ def cell(started_cell):
 
 def test_a_real_arm_starts_slow_and_gets_no_second_publishers(cell):
     probe, arm = cell
-    stamp = probe.send_joints(arm, arm.home + 0.005)
+    stamp = probe.send_joints(arm, arm.home + 0.04)
     slow = float(probe.accepted(stamp).details["duration"])
     assert probe.outcome(stamp).success
     assert not probe.set_parameters("trajectory_node", speed_scale=1.0)
