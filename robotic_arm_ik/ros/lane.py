@@ -1,6 +1,7 @@
 """A further thread for some of a node's callbacks."""
 
 import threading
+from types import SimpleNamespace
 from typing import Any
 
 from rclpy.callback_groups import CallbackGroup
@@ -37,13 +38,17 @@ class Lane(CallbackGroup):
 
 
 class _LaneExecutor(SingleThreadedExecutor):
+    """Sees only the lane's part of the node.
+
+    Shown the whole, it would run any guard condition that is due, and the node's own thread,
+    finding its group busy, would wait for a wake that never comes.
+    """
+
     def __init__(self, node: ArmNode, lane: Lane) -> None:
         super().__init__(context=node.context)
-        self._lane_node, self._lane = node, lane
+        self._part = SimpleNamespace()
+        for kind in ("subscriptions", "timers", "clients", "services", "guards", "waitables"):
+            setattr(self._part, kind, [e for e in getattr(node, kind) if e.callback_group is lane])
 
-    def get_nodes(self) -> list[ArmNode]:
-        """`add_node` would take the node from its own executor."""
-        return [self._lane_node]
-
-    def can_execute(self, entity: Any) -> bool:
-        return entity.callback_group is self._lane and super().can_execute(entity)
+    def get_nodes(self) -> list[Any]:
+        return [self._part]
