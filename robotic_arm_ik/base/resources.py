@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+DEFAULT_ARM = "industrial_arm"
+
 
 def data_folder(name: str) -> Path:
     """Return the folder `name`, whether this is a checkout, a pip install or a colcon install."""

@@ -6,7 +6,7 @@ robotic-arm-ik demo --urdf my_arm.urdf --base base_link --tip tool0
 
 import argparse
 
-from robotic_arm_ik.ros.graph import DEFAULT_ARM
+from robotic_arm_ik.base.resources import DEFAULT_ARM
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

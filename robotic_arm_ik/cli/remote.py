@@ -1,7 +1,6 @@
 """What `send`, `stop` and `resume` share: reaching the nodes, and reporting their answer."""
 
 import os
-import re
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
@@ -11,8 +10,6 @@ from robotic_arm_ik.cli import options, output
 if TYPE_CHECKING:
     from robotic_arm_ik.planning.motion.requests import Outcome
     from robotic_arm_ik.ros.client import ArmClient
-
-_NAMESPACE = re.compile(r"([A-Za-z_][A-Za-z0-9_]*(/|$))*")
 
 
 def add_remote_options(parser: ArgumentParser) -> None:
@@ -31,11 +28,12 @@ def add_remote_options(parser: ArgumentParser) -> None:
 
 
 def connect(args: Namespace, gripper_action: str = "gripper_cmd") -> "ArmClient":
+    from robotic_arm_ik.ros.graph import check_name
     from robotic_arm_ik.ros.supervisor import discovery, missing_ros
 
-    for name in (args.namespace, gripper_action):
-        if not _NAMESPACE.fullmatch(name.removeprefix("/")):
-            raise InputError(f"{name!r} is no ROS name: use letters, digits and _, parted by /")
+    namespace = args.namespace.rstrip("/")
+    check_name("namespace", namespace)
+    check_name("gripper action", gripper_action)
     if reason := missing_ros():
         raise InputError(reason)
     if not args.network:
@@ -43,7 +41,7 @@ def connect(args: Namespace, gripper_action: str = "gripper_cmd") -> "ArmClient"
     from robotic_arm_ik.ros.client import ArmClient
 
     return ArmClient(
-        args.namespace.rstrip("/"),
+        namespace,
         timeout=args.timeout,
         use_sim_time=args.use_sim_time,
         gripper_action=gripper_action,

@@ -20,18 +20,18 @@ from threading import Thread
 from typing import TYPE_CHECKING
 
 from robotic_arm_ik.base.errors import InputError
+from robotic_arm_ik.base.resources import DEFAULT_ARM
 from robotic_arm_ik.cli.arm_options import add_arm_options, load_arm
 
 if TYPE_CHECKING:
     from robotic_arm_ik.view.drive import Drive
     from robotic_arm_ik.view.server import LocalServer
 
-_DEFAULT_ARM = "industrial_arm"
 _HIGHEST_PORT = 65_000  # leaves room to look for a free one
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    add_arm_options(parser, default=_DEFAULT_ARM)
+    add_arm_options(parser, default=DEFAULT_ARM)
     parser.set_defaults(arm=None)  # --ros must not take the default for a choice
     parser.add_argument("--scene", metavar="FILE", help="a YAML scene file with obstacles")
     parser.add_argument("--srdf", metavar="FILE", help="an SRDF file, for links that may touch")
@@ -72,7 +72,7 @@ def _show_played(args: Namespace, closing: ExitStack) -> None:
     from robotic_arm_ik.collision.scene_file import SceneFile
     from robotic_arm_ik.view.drive import PlayedArm
 
-    args.arm = args.arm or _DEFAULT_ARM
+    args.arm = args.arm or DEFAULT_ARM
     arm = load_arm(args)
     scene = None if args.no_collisions else Scene(arm, args.srdf, missing_meshes="skip")
     if scene is not None and args.scene:

@@ -10,6 +10,7 @@ from transforms3d.quaternions import mat2quat, quat2mat
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.checks import as_array, as_pose
 from robotic_arm_ik.base.errors import InputError
+from robotic_arm_ik.lie.groups import log
 
 QUATERNION_TOLERANCE = 0.02  # lets two typed decimals through
 
@@ -40,6 +41,10 @@ def quaternion(pose: ArrayLike) -> Array:
     """A pose's rotation as x, y, z, w, with w ≥ 0."""
     w, x, y, z = mat2quat(as_pose(pose)[:3, :3])
     return np.array([x, y, z, w])
+
+
+def angle_between(pose: Array, other: Array) -> float:
+    return math.hypot(*log(pose[:3, :3].T @ other[:3, :3]))
 
 
 def rpy(pose: ArrayLike) -> Array:

@@ -15,7 +15,6 @@ from robotic_arm_ik.model.urdf_joints import follow_mimics, read_joint
 from robotic_arm_ik.model.urdf_links import read_link
 from robotic_arm_ik.model.xacro_files import is_xacro, read_xml
 
-DEFAULT_ARM = "industrial_arm"
 MAX_JOINTS = 2000
 
 

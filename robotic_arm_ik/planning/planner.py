@@ -12,6 +12,7 @@ from robotic_arm_ik.base.checks import as_array, as_choice, as_number, as_pose, 
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.base.limits import Limits
 from robotic_arm_ik.ik import IKSolver
+from robotic_arm_ik.lie.poses import angle_between
 from robotic_arm_ik.model.arm import Arm
 from robotic_arm_ik.planning.cartesian import CartesianMove
 from robotic_arm_ik.planning.joint_moves import JointMoves, Start
@@ -202,8 +203,7 @@ class Planner:
         if self.solver.goal != "position_first" or plan.trajectory is None:
             return plan
         reached = self.arm.fk(plan.trajectory(plan.trajectory.duration))
-        cosine = (np.trace(reached[:3, :3].T @ target[:3, :3]) - 1) / 2
-        missed = np.degrees(np.arccos(cosine.clip(-1.0, 1.0)))
+        missed = np.degrees(angle_between(reached, target))
         if missed < 0.05:
             return plan
         note = f"the orientation is {missed:.1f}° from the one asked for"

@@ -1,14 +1,17 @@
 """From a target pose to joint values that an arm may be sent to."""
 
 import math
+from collections.abc import Sequence
 
-from robotic_arm_ik import lie
 from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.collision.contact import Contact
 from robotic_arm_ik.collision.scene import Scene
 from robotic_arm_ik.ik.branches import Branch
 from robotic_arm_ik.ik.result import IKResult
 from robotic_arm_ik.ik.solver import IKSolver
+from robotic_arm_ik.lie.poses import angle_between
 from robotic_arm_ik.planning.motion.requests import RefusalError
+from robotic_arm_ik.planning.plan import Plan
 
 
 class TargetSolver:
@@ -58,15 +61,23 @@ class TargetSolver:
         )
         if free.success and free.rotation_error <= self._max_orientation_error:
             return free
-        contacts = scene.contacts(result.q)
-        bodies = ", ".join(f"{c.first} hits {c.second}" for c in contacts[:3])
-        raise RefusalError(
-            "collision", f"every solution is in collision; in the nearest, {bodies}", contacts
-        )
+        raise in_collision(scene.contacts(result.q))
 
 
-def angle_between(pose: Array, other: Array) -> float:
-    return math.hypot(*lie.log(pose[:3, :3].T @ other[:3, :3]))
+def in_collision(contacts: Sequence[Contact]) -> RefusalError:
+    """For a target without a free solution, from the contacts of the nearest."""
+    bodies = ", ".join(f"{c.first} hits {c.second}" for c in contacts[:3])
+    return RefusalError("collision", f"no IK solution is free: in the nearest, {bodies}", contacts)
+
+
+def require_orientations(
+    plan: Plan, solver: IKSolver, poses: Sequence[Array] | Array, max_error: float
+) -> None:
+    """For a plan along `poses`, whose orientations a small arm meets only as nearly as it can."""
+    move = plan.trajectory
+    if plan.success and move is not None and solver.goal == "position_first":
+        reached = solver.arm.fk(move(move.times[-len(poses) :]))
+        require_orientation(max(map(angle_between, reached, poses)), max_error)
 
 
 def require_orientation(error: float, max_error: float) -> None:

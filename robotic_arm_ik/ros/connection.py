@@ -20,7 +20,7 @@ from robotic_arm_ik.model.arm import Arm
 from robotic_arm_ik.model.robot import Robot
 from robotic_arm_ik.model.urdf import parse_robot
 from robotic_arm_ik.ros.description import arm_of
-from robotic_arm_ik.ros.graph import check_namespace
+from robotic_arm_ik.ros.graph import check_name
 from robotic_arm_ik.ros.live_arm import LiveArm
 from robotic_arm_ik.ros.node import LATCHED, Settings
 from robotic_arm_ik.ros.parameters import BRANCHES, CELL, PLANNING, ROBOT, TARGETS
@@ -35,7 +35,7 @@ class Connection:
     """A node with a ROS context and a thread of its own."""
 
     def __init__(self, namespace: str = "") -> None:
-        check_namespace(namespace)
+        check_name("namespace", namespace)
         self._context = rclpy.Context()
         rclpy.init(args=[], context=self._context, signal_handler_options=SignalHandlerOptions.NO)
         self._node = node = rclpy.create_node(

@@ -7,11 +7,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from robotic_arm_ik.base.errors import InputError, unknown_name
+from robotic_arm_ik.base.resources import DEFAULT_ARM
 from robotic_arm_ik.base.yaml_files import Value, read_yaml
 from robotic_arm_ik.ros.parameter import Parameter
 from robotic_arm_ik.ros.parameters import NODES
-
-DEFAULT_ARM = "industrial_arm"
 
 _PARAMETERS = {p.name: p for parameters in reversed(NODES.values()) for p in parameters}
 _PARAMETERS["use_sim_time"] = Parameter("use_sim_time", False, "Take the time from /clock")
@@ -26,7 +25,7 @@ ARGUMENTS = {
 }
 SWITCHES = {name for name, p in _PARAMETERS.items() if str(p.default).lower() in ("true", "false")}
 
-_NAMESPACE = re.compile(r"/?([A-Za-z_]\w*(/[A-Za-z_]\w*)*)?", re.ASCII)
+_ROS_NAME = re.compile(r"/?([A-Za-z_]\w*(/[A-Za-z_]\w*)*)?", re.ASCII)
 _DECIDING = (
     "controller",
     "output",
@@ -53,7 +52,7 @@ def plan_graph(arguments: Mapping[str, str]) -> Graph:
         raise InputError(unknown_name("argument", name, ARGUMENTS))
     given = {name: text for name, text in arguments.items() if text != ""}
     namespace, params_file = given.pop("namespace", ""), given.pop("params_file", "")
-    check_namespace(namespace)
+    check_name("namespace", namespace)
     params_file = params_file and os.path.abspath(os.path.expanduser(params_file))
     parameters = {name: _parse(_PARAMETERS[name], text) for name, text in given.items()}
     chosen = {**_deciding_values(params_file), **parameters}
@@ -76,9 +75,9 @@ def plan_graph(arguments: Mapping[str, str]) -> Graph:
     return Graph(executables, namespace, params_file, parameters)
 
 
-def check_namespace(namespace: str) -> None:
-    if not _NAMESPACE.fullmatch(namespace):
-        raise InputError(f"namespace {namespace!r} must be letters, digits, _ and /")
+def check_name(kind: str, name: str) -> None:
+    if not _ROS_NAME.fullmatch(name):
+        raise InputError(f"{kind} {name!r} is no ROS name: use letters, digits and _, parted by /")
 
 
 def _parse(parameter: Parameter, text: str) -> Any:

@@ -10,7 +10,7 @@ from geometry_msgs.msg import PoseStamped
 from sensor_msgs.msg import JointState
 
 from robotic_arm_ik.base.arrays import Array
-from robotic_arm_ik.planning.motion.requests import Outcome, RefusalError, State
+from robotic_arm_ik.planning.motion.requests import Outcome, RefusalError, State, refusal_for
 from robotic_arm_ik.planning.targets import TargetSolver
 from robotic_arm_ik.ros.convert import seconds
 from robotic_arm_ik.ros.description import describe
@@ -62,10 +62,8 @@ class IkNode(ArmNode):
             began = time.perf_counter()
             result = self._solver.solve(pose, seed)
             took = time.perf_counter() - began
-        except RefusalError as refusal:
-            outcome = refusal.outcome
-        except ValueError as error:
-            outcome = Outcome(State.REFUSED, "invalid_input", str(error))
+        except (RefusalError, ValueError) as error:
+            outcome = refusal_for(error)
         else:
             self._answer.header.stamp = stamp
             self._answer.position = array("d", result.q.tobytes())

@@ -16,10 +16,10 @@ from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.checks import as_array
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.planning.joint_path import joint_order
-from robotic_arm_ik.planning.motion.requests import Outcome, RefusalError, Request, State
+from robotic_arm_ik.planning.motion.requests import Outcome, RefusalError, Request, refusal_for
 from robotic_arm_ik.planning.plan import Plan
 from robotic_arm_ik.planning.planner import Planner
-from robotic_arm_ik.planning.targets import angle_between, require_orientation
+from robotic_arm_ik.planning.targets import require_orientations
 from robotic_arm_ik.ros.configured import limits_of
 from robotic_arm_ik.ros.convert import from_trajectory, require_few_enough, to_pose
 from robotic_arm_ik.ros.description import describe
@@ -85,10 +85,8 @@ class TrajectoryNode(ArmNode):
             try:
                 plan = read(message)
                 require_fresh(self, stamp, self.now())
-            except RefusalError as refusal:
-                self.report(refusal.outcome, topic, stamp)
-            except ValueError as error:
-                self.report(Outcome(State.REFUSED, "invalid_input", str(error)), topic, stamp)
+            except (RefusalError, ValueError) as error:
+                self.report(refusal_for(error), topic, stamp)
             else:
                 request = Request(plan, lambda outcome: self.report(outcome, topic, stamp))
                 ticket = self._driver.motion.ticket()
@@ -125,10 +123,7 @@ class TrajectoryNode(ArmNode):
                 poses.append(self.cell.pose_in_base(waypoint))
             speed = settings["tool_speed"] or None
             found = planner.along(poses, start=start, path=settings["path"], speed=speed)
-            if found.trajectory is not None and planner.solver.goal == "position_first":
-                reached = planner.arm.fk(found.trajectory(found.trajectory.times[-len(poses) :]))
-                worst = max(angle_between(*pair) for pair in zip(reached, poses))
-                require_orientation(worst, settings["max_orientation_error"])
+            require_orientations(found, planner.solver, poses, settings["max_orientation_error"])
             return found
 
         return plan

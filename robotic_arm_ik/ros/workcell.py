@@ -19,7 +19,7 @@ from robotic_arm_ik.model.srdf import Srdf, parse_srdf
 from robotic_arm_ik.planning.frame_tree import pose_in_base
 from robotic_arm_ik.planning.motion.joint_states import JointStates
 from robotic_arm_ik.planning.motion.motion import Motion
-from robotic_arm_ik.planning.motion.requests import Outcome, State
+from robotic_arm_ik.planning.motion.requests import Outcome, State, refusal_for
 from robotic_arm_ik.ros.configured import solver_of
 from robotic_arm_ik.ros.convert import from_pose, seconds
 from robotic_arm_ik.ros.description import configured_srdf, watch_description
@@ -181,8 +181,7 @@ class Workcell:
         try:
             self._markers.apply(message, self.scene)
         except ValueError as error:
-            outcome = Outcome(State.REFUSED, "invalid_input", str(error))
-            self._status.publish(outcome, "obstacles", request_stamp(self.node, Time()))
+            self._status.publish(refusal_for(error), "obstacles", request_stamp(self.node, Time()))
         else:
             self.scene_edited()
 

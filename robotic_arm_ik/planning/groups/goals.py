@@ -24,7 +24,7 @@ from robotic_arm_ik.planning.groups.constraints import (
 )
 from robotic_arm_ik.planning.groups.posture import Posture, Tip
 from robotic_arm_ik.planning.motion.requests import RefusalError
-from robotic_arm_ik.planning.targets import require_orientation
+from robotic_arm_ik.planning.targets import in_collision, require_orientation
 
 _SAMPLES = 24  # further targets within a goal's tolerances
 _WIDE = 0.01  # m or rad: a smaller tolerance is not worth searching
@@ -161,8 +161,4 @@ class GoalSearch:
             return RefusalError(
                 "rejected", f"no IK solution will do; the nearest breaks {broken[0]}"
             )
-        contacts = self.scene.contacts(q) if self.scene else []
-        bodies = ", ".join(f"{c.first} hits {c.second}" for c in contacts[:3])
-        return RefusalError(
-            "collision", f"no IK solution will do; in the nearest, {bodies}", contacts
-        )
+        return in_collision(self.scene.contacts(q) if self.scene else [])

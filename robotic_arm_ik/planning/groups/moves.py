@@ -13,10 +13,10 @@ from robotic_arm_ik.ik.solver import IKSolver
 from robotic_arm_ik.planning.groups.constraints import Constraint, first_broken
 from robotic_arm_ik.planning.groups.goals import GoalSearch
 from robotic_arm_ik.planning.groups.posture import Tip
-from robotic_arm_ik.planning.motion.requests import RefusalError
+from robotic_arm_ik.planning.motion.requests import RefusalError, required
 from robotic_arm_ik.planning.plan import Plan
 from robotic_arm_ik.planning.planner import Planner
-from robotic_arm_ik.planning.targets import angle_between, require_orientation
+from robotic_arm_ik.planning.targets import require_orientations
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 
 _SAMPLE_STEP = 0.002  # rad or m between the places where path constraints are judged
@@ -62,11 +62,8 @@ class GroupMoves:
         plan = self._planner(solver).along(
             poses, self._start, speed=self.pace.tip_speed, partial=True
         )
+        require_orientations(plan, solver, poses, self.search.group.options.max_orientation_error)
         move = plan.trajectory or Trajectory.hold(self._start)
-        if plan.success and solver.goal == "position_first":
-            reached = solver.arm.fk(move(move.times[-len(poses) :]))
-            worst = max(angle_between(*pair) for pair in zip(reached, poses))
-            require_orientation(worst, self.search.group.options.max_orientation_error)
         return replace(plan, trajectory=self._finished(move, tip))
 
     @property
@@ -130,9 +127,3 @@ class GroupMoves:
         search = self.search
         if broken := first_broken(search.constraints, search.start, search.group.joint_names, rows):
             raise RefusalError(code, f"{what} breaks {broken[0]}, which holds along the path")
-
-
-def required(plan: Plan) -> Trajectory:
-    if not plan.success or plan.trajectory is None:
-        raise RefusalError(str(plan.status), plan.message, [plan.contact] if plan.contact else [])
-    return plan.trajectory

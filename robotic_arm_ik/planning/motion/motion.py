@@ -11,7 +11,14 @@ from robotic_arm_ik.planning.motion.checks import Checks
 from robotic_arm_ik.planning.motion.joint_states import JointStates
 from robotic_arm_ik.planning.motion.output import Output
 from robotic_arm_ik.planning.motion.playback import Playback
-from robotic_arm_ik.planning.motion.requests import Outcome, RefusalError, Request, State
+from robotic_arm_ik.planning.motion.requests import (
+    Outcome,
+    RefusalError,
+    Request,
+    State,
+    refusal_for,
+    required,
+)
 from robotic_arm_ik.planning.motion.rules import Rules
 from robotic_arm_ik.planning.motion.watch import Action, judge
 from robotic_arm_ik.planning.plan import Plan
@@ -108,10 +115,8 @@ class Motion:
                     return
                 lead = 2 * max(lead, self._clock() - began)
             raise RefusalError("arm_moving", "the arm kept moving away while the move was planned")
-        except RefusalError as refusal:
-            request.tell(refusal.outcome)
-        except ValueError as error:
-            request.tell(Outcome(State.REFUSED, "invalid_input", str(error)))
+        except (RefusalError, ValueError) as error:
+            request.tell(refusal_for(error))
 
     def _attempt(self, request: Request, ticket: int, lead: float) -> bool:
         """False if the arm had moved on by the time that the plan was ready."""
@@ -174,10 +179,7 @@ class Motion:
         return measured
 
     def _usable(self, plan: Plan, first: Array) -> Trajectory:
-        curve = plan.trajectory
-        if not plan.success or curve is None:
-            contacts = [plan.contact] if plan.contact else []
-            raise RefusalError(str(plan.status), plan.message, contacts)
+        curve = required(plan)
         if not np.isfinite(curve.coefficients).all() or not self._checks.starts_near(
             curve(0.0), first
         ):

@@ -49,6 +49,19 @@ class RefusalError(Exception):
         self.outcome = Outcome(State.REFUSED, code, message, contacts)
 
 
+def refusal_for(error: RefusalError | ValueError) -> Outcome:
+    if isinstance(error, RefusalError):
+        return error.outcome
+    return Outcome(State.REFUSED, "invalid_input", str(error))
+
+
+def required(plan: Plan) -> Trajectory:
+    """The plan's trajectory, or its refusal."""
+    if not plan.success or plan.trajectory is None:
+        raise RefusalError(str(plan.status), plan.message, [plan.contact] if plan.contact else [])
+    return plan.trajectory
+
+
 @dataclass(eq=False)
 class Request:
     """A move that is asked for.

@@ -12,7 +12,7 @@ METRES_PER_RADIAN = 0.2  # what a tolerance in radians means for a joint that sl
 
 @dataclass(frozen=True)
 class Rules:
-    """Tolerances are in radians, times in seconds. `docs/nodes.md` describes each."""
+    """Tolerances are in radians, times in seconds. `docs/parameters.md` describes each."""
 
     start_tolerance: float = 0.01
     tracking_tolerance: float = 0.15

@@ -6,8 +6,7 @@ from typing import Any
 from moveit_msgs.msg import PlanningScene, RobotTrajectory
 from moveit_msgs.srv import GetPlanningScene, GetPositionFK, GetPositionIK
 
-from robotic_arm_ik.planning.groups.moves import required
-from robotic_arm_ik.planning.motion.requests import Outcome, State
+from robotic_arm_ik.planning.motion.requests import Outcome, State, required
 from robotic_arm_ik.planning.planner import Planner
 from robotic_arm_ik.ros.lane import Lane
 from robotic_arm_ik.ros.moveit.codes import attempt

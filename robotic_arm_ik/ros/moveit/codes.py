@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from moveit_msgs.msg import MoveItErrorCodes as Code
 
-from robotic_arm_ik.planning.motion.requests import Outcome, RefusalError, State
+from robotic_arm_ik.planning.motion.requests import Outcome, RefusalError, State, refusal_for
 from robotic_arm_ik.ros.node import ArmNode
 from robotic_arm_ik.ros.process import log_bug
 
@@ -58,10 +58,8 @@ def attempt(node: ArmNode, work: Callable[[], str | None]) -> Outcome:
     """Whatever `work` raises, the caller gets an answer. On success it may return a note."""
     try:
         note = work()
-    except RefusalError as refusal:
-        return refusal.outcome
-    except ValueError as error:
-        return Outcome(State.REFUSED, "invalid_input", str(error))
+    except (RefusalError, ValueError) as error:
+        return refusal_for(error)
     except Exception as error:
         log_bug(node)
         return Outcome(State.REFUSED, "internal_error", f"internal error: {error!r}")

@@ -16,9 +16,9 @@ from robotic_arm_ik.base.errors import InputError, unknown_name
 from robotic_arm_ik.planning.given_moves import subdivided
 from robotic_arm_ik.planning.groups.catalogue import Group
 from robotic_arm_ik.planning.groups.goals import GoalSearch
-from robotic_arm_ik.planning.groups.moves import GroupMoves, Pace, required
+from robotic_arm_ik.planning.groups.moves import GroupMoves, Pace
 from robotic_arm_ik.planning.groups.posture import Posture
-from robotic_arm_ik.planning.motion.requests import Outcome, RefusalError
+from robotic_arm_ik.planning.motion.requests import Outcome, RefusalError, required
 from robotic_arm_ik.planning.planner import MAX_STOPS
 from robotic_arm_ik.ros.convert import from_pose, to_trajectory
 from robotic_arm_ik.ros.moveit.codes import attempt, fill_code
