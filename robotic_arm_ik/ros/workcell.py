@@ -79,6 +79,9 @@ class Workcell:
         watch_description(self.node, self._on_arm)
 
     def _on_arm(self, arm: Arm) -> None:
+        if not self._loaded:
+            self._load(arm)
+            return
         self._pending = arm  # from here on no move starts
         if self.motion is not None:
             self.motion.brake(Outcome(State.FAILED, "new_description", "the description changed"))
@@ -112,14 +115,12 @@ class Workcell:
 
     def at_rest(self) -> None:
         """Takes up a description that is waiting. If it does not fit, the earlier one stays."""
-        arm, earlier = self._pending, self.arm if self._loaded else None
+        arm, earlier = self._pending, self.arm
         if arm is None:
             return
         try:
             self._load(arm)
         except ValueError as error:
-            if earlier is None:
-                raise
             self.node.get_logger().error(f"this description is not used: {error}")
             self._load(earlier)
         finally:
