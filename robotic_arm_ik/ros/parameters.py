@@ -166,6 +166,7 @@ RVIZ = (
 
 SIMULATION = (
     Parameter("controller", "", "Put before the controller's topics and action, as a driver does"),
+    Parameter("output", "", "With a streamed one, `gripper_cmd` is left to `trajectory_node`"),
     Parameter("scene", "", "A YAML scene file, for its loose objects"),
     Parameter("speed_factor", 1.0, "The speed slider", (0.0, 1.0), live=True),
     Parameter("lag", 0.0, "The servos' time constant, in s", (0.0, 1000.0), live=True),

@@ -16,6 +16,7 @@ from robotic_arm_ik.ros.description import describe, initial_positions, watch_de
 from robotic_arm_ik.ros.gripper_server import GripperServer
 from robotic_arm_ik.ros.loose_display import LooseDisplay
 from robotic_arm_ik.ros.node import RELIABLE, SENSOR, ArmNode, Settings
+from robotic_arm_ik.ros.parameter import STREAMED_OUTPUTS
 from robotic_arm_ik.ros.process import run
 from robotic_arm_ik.ros.sim_controller import SimController
 from robotic_arm_ik.simulation.arm import Flaws, SimulatedArm
@@ -80,7 +81,9 @@ class SimArm(ArmNode):
     def _start(self, sim: SimulatedArm) -> None:
         self._time = self.now()
         self._controller = SimController(self, sim, self._catch_up)
-        self._gripper = GripperServer(self, self._aim_gripper, lambda: self._the_gripper().position)
+        self._gripper = None
+        if self.settings["output"] not in STREAMED_OUTPUTS:  # else trajectory_node has the action
+            self._gripper = GripperServer(self, self._aim_gripper, self._measure_gripper)
         self._states = self.create_publisher(JointState, "joint_states", RELIABLE)
         self.create_timer(1 / self.settings["rate"], self._step)
         self.announce_ready(describe(sim.arm))
@@ -102,13 +105,17 @@ class SimArm(ArmNode):
         self._sent.append(_fingerprint(state))
         self._states.publish(state)
         self._controller.report(state.header.stamp)
-        self._gripper.poll()
+        if self._gripper is not None:
+            self._gripper.poll()
 
     def _the_gripper(self) -> Gripper:
         gripper = self._controller.sim.gripper
         if gripper is None:
             raise InputError("this arm has no gripper; name one with gripper_joint")
         return gripper
+
+    def _measure_gripper(self) -> float:
+        return self._the_gripper().position
 
     def _aim_gripper(self, position: float) -> Gripper:
         self._the_gripper().aim(position)

@@ -185,6 +185,7 @@ def test_a_sagging_hobby_arm_on_a_stream(output, message_type, topic, processes,
         assert client.grip(opening).code == "solved"
         assert client.grip(100.0).state == "refused"
         assert client.move_joints(arm.home).success
+    assert probe.publishers_of("gripper_cmd/_action/status") == 1
     probe.spin(0.1)
     stamp = probe.send_joints(arm, arm.home + np.eye(arm.dof)[0])
     probe.accepted(stamp)
