@@ -6,6 +6,8 @@ RUN = .venv/bin/python -m
 
 # The ROS wheels skip their start-up if they inherit this from another environment.
 unexport _ROS_WHEELS_BOOTSTRAP_COMPLETE
+# Or each node process would parse the whole package anew.
+unexport PYTHONDONTWRITEBYTECODE
 
 ifeq ($(shell command -v $(PYTHON)),)
 $(error $(PYTHON) is missing: install Python 3.10 or later)
@@ -37,7 +39,7 @@ lint: setup  ## style, types and the import contract
 # Wherever ROS 2 can be had, a node scenario that is skipped fails.
 test: export ROBOTIC_ARM_IK_REQUIRE_ROS ?= $(if $(filter none,$(shell $(INSTALL) --ros-source)),,1)
 test: lint  ## lint, then all tests
-	$(RUN) pytest $(ARGS)
+	$(RUN) pytest --numprocesses 2 --dist loadgroup $(ARGS)
 
 test-platforms: test-oldest test-newest  ## the core tests on the oldest and newest Python and NumPy
 

@@ -91,6 +91,7 @@ setup(
             "playwright",
             "pymoveit2",
             "pytest<8",  # the launch_pytest of ROS 2 Jazzy fails with later ones
+            "pytest-xdist",
         ],
     },
     entry_points={

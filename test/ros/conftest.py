@@ -4,7 +4,10 @@ import itertools
 import os
 
 import pytest
+from support.arms import load
 
+from robotic_arm_ik import Planner
+from robotic_arm_ik.collision import Scene
 from robotic_arm_ik.ros.supervisor import discovery, missing_ros
 
 os.environ.update(discovery(private=True))
@@ -23,6 +26,11 @@ def pytest_pycollect_makemodule(module_path, parent):
     return _WithoutRos.from_parent(parent, path=module_path) if missing_ros() else None
 
 
+def pytest_itemcollected(item):
+    """One graph at a time: it is three processes already."""
+    item.add_marker(pytest.mark.xdist_group("nodes"))
+
+
 @pytest.hookimpl(hookwrapper=True)
 def pytest_runtest_makereport(item):
     """Where ROS can be had, a skipped scenario fails, unless it only lacks a maker's URDF."""
@@ -30,6 +38,13 @@ def pytest_runtest_makereport(item):
     excused = "ROBOTIC_ARM_IK_REAL_ARMS" in str(report.longrepr)
     if report.skipped and os.environ.get("ROBOTIC_ARM_IK_REQUIRE_ROS") and not excused:
         report.outcome = "failed"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def compiled_kernels():
+    """Once and here, not by each process of the first graph against a test's patience."""
+    arm = load("industrial_arm")
+    Planner(arm, Scene(arm)).warm_up()
 
 
 @pytest.fixture

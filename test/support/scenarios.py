@@ -1,6 +1,7 @@
 """What a user does with the simulated arm. They run on `up`'s processes and under launch_pytest."""
 
 import time
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -14,7 +15,7 @@ from tf2_msgs.msg import TFMessage
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 from visualization_msgs.msg import Marker, MarkerArray
 
-from robotic_arm_ik import lie
+from robotic_arm_ik import InputError, lie
 from robotic_arm_ik.ros.convert import (
     fill_xyz,
     from_pose,
@@ -88,10 +89,8 @@ def a_target_pose_moves_the_arm_and_tf_shows_it(probe, arm):
     now = time.time()
 
     def in_tf():
-        with frames.tree() as tree:
-            ends = frame(probe, arm.tip), frame(probe, arm.base)
-            is_there = tree.newest > now and tree.frames() >= set(ends)
-            return is_there and [tree.pose(*ends, tree.newest)]
+        with frames.tree() as tree, suppress(InputError):  # until TF has come that far
+            return [tree.pose(frame(probe, arm.tip), frame(probe, arm.base), now)]
 
     assert probe.wait(in_tf)[0] == pytest.approx(target, abs=1e-5)
     with frames.tree() as tree:
