@@ -48,7 +48,7 @@ class Connection:
             for name in ("trajectory_node", "ik_node")
         }
         self._live = LiveArm(node)
-        self._spinner = Spinner(node)
+        self._spinner = Spinner.of(node)
 
     def wait_for_arm(self, tell: Callable[[str], None], robot: Robot | None = None) -> LiveArm:
         """`tell` hears what is waited for. `robot` stands in for the nodes', if it moves alike."""

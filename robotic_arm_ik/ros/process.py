@@ -7,6 +7,7 @@ import threading
 import time
 import traceback
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NoReturn
 
 import rclpy
@@ -32,7 +33,7 @@ def run(make_nodes: Callable[[], Sequence[ArmNode]]) -> int:
     interrupts: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda number, _: interrupts.append(number))
-    spinners = [Spinner(node) for node in nodes]
+    spinners = [Spinner.of(node) for node in nodes]
     while not interrupts and not any(node.fatal for node in nodes):
         time.sleep(0.1)
     for node in nodes:
@@ -58,29 +59,33 @@ def _leave_at_once(*_: object) -> NoReturn:
 
 
 class Spinner:
-    """Spins one node in a thread of its own, so that no node waits for another's callback."""
+    """Repeats `turn`, which waits for work and does it, in a thread of its own."""
 
     def __init__(
-        self, node: ArmNode, executor: SingleThreadedExecutor | None = None, name: str = ""
+        self, node: ArmNode, name: str, turn: Callable[[], None], wake: Callable[[], object]
     ) -> None:
-        self._node, self._running = node, True
-        self._executor = executor or SingleThreadedExecutor(context=node.context)
-        if executor is None:
-            self._executor.add_node(node)
-        name = name or node.get_name()
+        self._node, self._turn, self._wake, self._running = node, turn, wake, True
         self._thread = threading.Thread(target=self._spin, name=name, daemon=True)
         self._thread.start()
+
+    @classmethod
+    def of(cls, node: ArmNode) -> "Spinner":
+        """For all of a node but its lanes, so that no node waits for another's callback."""
+        executor = SingleThreadedExecutor(context=node.context)
+        executor.add_node(node)
+        wake = partial(executor.create_task, lambda: None)  # after a mere wake, spin_once waits on
+        return cls(node, node.get_name(), executor.spin_once, wake)
 
     def _spin(self) -> None:
         while self._running and self._node.context.ok():
             try:
-                self._executor.spin_once()
+                self._turn()
             except Exception:
                 log_bug(self._node)
 
     def end(self) -> bool:
         self._running = False
-        self._executor.create_task(lambda: None)  # after a mere wake, spin_once waits on
+        self._wake()
         self._thread.join(timeout=1.0)
         return not self._thread.is_alive()
 

@@ -25,26 +25,24 @@ _TOPIC = "monitored_planning_scene"
 
 def serve_beside(world: World, editor: SceneEditor) -> list[Lane]:
     node, kinematics = world.node, Kinematics(world)
-    quick, slow, edits = lanes = [Lane(node, name) for name in ("kinematics", "paths", "scene")]
+    quick, slow = lanes = [Lane(node, name) for name in ("kinematics", "paths")]
     node.create_service(GetPositionIK, "~/compute_ik", kinematics.compute_ik, callback_group=quick)
     node.create_service(GetPositionFK, "~/compute_fk", kinematics.compute_fk, callback_group=quick)
     Retimer(world, slow)
-    SceneFollower(world, editor, edits)
+    SceneFollower(world, editor)
     return lanes
 
 
 class SceneFollower:
     """Reads the whole scene, and again whenever a diff may have been missed or was refused."""
 
-    def __init__(self, world: World, editor: SceneEditor, lane: Lane) -> None:
+    def __init__(self, world: World, editor: SceneEditor) -> None:
         self._world, self._editor, node = world, editor, world.node
-        self._client = node.create_client(
-            GetPlanningScene, "get_planning_scene", callback_group=lane
-        )
+        self._client = node.create_client(GetPlanningScene, "get_planning_scene")
         self._topic = node.create_subscription(
-            PlanningScene, _TOPIC, self._on_message, EDITS, callback_group=lane
+            PlanningScene, _TOPIC, self._on_message, EDITS
         ).topic_name
-        node.create_timer(_LOOK_PERIOD, self._look, callback_group=lane, clock=node.steady_clock)
+        node.create_timer(_LOOK_PERIOD, self._look, clock=node.steady_clock)
         self._asked: Any = None
         self._looks = 0
         self._meanwhile: deque[PlanningScene] = deque(maxlen=EDITS.depth)
