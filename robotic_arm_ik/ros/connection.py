@@ -24,7 +24,7 @@ from robotic_arm_ik.ros.graph import check_name
 from robotic_arm_ik.ros.live_arm import LiveArm
 from robotic_arm_ik.ros.node import LATCHED, Settings
 from robotic_arm_ik.ros.parameters import BRANCHES, CELL, PLANNING, ROBOT, TARGETS
-from robotic_arm_ik.ros.process import Spinner
+from robotic_arm_ik.ros.process import Spinner, destroy
 
 _POLL = 0.05  # s
 _ASK_AGAIN = 2.0  # s; an answer is lost if it comes before we are discovered
@@ -110,7 +110,7 @@ class Connection:
 
     def __exit__(self, *_: object) -> None:
         self._spinner.end()
-        self._node.destroy_node()
+        destroy(self._node)
         self._context.shutdown()
 
 

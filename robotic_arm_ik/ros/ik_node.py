@@ -36,6 +36,8 @@ class IkNode(ArmNode):
         self.apply(self.settings)
         self._status.unchecked_links = self.cell.unchecked_links
         if not self.ready:
+            if self.cell.node is self:
+                self.cell.await_joints()
             # Ten deep: in a flood, older targets are dropped before they reach us.
             lane = Lane(self, "targets")
             self.create_subscription(

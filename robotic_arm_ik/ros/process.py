@@ -46,11 +46,17 @@ def run(make_nodes: Callable[[], Sequence[ArmNode]]) -> int:
     if not all(ended):  # still compiling
         os._exit(2 if errors else 0)
     for node in nodes:
-        node.destroy_node()
+        destroy(node)
     rclpy.shutdown()
     for number in (signal.SIGINT, signal.SIGTERM):  # launch sends a second one
         signal.signal(number, signal.SIG_IGN)
     return 2 if errors else 0
+
+
+def destroy(node: ArmNode) -> None:
+    """With its executor, which prints a traceback if the garbage collector gets to it first."""
+    node.executor.shutdown(timeout_sec=0)
+    node.destroy_node()
 
 
 def _leave_at_once(*_: object) -> NoReturn:

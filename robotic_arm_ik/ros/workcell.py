@@ -144,11 +144,10 @@ class Workcell:
             )
             lane.start()
         self._loaded = True
-        self._await_joints()
         for listener in self.on_load:
             listener()
 
-    def _await_joints(self) -> None:
+    def await_joints(self) -> None:
         """So that a first target is not refused because the driver is found a moment later."""
         deadline = time.monotonic() + _DISCOVERY
         while not self.node.settings.get("open_loop") and time.monotonic() < deadline:

@@ -31,6 +31,15 @@ def pytest_itemcollected(item):
     item.add_marker(pytest.mark.xdist_group("nodes"))
 
 
+def pytest_collection_modifyitems(items):
+    """Within a file, tests on its `graph` go last: it runs from then until the file ends."""
+    items[:] = [
+        item
+        for _, in_file in itertools.groupby(items, lambda item: item.location[0])
+        for item in sorted(in_file, key=lambda item: "graph" in item.fixturenames)
+    ]
+
+
 @pytest.hookimpl(hookwrapper=True)
 def pytest_runtest_makereport(item):
     """Where ROS can be had, a skipped scenario fails, unless it only lacks a maker's URDF."""

@@ -25,7 +25,7 @@ HOBBY = "so101" if "so101" in REAL else "desk_arm"
 
 
 @pytest.fixture(scope="module")
-def started_cell():
+def graph():
     """The driver and the description are the robot's own; we are told only the controller."""
     namespace, arm = f"cell_{os.getpid()}", load(INDUSTRIAL)
     with Processes() as processes, Probe(namespace) as probe:
@@ -47,8 +47,8 @@ def started_cell():
 
 
 @pytest.fixture
-def cell(started_cell):
-    probe = started_cell
+def cell(graph):
+    probe = graph
     yield probe, load(INDUSTRIAL)
     probe.set_parameters("sim_arm", speed_factor=1.0, lag=0.0, path_tolerance=0.0)
     probe.set_parameters("trajectory_node", speed_scale=1.0, stall_timeout=5.0)

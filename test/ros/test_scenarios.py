@@ -10,7 +10,7 @@ from support.scenarios import SCENARIOS, a_target_pose_moves_the_arm_and_tf_show
 
 
 @pytest.fixture(scope="module")
-def default_graph():
+def graph():
     namespace = f"scenarios_{os.getpid()}"
     with Processes() as processes:
         processes.start_graph(namespace=namespace)
@@ -19,8 +19,8 @@ def default_graph():
 
 
 @pytest.mark.parametrize("scenario", SCENARIOS)
-def test_on_the_default_arm(default_graph, scenario):
-    with Probe(default_graph) as probe:
+def test_on_the_default_arm(graph, scenario):
+    with Probe(graph) as probe:
         probe.until_connected(load("industrial_arm"))
         scenario(probe, load("industrial_arm"))
 
