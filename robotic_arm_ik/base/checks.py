@@ -36,7 +36,7 @@ def as_array(value: ArrayLike, name: str, *shapes: Shape) -> Array:
         wanted = " or ".join(str(shape).replace("None", "N") for shape in shapes)
         raise InputError(f"{name} must have shape {wanted}, not {array.shape}")
     finite = np.isfinite(array)
-    if not finite.all():
+    if np.count_nonzero(finite) < finite.size:  # several times quicker than all()
         index = [int(i) for i in np.argwhere(~finite)[0]]
         raise InputError(f"{name}{index or ''} is {array[tuple(index)]}; it must be finite")
     return array

@@ -11,14 +11,14 @@ from robotic_arm_ik.base.errors import FileError
 from robotic_arm_ik.base.text_files import MAX_TEXT_BYTES
 
 MAX_DEPTH = 100
-MAX_ELEMENTS = 100_000
+MAX_ELEMENTS = 50_000
 
 _DECLARATION = re.compile(r"<\?xml\s[^>]{0,200}\?>")
 _COMMENT = re.compile(r"<!--(.*?)(-->|\Z)", re.DOTALL)
 _DASHES = re.compile(r"-(?=-|\Z)")
 
 
-@dataclass
+@dataclass(slots=True)
 class Element:
     tag: str
     attributes: dict[str, str]

@@ -195,4 +195,4 @@ class JointMoves:
     def _ends_at(move: Trajectory, goal: Array) -> bool:
         miss = move.state(move.duration)[:ACCELERATION]
         miss[POSITION] -= goal
-        return bool(abs(miss).max() <= SAME_WAYPOINT)
+        return not np.count_nonzero(abs(miss) > SAME_WAYPOINT)

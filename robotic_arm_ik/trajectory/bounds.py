@@ -1,5 +1,7 @@
 """Limits laid out for the kernels, with the margins that planning and checking need."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from robotic_arm_ik.base.arrays import Array
@@ -23,7 +25,7 @@ class Bounds:
     """Three (2, 4, dof) arrays of the lowest and highest position, velocity, acceleration and jerk.
 
     `exact` is the limits, `aim` is what a curve is planned to, and `tolerant`, which forgives
-    rounding, is what it is checked against.
+    rounding, is what it is checked against. They are shared, so change only a copy.
     """
 
     __slots__ = ("aim", "exact", "tolerant")
@@ -37,10 +39,8 @@ class Bounds:
     @staticmethod
     def of(limits: Limits, dof: int) -> "Bounds":
         limits = limits.for_joints(dof)
-        high = np.array((limits.upper, limits.velocity, limits.acceleration, limits.jerk))
-        exact = np.array((-high, high))
-        exact[LOW, POSITION] = limits.lower
-        return Bounds(exact)
+        rows = (limits.lower, limits.upper, limits.velocity, limits.acceleration, limits.jerk)
+        return _laid_out(np.array(rows).tobytes(), dof)
 
     def including(self, q: Array) -> "Bounds":
         """These bounds for a move from q, which may come inward but not go further out."""
@@ -54,3 +54,12 @@ class Bounds:
         exact = self.exact.copy()
         exact[LOW, order + 1 :], exact[HIGH, order + 1 :] = -np.inf, np.inf
         return Bounds(exact)
+
+
+@lru_cache(maxsize=16)
+def _laid_out(limits: bytes, dof: int) -> Bounds:
+    """Kept, since it costs as much as a replan, and a stream replans under the same limits."""
+    rows = np.frombuffer(limits).reshape(-1, dof)
+    exact = np.array((-rows[1:], rows[1:]))
+    exact[LOW, POSITION] = rows[0]
+    return Bounds(exact)

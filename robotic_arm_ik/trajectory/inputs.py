@@ -27,7 +27,8 @@ def as_rows(value: ArrayLike, name: str, dof: int | None = None) -> Array:
 
 def within_size(values: Array, name: str) -> Array:
     """The values, if they are small enough that no power of them overflows."""
-    if (size := abs(values).max()) > MAX_SIZE:
+    if np.count_nonzero(abs(values) > MAX_SIZE):
+        size = abs(values).max()
         raise InputError(f"{name} holds a number of size {size:g}; the limit is {MAX_SIZE:g}")
     return values
 

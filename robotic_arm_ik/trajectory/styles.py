@@ -45,7 +45,7 @@ class Style(ABC):
 
     def is_at_rest(self, state: Array) -> bool:
         continuous = state[VELOCITY:] if self.is_smooth else state[VELOCITY]
-        return bool(abs(continuous).max() <= _AT_REST)
+        return not np.count_nonzero(abs(continuous) > _AT_REST)
 
     def brake(self, move: Trajectory, bounds: Bounds) -> Trajectory:
         """To rest on a move's path; past its end, only if it does not end at rest."""

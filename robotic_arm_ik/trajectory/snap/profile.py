@@ -47,7 +47,7 @@ def minimum_snap(
         return curve if limits is None else require_within(curve, bounds)
     if not is_moving:
         return from_rest(points, bounds)
-    if bounds.exact[HIGH, VELOCITY:].min() == np.inf:
+    if not np.count_nonzero(np.isfinite(bounds.exact[HIGH, VELOCITY:])):
         raise InputError("give times, or a velocity, acceleration or jerk limit")
     if len(points) == 2 and (piece := shortest_piece(first, last, bounds)):
         return piece
