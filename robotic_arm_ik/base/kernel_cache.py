@@ -58,7 +58,7 @@ class _SourceKeyedCache(FunctionCache):
 @cache
 def _announce_compiling() -> None:
     logging.getLogger("robotic_arm_ik").warning(
-        "robotic_arm_ik: compiling kernels; this happens once and can take a minute"
+        "robotic_arm_ik: compiling kernels; this happens once and takes a minute or two"
     )
 
 
