@@ -1,4 +1,7 @@
-"""Ten minutes of targets at 200 Hz, a tenth of them bad, with every command checked."""
+"""Ten minutes of targets at 200 Hz, a tenth of them bad, with every command checked.
+
+Messages count from when they were sent, which rclpy tells since Iron: the observer can fall behind.
+"""
 
 import os
 import time
@@ -6,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 from geometry_msgs.msg import PoseStamped
+from scipy.interpolate import make_interp_spline
 from sensor_msgs.msg import JointState
 from support.graph import Probe, Processes, positions_of
 from support.scenarios import assert_within_limits
@@ -21,6 +25,7 @@ from robotic_arm_ik.ros.supervisor import discovery
 RATE = 200
 STRETCH = 5.0  # s between looks at what was recorded
 STRETCHES = 8 if QUICK else 120
+MOMENT = 0.05  # s around a command's sending in which the arm must be at its start
 
 
 def target(elapsed, random):
@@ -43,38 +48,42 @@ def resident_megabytes(processes):
 
 
 def broken_promises(commands, states):
-    """Commands that hold a NaN, break a limit, or start away from the arm as it was then."""
+    """How many commands hold a NaN, break a limit or start away from the arm, and each one's gap.
+
+    The gap is to the arm at the very instant of sending, so a sender that had to wait widens it.
+    """
     times = np.array([seconds(state.header.stamp) for state in states])
     positions = np.array([positions_of(ARM, state) for state in states])
-    broken = 0
-    for heard, message in commands:
-        near = positions[np.abs(times - heard) < 0.25]
-        gaps = np.abs(near - message.points[0].positions).max(axis=1)
+    arm_at, broken, gaps = make_interp_spline(times, positions, k=1), 0, []
+    for sent, message in commands:
+        first, around = message.points[0].positions, sent + np.linspace(-MOMENT, MOMENT, 21)
+        gaps.append(np.abs(arm_at(sent) - first).max())
         try:
-            assert gaps.min(initial=np.inf) <= Rules().start_tolerance
+            assert np.abs(arm_at(around) - first).max(axis=1).min() <= Rules().start_tolerance
             assert_within_limits(message, ARM)
         except AssertionError:
             broken += 1
-    return broken
+    return broken, gaps
 
 
 def main():
     os.environ.update(discovery(private=True))
     random, commands, delays, medians, memory = np.random.default_rng(0), [], [], [], []
-    sent = checked = broken = failed = 0
+    sent, broken, failed, gaps = 0, 0, 0, []
 
-    def on_answer(message):
-        delays.append(time.time() - seconds(message.header.stamp))
+    def on_answer(message, info):
+        delays.append(info["source_timestamp"] / 1e9 - seconds(message.header.stamp))
+
+    def on_command(message, info):
+        commands.append((info["source_timestamp"] / 1e9, message))
 
     with Processes() as processes, Probe("soak") as probe:
         running = processes.start_graph(namespace="soak").values()
         processes.wait_ready()
         probe.until_connected(ARM)
         node = probe.node
-        node.create_subscription(JointState, "joint_target", on_answer, 100)
-        node.create_subscription(
-            JointTrajectory, "joint_trajectory", lambda m: commands.append((time.time(), m)), 100
-        )
+        node.create_subscription(JointState, "joint_target", on_answer, 1000)
+        node.create_subscription(JointTrajectory, "joint_trajectory", on_command, 1000)
         for _ in range(STRETCHES):
             began = time.monotonic()
             for tick in range(int(RATE * STRETCH)):
@@ -84,8 +93,8 @@ def main():
             probe.wait(lambda: probe.at_rest(ARM, 0.05))
             statuses = map(read_status, probe.heard["trajectory_status"])
             failed += sum(status.state == "failed" for status in statuses)
-            checked += len(commands)
-            broken += broken_promises(commands, probe.heard["joint_states"])
+            count, more_gaps = broken_promises(commands, probe.heard["joint_states"])
+            broken, gaps = broken + count, gaps + more_gaps
             medians.append(np.median(delays))
             memory.append(resident_megabytes(running))
             probe.spin(0.2)  # what queued up meanwhile
@@ -98,7 +107,12 @@ def main():
         f"Soak: {sent} targets at {RATE} Hz, a tenth of them bad",
         ["what", "figure", ""],
         [
-            ["commands that broke a promise", f"{broken} of {checked}", verdict(not broken)],
+            ["commands that broke a promise", f"{broken} of {len(gaps)}", verdict(not broken)],
+            [
+                "gap to the arm at the instant of sending: median, p99, worst",
+                ", ".join(f"{gap:.4f} rad" for gap in np.percentile(gaps, [50, 99, 100])),
+                "",
+            ],
             ["failed moves; all nodes alive", f"{failed}; {alive}", verdict(alive and not failed)],
             [
                 "memory after a quarter, and at the end",
