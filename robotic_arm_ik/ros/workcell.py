@@ -30,7 +30,7 @@ from robotic_arm_ik.ros.obstacles import OBSTACLES, MarkerObstacles, SceneDispla
 from robotic_arm_ik.ros.parameters import CELL, ROBOT
 from robotic_arm_ik.ros.status import StatusPublisher, request_stamp
 
-_DISCOVERY = 1.5  # s
+_DISCOVERY = 4.0  # s; a process that Fast DDS misses at its start is announced again after 3 s
 
 
 class Workcell:
