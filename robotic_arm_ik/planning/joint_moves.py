@@ -11,6 +11,7 @@ from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.planning.plan import Plan, PlanStatus, blocked, broken_limit
 from robotic_arm_ik.trajectory.bounds import ACCELERATION, POSITION, Bounds
+from robotic_arm_ik.trajectory.inputs import all_within
 from robotic_arm_ik.trajectory.limit_check import Violation, outside_limits, violation_of
 from robotic_arm_ik.trajectory.paths.following import StraysError
 from robotic_arm_ik.trajectory.paths.polyline import corners, rounded
@@ -195,4 +196,4 @@ class JointMoves:
     def _ends_at(move: Trajectory, goal: Array) -> bool:
         miss = move.state(move.duration)[:ACCELERATION]
         miss[POSITION] -= goal
-        return not np.count_nonzero(abs(miss) > SAME_WAYPOINT)
+        return all_within(miss, SAME_WAYPOINT)

@@ -25,9 +25,14 @@ def as_rows(value: ArrayLike, name: str, dof: int | None = None) -> Array:
     return within_size(rows, name).reshape(len(rows), -1)
 
 
+def all_within(values: Array, bound: float) -> bool:
+    """Never for a NaN. On a few values, counting is several times quicker than max() or all()."""
+    return bool(np.count_nonzero(abs(values) <= bound) == values.size)
+
+
 def within_size(values: Array, name: str) -> Array:
     """The values, if they are small enough that no power of them overflows."""
-    if np.count_nonzero(abs(values) > MAX_SIZE):
+    if not all_within(values, MAX_SIZE):
         size = abs(values).max()
         raise InputError(f"{name} holds a number of size {size:g}; the limit is {MAX_SIZE:g}")
     return values

@@ -9,6 +9,7 @@ from robotic_arm_ik.trajectory.bounds import ACCELERATION, HIGH, POSITION, VELOC
 from robotic_arm_ik.trajectory.braking.along_path import RAMP_CLOCK, SMOOTH_CLOCK, brake_along
 from robotic_arm_ik.trajectory.braking.from_state import stop_from
 from robotic_arm_ik.trajectory.braking.on_line import stop_on_line
+from robotic_arm_ik.trajectory.inputs import all_within
 from robotic_arm_ik.trajectory.profiles import fastest_trapezoids, trapezoids_at
 from robotic_arm_ik.trajectory.ramps import ramp_blend, straight_stop
 from robotic_arm_ik.trajectory.snap.blend import shortest_piece
@@ -45,7 +46,7 @@ class Style(ABC):
 
     def is_at_rest(self, state: Array) -> bool:
         continuous = state[VELOCITY:] if self.is_smooth else state[VELOCITY]
-        return not np.count_nonzero(abs(continuous) > _AT_REST)
+        return all_within(continuous, _AT_REST)
 
     def brake(self, move: Trajectory, bounds: Bounds) -> Trajectory:
         """To rest on a move's path; past its end, only if it does not end at rest."""
