@@ -14,6 +14,9 @@ from robotic_arm_ik.ros.parameters import NODES
 
 Settings = Mapping[str, Any]
 
+# s from a process's start: one that Fast DDS misses then is announced again about 3.5 s later.
+DISCOVERY = 4.0
+
 RELIABLE = QoSProfile(depth=10)  # and volatile: a restart replays nothing
 STATUS = QoSProfile(depth=100)
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)

@@ -15,13 +15,11 @@ from robotic_arm_ik.ros.convert import to_time
 from robotic_arm_ik.ros.description import describe, initial_positions, watch_description
 from robotic_arm_ik.ros.gripper_server import GripperServer
 from robotic_arm_ik.ros.loose_display import LooseDisplay
-from robotic_arm_ik.ros.node import RELIABLE, SENSOR, ArmNode, Settings
+from robotic_arm_ik.ros.node import DISCOVERY, RELIABLE, SENSOR, ArmNode, Settings
 from robotic_arm_ik.ros.parameter import STREAMED_OUTPUTS
 from robotic_arm_ik.ros.process import run
 from robotic_arm_ik.ros.sim_controller import SimController
 from robotic_arm_ik.simulation.arm import Flaws, SimulatedArm
-
-_LISTENING = 1.0  # s spent listening for a real arm before publishing
 
 
 class SimArm(ArmNode):
@@ -54,8 +52,8 @@ class SimArm(ArmNode):
         self._sim.flaws = Flaws(**{field.name: settings[field.name] for field in fields(Flaws)})
 
     def _watch_publishers(self) -> None:
-        """Listens while anything else publishes joint states: discovery can take seconds."""
-        if not self.ready and self._sim and time.monotonic() > self._born + _LISTENING:
+        """Listens for a real arm before it starts, and later while anything else publishes."""
+        if not self.ready and self._sim and time.monotonic() > self._born + DISCOVERY:
             self._start(self._sim)
         elif self.ready:
             others = self.count_publishers(self._states.topic_name) > 1

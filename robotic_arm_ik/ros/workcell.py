@@ -25,12 +25,12 @@ from robotic_arm_ik.ros.convert import from_pose, seconds
 from robotic_arm_ik.ros.description import configured_srdf, watch_description
 from robotic_arm_ik.ros.frames import FrameListener
 from robotic_arm_ik.ros.lane import Lane
-from robotic_arm_ik.ros.node import SENSOR, ArmNode, Settings
+from robotic_arm_ik.ros.node import DISCOVERY, SENSOR, ArmNode, Settings
 from robotic_arm_ik.ros.obstacles import OBSTACLES, MarkerObstacles, SceneDisplay, build_scene
 from robotic_arm_ik.ros.parameters import CELL, ROBOT
 from robotic_arm_ik.ros.status import StatusPublisher, request_stamp
 
-_DISCOVERY = 4.0  # s; a process that Fast DDS misses at its start is announced again after 3 s
+_JOINTS_WAIT = DISCOVERY + 2.0  # s; sim_arm waits out discovery before it publishes
 
 
 class Workcell:
@@ -149,7 +149,7 @@ class Workcell:
 
     def await_joints(self) -> None:
         """So that a first target is not refused because the driver is found a moment later."""
-        deadline = time.monotonic() + _DISCOVERY
+        deadline = time.monotonic() + _JOINTS_WAIT
         while not self.node.settings.get("open_loop") and time.monotonic() < deadline:
             if all(map(self.joints.has, self.arm.joint_names)):
                 return
