@@ -10,13 +10,12 @@ from typing import TYPE_CHECKING
 from std_msgs.msg import String
 
 from robotic_arm_ik.ros.moveit import require_moveit_msgs
-from robotic_arm_ik.ros.node import LATCHED, ArmNode, Settings
+from robotic_arm_ik.ros.node import DISCOVERY, LATCHED, ArmNode, Settings
 from robotic_arm_ik.ros.trajectory_node import TrajectoryNode
 
 if TYPE_CHECKING:
     from robotic_arm_ik.ros.lane import Lane
 
-_DISCOVERY = 2.0  # s for which we look for a move_group before taking its names
 _FIRST_PERIOD, _LATER_PERIOD = 0.1, 1.0  # s between looks
 
 
@@ -58,7 +57,7 @@ class MoveItBridge(ArmNode):
         if not self._is_beside and (rival := find_rival(self)):
             self.fatal = f"{rival}, so moveit_bridge cannot take its place; use moveit:=beside"
             return
-        has_looked = self._is_beside or time.monotonic() - self._born > _DISCOVERY
+        has_looked = self._is_beside or time.monotonic() - self._born > DISCOVERY
         if self._loaded and has_looked and not self._lanes:
             serve = serve_beside if self._is_beside else serve_in_place
             self._lanes = serve(self._world, self._editor)
