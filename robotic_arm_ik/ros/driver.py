@@ -82,7 +82,8 @@ class Driver:
         """Ticks run only during a move."""
         if self._ticks.is_canceled():
             self._ticks.reset()
-            self._node.executor.wake()
+            if executor := self._node.executor:  # a first target can come before the node spins
+                executor.wake()
 
     def _tick(self) -> None:
         motion = self.motion
