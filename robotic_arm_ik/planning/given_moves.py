@@ -11,8 +11,9 @@ from robotic_arm_ik.planning.motion.rules import joint_units
 from robotic_arm_ik.planning.plan import Plan, PlanStatus
 from robotic_arm_ik.planning.planner import Planner
 from robotic_arm_ik.trajectory.bounds import Bounds
+from robotic_arm_ik.trajectory.inputs import MAX_POINTS
 from robotic_arm_ik.trajectory.limit_check import time_scale
-from robotic_arm_ik.trajectory.points import MAX_POINTS, Points, interpolate
+from robotic_arm_ik.trajectory.points import Points, interpolate
 from robotic_arm_ik.trajectory.polynomial import FALLING
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 

@@ -11,7 +11,8 @@ from robotic_arm_ik import lie
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.planning.joint_path import JointPath
-from robotic_arm_ik.trajectory.points import MAX_POINTS, Points
+from robotic_arm_ik.trajectory.inputs import MAX_POINTS
+from robotic_arm_ik.trajectory.points import Points
 
 
 def seconds(time: Any) -> float:

@@ -8,6 +8,7 @@ from robotic_arm_ik.base.checks import as_array
 from robotic_arm_ik.base.errors import InputError
 
 MAX_WAYPOINTS = 200_000
+MAX_POINTS = 100_000  # in a message
 MAX_VALUES = 4_000_000  # waypoints times joints
 MAX_SIZE = 1e12
 MAX_DURATION = 1e7  # seconds; beyond it a float no longer holds nanoseconds

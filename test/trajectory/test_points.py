@@ -1,12 +1,26 @@
 import numpy as np
 import pytest
 from scipy.interpolate import BPoly
+from support.arms import load
 from support.curves import as_controlled, assert_within, random_walk, sample_times
 
-from robotic_arm_ik import InputError, Limits, Trajectory, constant_acceleration, minimum_snap
+from robotic_arm_ik import (
+    InputError,
+    Limits,
+    Planner,
+    Trajectory,
+    constant_acceleration,
+    minimum_snap,
+)
 from robotic_arm_ik.trajectory.points import Points, controller_points, interpolate
 
 LIMITS = Limits(lower=-1, upper=1, velocity=2, acceleration=5)
+ARM = load("industrial_arm")
+BRISK = [
+    ("minimum_snap", Limits(velocity=3, acceleration=40)),
+    ("minimum_snap", Limits(velocity=3, acceleration=40, jerk=40_000)),
+    ("constant_acceleration", Limits(velocity=3, acceleration=40)),
+]
 
 
 @pytest.mark.parametrize("orders", [1, 2, 3])
@@ -46,6 +60,38 @@ def test_slivers_of_a_splice_do_no_harm(profile, sliver):
     spliced = move.between(knot - sliver, knot + 0.1).then(move.between(knot + 0.1, move.duration))
     assert (np.diff(np.round(controller_points(spliced, LIMITS).times * 1e9)) > 0).all()
     assert_within(as_controlled(spliced, LIMITS), LIMITS, slack=1e-3)
+
+
+def assert_is_run_as_planned(move, given_limits, kept_limits):
+    run, t = as_controlled(move, given_limits), sample_times(move, 3)
+    assert_within(run, kept_limits, slack=1e-3)
+    assert abs(run(t) - move(t)).max() < 1e-5
+    assert run(run.duration) == pytest.approx(move(move.duration), abs=1e-13)
+
+
+@pytest.mark.parametrize("speed_scale", [1.0, 0.1])
+@pytest.mark.parametrize(("profile", "limits"), BRISK)
+def test_a_stop_near_either_end_keeps_the_limits(profile, limits, speed_scale):
+    planner = Planner(ARM, limits=limits, profile=profile, speed_scale=speed_scale)
+    move = planner.to_joints(ARM.home + np.linspace(0.03, 0.01, 6), ARM.home).trajectory
+    random = np.random.default_rng(0)
+    for when in move.duration * np.geomspace(1e-4, 0.3, 60):
+        whole = move.between(0, when).then(
+            planner.unscaled.brake(move.between(when, move.duration))
+        )
+        lead_in = min(10 ** random.uniform(-8, -2), when)
+        sent = whole.between(when - lead_in, whole.duration)
+        assert_is_run_as_planned(sent, planner.limits, planner.unscaled.limits)
+
+
+@pytest.mark.parametrize(("profile", "limits"), BRISK)
+def test_tiny_moves_and_their_last_instants_keep_the_limits(profile, limits):
+    planner = Planner(ARM, limits=limits, profile=profile)
+    for size in np.geomspace(1e-8, 1e-4, 20):
+        move = planner.to_joints(ARM.home + size * np.linspace(-1, 1, 6), ARM.home).trajectory
+        for start in move.duration * np.array([0, 0.3, 0.49999, 0.7, 0.99]):
+            rest = move.between(start, move.duration)
+            assert_is_run_as_planned(rest, planner.limits, planner.limits)
 
 
 def test_a_hold_is_a_point_or_two():

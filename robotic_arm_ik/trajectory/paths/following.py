@@ -11,10 +11,10 @@ import numpy as np
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.trajectory.bounds import HIGH, LOW, POSITION, Bounds
+from robotic_arm_ik.trajectory.hermite import hermite_pieces
 from robotic_arm_ik.trajectory.inputs import times_of
 from robotic_arm_ik.trajectory.limit_check import time_scale
 from robotic_arm_ik.trajectory.paths.time_law import Path, StepTimes, TimeLaw
-from robotic_arm_ik.trajectory.points import hermite_pieces
 from robotic_arm_ik.trajectory.snap.curves import curve_at, rest_state
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 
