@@ -69,19 +69,28 @@ def assert_is_run_as_planned(move, given_limits, kept_limits):
     assert run(run.duration) == pytest.approx(move(move.duration), abs=1e-13)
 
 
-@pytest.mark.parametrize("speed_scale", [1.0, 0.1])
-@pytest.mark.parametrize(("profile", "limits"), BRISK)
-def test_a_stop_near_either_end_keeps_the_limits(profile, limits, speed_scale):
-    planner = Planner(ARM, limits=limits, profile=profile, speed_scale=speed_scale)
-    move = planner.to_joints(ARM.home + np.linspace(0.03, 0.01, 6), ARM.home).trajectory
-    random = np.random.default_rng(0)
-    for when in move.duration * np.geomspace(1e-4, 0.3, 60):
-        whole = move.between(0, when).then(
-            planner.unscaled.brake(move.between(when, move.duration))
-        )
+def assert_stops_near_either_end_are_run_as_planned(planner, move):
+    random, shares = np.random.default_rng(0), np.geomspace(1e-4, 0.3, 40)
+    for when in move.duration * np.append(shares, 1 - shares):
+        stop = planner.unscaled.brake(move.between(when, move.duration))
+        whole = move.between(0, when).then(stop)
         lead_in = min(10 ** random.uniform(-8, -2), when)
         sent = whole.between(when - lead_in, whole.duration)
         assert_is_run_as_planned(sent, planner.limits, planner.unscaled.limits)
+
+
+@pytest.mark.parametrize(("size", "speed_scale"), [(1e-5, 1.0), (0.03, 1.0), (0.03, 0.1)])
+@pytest.mark.parametrize(("profile", "limits"), BRISK)
+def test_a_stop_from_low_speed_keeps_the_limits(profile, limits, size, speed_scale):
+    planner = Planner(ARM, limits=limits, profile=profile, speed_scale=speed_scale)
+    move = planner.to_joints(ARM.home + size * np.linspace(1, 0.3, 6), ARM.home).trajectory
+    assert_stops_near_either_end_are_run_as_planned(planner, move)
+
+
+def test_a_stop_on_another_planners_cubic_keeps_the_limits():
+    """Unlike our own curves, it accelerates hard right up to its end."""
+    cubic = interpolate(Points([0, 0.05], [ARM.home, ARM.home + 0.01], np.zeros((2, 6))))
+    assert_stops_near_either_end_are_run_as_planned(Planner(ARM, limits=BRISK[0][1]), cubic)
 
 
 @pytest.mark.parametrize(("profile", "limits"), BRISK)
