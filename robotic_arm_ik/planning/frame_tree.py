@@ -1,7 +1,8 @@
 """The recent history of a tree of frames, as TF publishes it."""
 
+import math
 from bisect import bisect_left, insort
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial, reduce
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from robotic_arm_ik import lie
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.errors import InputError, unknown_name
 from robotic_arm_ik.model.arm import Arm
+from robotic_arm_ik.planning.motion.joint_states import JointStates
 
 HISTORY = 10.0  # s
 
@@ -81,7 +83,7 @@ class FrameTree:
 def pose_in_base(
     tree: FrameTree,
     arm: Arm,
-    positions: Mapping[str, float],
+    measured: JointStates,
     prefix: str,
     frame: str,
     time: float,
@@ -89,6 +91,7 @@ def pose_in_base(
 ) -> Array:
     """A frame in the arm's base. The robot's own joints stand in where TF does not have them."""
     robot, base = arm.robot, prefix + arm.base
+    stamps, positions = measured.stamps(), measured.positions()
     joints = {prefix + link: joint for link, joint in robot.joint_above.items()}
     known = tree.frames() | {prefix + link for link in robot.links}
     if frame not in known and frame in robot.links:
@@ -104,8 +107,10 @@ def pose_in_base(
         if joint is None:
             return tree.pose_in_parent(name, time, max_age)
         if joint.moves and tree.parent(name) == parent(name):
+            # TF lags the joint states, so its last sample holds only while it is the nearer one.
+            holds = min(max_age, abs(time - stamps.get(joint.driver, math.inf)))
             with suppress(InputError):
-                return tree.pose_in_parent(name, time, max_age)
+                return tree.pose_in_parent(name, time, holds)
         return joint.child_in_parent(robot.joint_value(joint, positions))
 
     return relative_pose(frame, base, parent, pose_in_parent)

@@ -202,10 +202,10 @@ class Workcell:
         if self._is_base(frame):
             return np.eye(4)
         max_age = (node or self.node).settings["max_transform_age"]
-        prefix, positions = self.node.settings["frame_prefix"], self.joints.positions()
+        prefix = self.node.settings["frame_prefix"]
         frame, stamp = frame.lstrip("/"), stamp or self.node.now()
         with self._frames.tree(since=stamp - 2 * max_age) as tree:
-            return pose_in_base(tree, self.arm, positions, prefix, frame, stamp, max_age)
+            return pose_in_base(tree, self.arm, self.joints, prefix, frame, stamp, max_age)
 
     def pose_in_base(self, message: PoseStamped, node: ArmNode | None = None) -> Array:
         pose, header = from_pose(message.pose), message.header

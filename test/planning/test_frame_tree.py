@@ -5,9 +5,11 @@ from support.arms import load
 
 from robotic_arm_ik import InputError, lie
 from robotic_arm_ik.planning.frame_tree import FrameTree, Sample, pose_in_base
+from robotic_arm_ik.planning.motion.joint_states import JointStates
 
 ARM = load("industrial_arm")
-POSITIONS = dict(zip(ARM.joint_names, ARM.home))
+MEASURED = JointStates(ARM.robot)
+MEASURED.update(ARM.joint_names, ARM.home, (), 10.0, 10.0)
 TURNS = Rotation.from_rotvec([[0.1, 0.2, 0.3], [1.0, -0.5, 0.2]])
 
 
@@ -23,19 +25,31 @@ def tree():
 
 
 def test_a_moving_frame_is_taken_at_the_stamp(tree):
-    pose = pose_in_base(tree, ARM, POSITIONS, "", "camera", 10.625, 0.5)
+    pose = pose_in_base(tree, ARM, MEASURED, "", "camera", 10.625, 0.5)
     assert pose[:3, 3] == pytest.approx([1.5, 0, 0])
     assert pose[:3, :3] == pytest.approx(Slerp([0, 1], TURNS)(0.25).as_matrix())
 
 
 def test_the_robots_joints_stand_in_for_missing_tf(tree):
-    pose = pose_in_base(tree, ARM, POSITIONS, "", "lens", 10.0, 0.5)
+    pose = pose_in_base(tree, ARM, MEASURED, "", "lens", 10.0, 0.5)
     assert pose == pytest.approx(ARM.fk(ARM.home) @ lie.pose((0, 0, 0.1)))
+
+
+@pytest.mark.parametrize(
+    ("time", "turned"), [(9.65, 0.25), (9.8, 0.2), (9.9, 0.0), (10.0, 0.0), (10.1, 0.0)]
+)
+def test_past_the_end_of_tf_a_joint_is_taken_from_the_nearer_source(tree, time, turned):
+    joint = ARM.robot.joints[ARM.joint_names[0]]
+    for stamp, angle in ((9.6, 0.3), (9.7, 0.2)):
+        pose = joint.child_in_parent(ARM.home[0] + angle)
+        tree.add(joint.child, Sample(stamp, joint.parent, pose[:3, 3], lie.quaternion(pose)), False)
+    expected = ARM.fk(ARM.home + turned * np.eye(ARM.dof)[0])
+    assert pose_in_base(tree, ARM, MEASURED, "", "tool0", time, 0.5) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("frame", ["left/tool0", "tool0"])
 def test_a_prefix_may_be_left_out(frame):
-    pose = pose_in_base(FrameTree(), ARM, POSITIONS, "left/", frame, 10.0, 0.5)
+    pose = pose_in_base(FrameTree(), ARM, MEASURED, "left/", frame, 10.0, 0.5)
     assert pose == pytest.approx(np.array(ARM.fk(ARM.home)))
 
 
@@ -50,4 +64,4 @@ def test_a_prefix_may_be_left_out(frame):
 )
 def test_a_frame_that_cannot_be_known_is_refused(tree, frame, time, cause):
     with pytest.raises(InputError, match=cause):
-        pose_in_base(tree, ARM, POSITIONS, "", frame, time, 0.5)
+        pose_in_base(tree, ARM, MEASURED, "", frame, time, 0.5)

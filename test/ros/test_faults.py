@@ -13,6 +13,7 @@ from std_msgs.msg import String
 from support.arms import load
 from support.scenarios import assert_within_limits, beside, commands
 
+from robotic_arm_ik import lie
 from robotic_arm_ik.ros.convert import from_pose, seconds, to_time, xyz
 from robotic_arm_ik.ros.node import LATCHED
 
@@ -54,6 +55,19 @@ def test_each_process_killed_in_mid_move_and_restarted(processes, probe, namespa
             probe.trigger("resume")
         assert_next_target_works(probe)
         probe.wait(lambda: np.allclose(from_pose(poses[-1].pose), ARM.fk(probe.joints(ARM))))
+
+
+def test_a_step_in_the_tools_frame_starts_at_the_arm_when_tf_lags(processes, probe, namespace):
+    running = processes.start_graph(namespace=namespace)
+    processes.wait_ready()
+    probe.until_connected(ARM)
+    assert not probe.set_parameters("ik_node", max_transform_age=60.0)
+    running["tf_broadcaster"].terminate()
+    assert running["tf_broadcaster"].wait(10) == 0
+    start, step = beside(ARM, probe), lie.pose((0.0, 0.02, -0.02))
+    assert probe.outcome(probe.send_joints(ARM, start)).success
+    assert probe.outcome(probe.send_pose(step, ARM.tip)).success
+    assert ARM.fk(probe.joints(ARM)) == pytest.approx(ARM.fk(start) @ step, abs=1e-5)
 
 
 def test_shutting_down_in_mid_move_brakes(processes, probe, namespace):

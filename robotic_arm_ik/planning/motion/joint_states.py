@@ -134,6 +134,10 @@ class JointStates:
         """The last position of every joint that was ever measured."""
         return {name: reading.position for name, reading in self._readings.copy().items()}
 
+    def stamps(self) -> dict[str, float]:
+        """When each of those positions was measured."""
+        return {name: reading.stamp for name, reading in self._readings.copy().items()}
+
     def velocities(self, names: Sequence[str]) -> Array:
         """As reported, or else from the last two positions."""
         return np.array([self._readings[name].velocity for name in names])
