@@ -96,6 +96,30 @@ def test_a_clock_that_jumps_back(streams):
     assert_recovers(rig, outcomes, "clock_jump", latched=False)
 
 
+@pytest.mark.parametrize("jump", [0.3, 50.0])
+@pytest.mark.parametrize("last", ["the driver", "us", "the reports"])
+def test_a_jump_back_that_reaches_some_later(last, jump):
+    rig, outcomes = in_mid_move()
+    rig.starve(0.04 if last == "us" else 0.2)
+    ours, drivers = -jump * (last != "us"), -jump * (last != "the driver")
+    rig.now += ours
+    rig.driver_clock_offset, rig.reports = drivers - ours, last != "the reports"
+    rig.run(0.03)
+    rig.now -= jump + ours
+    rig.driver_clock_offset, rig.reports = 0.0, True
+    rig.settle()
+    assert not rig.sim.q_dot.any() and rig.worst_share_of_limits() < 1.02
+    assert_recovers(rig, outcomes, "clock_jump", latched=False)
+
+
+def test_a_controller_that_stays_silent_after_a_jump_back():
+    rig, outcomes = in_mid_move()
+    rig.now, rig.reports = rig.now - 50, False
+    rig.settle()
+    assert rig.worst_share_of_limits() < 1.02
+    assert_recovers(rig, outcomes, "no_controller", latched=False)
+
+
 def test_nothing_is_sent_to_a_driver_that_has_frozen():
     rig, outcomes = in_mid_move()
     rig.measures = rig.reports = False

@@ -18,7 +18,7 @@ STEP = 0.01
 class Rig(Output):
     def __init__(self, arm, streams=False, scene=None, q=None, profile="minimum_snap", **rules):
         self.arm, self.streams = arm, streams
-        self.now = 100.0
+        self.now, self.driver_clock_offset = 100.0, 0.0
         self.sim = SimulatedArm(arm, arm.home if q is None else np.array(q))
         self.measures, self.reports = True, not streams
         self.commands, self.trace = [], []
@@ -44,17 +44,24 @@ class Rig(Output):
 
     def run(self, duration):
         for _ in range(round(duration / STEP)):
-            self.now += STEP
-            self.sim.step(STEP)
-            self.trace.append(self.sim.q)
+            self._step_the_arm()
+            stamp = self.now + self.driver_clock_offset
             if self.measures:
-                self.motion.joints.update(
-                    self.sim.joint_names, *self.sim.state(), self.now, self.now
-                )
+                self.motion.joints.update(self.sim.joint_names, *self.sim.state(), stamp, self.now)
             if self.reports:
-                self.motion.controller_reported(self.sim.controller.reference(), self.now)
+                self.motion.controller_reported(self.sim.controller.reference(), stamp)
             self.motion.tick()
             self.motion.watch_scene()
+
+    def starve(self, duration):
+        """Time passes and the arm moves, but the Motion gets no turn."""
+        for _ in range(round(duration / STEP)):
+            self._step_the_arm()
+
+    def _step_the_arm(self):
+        self.now += STEP
+        self.sim.step(STEP)
+        self.trace.append(self.sim.q)
 
     def settle(self, longest=60.0):
         end = self.now + longest

@@ -10,7 +10,7 @@ from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.planning.motion.checks import Checks
 from robotic_arm_ik.planning.motion.joint_states import JointStates
 from robotic_arm_ik.planning.motion.output import Output
-from robotic_arm_ik.planning.motion.playback import Playback
+from robotic_arm_ik.planning.motion.playback import SILENT_AFTER, Playback
 from robotic_arm_ik.planning.motion.requests import (
     Outcome,
     RefusalError,
@@ -33,6 +33,7 @@ _HALTED = 0.02  # a controller's rate below which the arm stands still
 _MOST_SPLICED_POINTS = 300  # more take so long to send that the arm would jump back
 _HALTED_FOR = 0.15  # s
 _PREEMPTED = Outcome(State.PREEMPTED, "preempted", "a new target took over")
+_CLOCK_JUMP = Outcome(State.FAILED, "clock_jump", "the clock jumped back")
 
 
 class Motion:
@@ -273,9 +274,8 @@ class Motion:
     def tick(self) -> None:
         with self._lock:
             playback, now = self._playback, self._clock()
-            if not playback.advance(now):
-                self.brake(Outcome(State.FAILED, "clock_jump", "the clock jumped back"))
-            if (progress := playback.progress) is None:
+            playback.advance(now)
+            if self._waits_after_a_clock_jump(now) or (progress := playback.progress) is None:
                 return
             if self.rules.open_loop:
                 q, q_dot = progress.curve.state(progress.time)[:2].tolist()
@@ -285,6 +285,19 @@ class Motion:
                 self._hold_instead(self._ending)
             elif verdict := judge(playback, progress, self._checks, now):
                 self._carry_out(*verdict)
+
+    def _waits_after_a_clock_jump(self, now: float) -> bool:
+        """Brakes as soon as a report on the new clock says where on its curve the arm is."""
+        progress = self._playback.progress
+        if progress is None or progress.jumped_at is None:
+            return False
+        if progress.reported and self._playback.fresh_report() is None:
+            return now - progress.jumped_at < SILENT_AFTER
+        progress.jumped_at = None
+        if self._ending is not None and self._ending.code == "stale_joint_state":
+            self._ending = _CLOCK_JUMP  # it reached the driver first
+        self.brake(_CLOCK_JUMP)
+        return False
 
     @property
     def scene_changed(self) -> bool:

@@ -39,6 +39,8 @@ class Playback:
         now = self._clock()
         stamp = stamp or now
         if abs(now - stamp) < SILENT_AFTER:
+            if (last := self._report) and stamp < last.time:  # the controller's clock went back
+                self._report_delays.clear()
             self._report_delays.append(now - stamp)
             self._report = Report(reference, stamp)
 
@@ -66,19 +68,20 @@ class Playback:
         elif not self.progress.reported:
             self.progress.run(self._clock(), np.inf)
 
-    def advance(self, now: float) -> bool:
-        """One tick. False if the clock has jumped back since the last."""
+    def advance(self, now: float) -> None:
+        """One tick."""
         progress, steady = self.progress, now >= self._last_tick
         self._last_tick = now
         if progress is None:
-            return True
+            return
         if not steady:
             progress.restart_clock(now)
+            self._report = None
+            self._report_delays.clear()
         self._update()
         if self.output.streams:
             progress.run(now, _LONGEST_STREAM_STEP)
             self.output.jump(*progress.curve.state(progress.time)[:2])
-        return steady
 
     def repeat(self, q: Array) -> None:
         """One more sample of a streamed arm at rest."""

@@ -16,6 +16,7 @@ from robotic_arm_ik.trajectory.trajectory import Trajectory
 HISTORY = 0.7  # s of curve kept behind a splice, for late reports and lagging joints
 
 _SEARCHED = 0.1  # s on either side of the expected time
+_SEARCHED_AFTER_A_JUMP = 1.0  # s ahead; the clock no longer tells how much time has passed
 _SEARCH_POINTS = 200
 _STILL = 5e-4  # rad/s; where the curve is slower, its positions cannot tell the time
 _RATE_WINDOW = 0.06  # s
@@ -37,6 +38,7 @@ class Progress:
         self.reported = False
         self.last_advance = now
         self.over_since: float | None = None
+        self.jumped_at: float | None = None  # when the clock went back, until that is acted on
         self._furthest = 0.0
         self._dropped = 0.0
         self._last_step = 0.0
@@ -85,7 +87,7 @@ class Progress:
     def restart_clock(self, now: float) -> None:
         """After a jump of the clock, the last step is the best guess at the time passed."""
         self.updated, self.last_advance = now - self._last_step, now
-        self.over_since = None
+        self.over_since, self.jumped_at = None, now
         self._recent.clear()
 
     def _move_to(self, time: float, now: float) -> None:
@@ -101,7 +103,8 @@ class Progress:
         passes the same place twice.
         """
         expected = self.time + report.time - self.updated
-        times = np.linspace(max(self.time - _SEARCHED, 0.0), expected + _SEARCHED, _SEARCH_POINTS)
+        ahead = _SEARCHED if self.jumped_at is None else _SEARCHED_AFTER_A_JUMP
+        times = np.linspace(max(self.time - _SEARCHED, 0.0), expected + ahead, _SEARCH_POINTS)
         offsets = np.column_stack(
             [self.curve(times) - report.reference, _STILL * (times - expected)]
         )
