@@ -17,7 +17,7 @@ HISTORY = 0.7  # s of curve kept behind a splice, for late reports and lagging j
 
 _SEARCHED = 0.1  # s on either side of the expected time
 _SEARCHED_AFTER_A_JUMP = 1.0  # s ahead; the clock no longer tells how much time has passed
-_SEARCH_POINTS = 200
+_SEARCH_STEP = 1e-3  # s, roughly; a coarser one shows as a kink where braking starts
 _STILL = 5e-4  # rad/s; where the curve is slower, its positions cannot tell the time
 _RATE_WINDOW = 0.06  # s
 _SMALLEST_ADVANCE = 0.02  # s
@@ -104,7 +104,8 @@ class Progress:
         """
         expected = self.time + report.time - self.updated
         ahead = _SEARCHED if self.jumped_at is None else _SEARCHED_AFTER_A_JUMP
-        times = np.linspace(max(self.time - _SEARCHED, 0.0), expected + ahead, _SEARCH_POINTS)
+        points = round((_SEARCHED + ahead) / _SEARCH_STEP)
+        times = np.linspace(max(self.time - _SEARCHED, 0.0), expected + ahead, points)
         offsets = np.column_stack(
             [self.curve(times) - report.reference, _STILL * (times - expected)]
         )
