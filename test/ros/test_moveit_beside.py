@@ -39,6 +39,12 @@ SRDF = """<robot name="industrial_arm">
 def graph():
     """As on a real arm: the description and joint states are another's, and so is the SRDF."""
     namespace = f"beside_{os.getpid()}"
+
+    def move_group(node):
+        semantics = node.create_publisher(String, "robot_description_semantic", LATCHED)
+        semantics.publish(String(data=SRDF))
+        return StandIn(node, scene_diff(box("crate", CRATE), is_diff=False))
+
     with Processes() as processes, Probe(namespace) as probe:
         processes.start("sim_arm", namespace=namespace)
         processes.start(
@@ -50,11 +56,7 @@ def graph():
             speed_scale=1,
             max_acceleration=20,
         )
-        with spinning(namespace, "move_group") as node:
-            node.create_publisher(String, "robot_description_semantic", LATCHED).publish(
-                String(data=SRDF)
-            )
-            stand_in = StandIn(node, scene_diff(box("crate", CRATE), is_diff=False))
+        with spinning(namespace, "move_group", move_group) as stand_in:
             processes.wait_ready()
             probe.wait(lambda: ik(probe, CRATE) == Code.NO_IK_SOLUTION)
             probe.wait(stand_in.controller.server_is_ready)
@@ -151,8 +153,7 @@ def test_paths_are_retimed_by_the_library():
 
 
 def test_it_will_not_take_the_place_of_a_running_move_group(processes, namespace):
-    with spinning(namespace, "planner") as node:
-        StandIn(node, msg.PlanningScene())
+    with spinning(namespace, "planner", lambda node: StandIn(node, msg.PlanningScene())):
         bridge = processes.start("moveit_bridge", namespace=namespace)
         assert bridge.wait(300) == 2
     assert "moveit:=beside" in processes.log(bridge)

@@ -26,15 +26,18 @@ WAIT = 30.0
 @pytest.fixture(scope="module", params=["industrial_arm", "cobot"])
 def graph(request):
     arm, namespace = load(request.param), f"client_{os.getpid()}_{request.param}"
+
+    def user(node):
+        return node, *(
+            MoveIt2(node, arm.joint_names, "base_link", "tool0", use_move_group_action=flag)
+            for flag in (False, True)
+        )
+
     with Processes() as processes, Probe(namespace) as probe:
         processes.start_graph(
             urdf=request.param, moveit="true", namespace=namespace, max_acceleration=40
         )
-        with spinning(namespace, "user") as node:
-            client, by_action = (
-                MoveIt2(node, arm.joint_names, "base_link", "tool0", use_move_group_action=flag)
-                for flag in (False, True)
-            )
+        with spinning(namespace, "user", user) as (node, client, by_action):
             for each in (client, by_action):
                 each.allowed_planning_time = WAIT
             processes.wait_ready()

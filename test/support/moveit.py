@@ -175,10 +175,14 @@ class Action:
 
 
 @contextmanager
-def spinning(namespace, name):
-    """A node in a context of its own, spun by a thread."""
+def spinning(namespace, name, build):
+    """Gives `build(node)`, for a node in a context of its own that a thread then spins.
+
+    Building comes first: rclpy hands an action client to the executor before it is whole.
+    """
     with Probe(namespace) as probe:
         node = Node(name, context=probe.context, namespace=namespace)
+        built = build(node)
         probe.executor.remove_node(probe.node)
         probe.executor.add_node(node)
         done = threading.Event()
@@ -190,7 +194,7 @@ def spinning(namespace, name):
         thread = threading.Thread(target=spin)
         thread.start()
         try:
-            yield node
+            yield built
         finally:
             done.set()
             thread.join()
