@@ -6,7 +6,7 @@ import subprocess
 import sys
 from importlib.util import find_spec
 
-from robotic_arm_ik.ros.supervisor import missing_ros
+from robotic_arm_ik.ros.bringup.supervisor import missing_ros
 
 LIBRARY = ("ik", "ik_limits", "trajectories", "collision", "command_line")
 NODES = ("nodes", "moveit", "soak")

@@ -12,7 +12,7 @@ from support.arms import load
 
 from benchmarks.harness import QUICK, duration, interleaved, print_table, verdict
 from robotic_arm_ik.collision import Scene
-from robotic_arm_ik.ros.supervisor import discovery, end_process, missing_ros
+from robotic_arm_ik.ros.bringup.supervisor import discovery, end_process, missing_ros
 
 TARGET = 1.5
 CALLS = 300 if QUICK else 3000

@@ -16,8 +16,8 @@ from support.arms import load
 from support.graph import Probe, Processes
 
 from benchmarks.harness import QUICK, duration, print_table, verdict
-from robotic_arm_ik.ros.convert import to_pose, to_time
-from robotic_arm_ik.ros.supervisor import discovery, end_process
+from robotic_arm_ik.ros.bringup.supervisor import discovery, end_process
+from robotic_arm_ik.ros.conversions.messages import to_pose, to_time
 
 ARM = load("industrial_arm")
 RATE = 500

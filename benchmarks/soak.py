@@ -18,9 +18,9 @@ from trajectory_msgs.msg import JointTrajectory
 from benchmarks.harness import QUICK, duration, print_table, verdict
 from benchmarks.nodes import ARM, wave
 from robotic_arm_ik.planning.motion.rules import Rules
-from robotic_arm_ik.ros.convert import seconds, to_pose
-from robotic_arm_ik.ros.status import read_status
-from robotic_arm_ik.ros.supervisor import discovery
+from robotic_arm_ik.ros.bringup.supervisor import discovery
+from robotic_arm_ik.ros.conversions.messages import seconds, to_pose
+from robotic_arm_ik.ros.runtime.status import read_status
 
 RATE = 200
 STRETCH = 5.0  # s between looks at what was recorded

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from robotic_arm_ik.ros import parameters
+from robotic_arm_ik.ros.runtime import parameters
 
 PAGE = Path(__file__).with_name("parameters.md")
 
 INTRODUCTION = """# Parameters
 
-<!-- Written by `python -m docs.make_parameters`; edit robotic_arm_ik/ros/parameters.py. -->
+<!-- Written by `python -m docs.make_parameters`; edit robotic_arm_ik/ros/runtime/parameters.py. -->
 
 Each is also a launch argument (`speed_scale:=0.5`) and an option of `up` (`--speed-scale 0.5`),
 except the two `robot_description` texts. Arguments come before a `params_file`. A live parameter

@@ -5,7 +5,7 @@ from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from launch import LaunchDescription
-from robotic_arm_ik.ros.graph import ARGUMENTS, plan_graph
+from robotic_arm_ik.ros.bringup.graph import ARGUMENTS, plan_graph
 
 
 def _nodes(context):

@@ -4,7 +4,7 @@ import pytest
 
 from docs.make_parameters import PAGE, page
 from robotic_arm_ik import InputError
-from robotic_arm_ik.ros.graph import plan_graph
+from robotic_arm_ik.ros.bringup.graph import plan_graph
 
 
 def test_by_default_the_bundled_arm_is_simulated():

@@ -7,8 +7,8 @@ import yaml
 from support.arms import ALL_NAMES, load
 
 from robotic_arm_ik import Arm
-from robotic_arm_ik.ros.graph import plan_graph
-from robotic_arm_ik.ros.rviz_layout import write_layout
+from robotic_arm_ik.ros.bringup.graph import plan_graph
+from robotic_arm_ik.ros.rviz.layout import write_layout
 
 # RViz ignores a misspelt key in silence. These are in its source, from Humble on.
 COMMON = {"Class", "Name", "Enabled", "Value"}

@@ -9,7 +9,7 @@ from robotic_arm_ik.cli import options, output
 
 if TYPE_CHECKING:
     from robotic_arm_ik.planning.motion.requests import Outcome
-    from robotic_arm_ik.ros.client import ArmClient
+    from robotic_arm_ik.ros.client.arm_client import ArmClient
 
 
 def add_remote_options(parser: ArgumentParser) -> None:
@@ -28,8 +28,8 @@ def add_remote_options(parser: ArgumentParser) -> None:
 
 
 def connect(args: Namespace, gripper_action: str = "gripper_cmd") -> "ArmClient":
-    from robotic_arm_ik.ros.graph import check_name
-    from robotic_arm_ik.ros.supervisor import discovery, missing_ros
+    from robotic_arm_ik.ros.bringup.graph import check_name
+    from robotic_arm_ik.ros.bringup.supervisor import discovery, missing_ros
 
     namespace = args.namespace.rstrip("/")
     check_name("namespace", namespace)
@@ -38,7 +38,7 @@ def connect(args: Namespace, gripper_action: str = "gripper_cmd") -> "ArmClient"
         raise InputError(reason)
     if not args.network:
         os.environ.update(discovery())
-    from robotic_arm_ik.ros.client import ArmClient
+    from robotic_arm_ik.ros.client.arm_client import ArmClient
 
     return ArmClient(
         namespace,

@@ -22,7 +22,7 @@ from robotic_arm_ik.cli.remote import add_remote_options, connect, report
 
 if TYPE_CHECKING:
     from robotic_arm_ik.planning.motion.requests import Outcome
-    from robotic_arm_ik.ros.client import ArmClient
+    from robotic_arm_ik.ros.client.arm_client import ArmClient
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -14,7 +14,7 @@ from robotic_arm_ik.collision.scene import Scene
 from robotic_arm_ik.model.arm import Arm
 from robotic_arm_ik.planning.motion.rules import joint_units
 from robotic_arm_ik.planning.planner import Planner
-from robotic_arm_ik.ros.supervisor import missing_ros
+from robotic_arm_ik.ros.bringup.supervisor import missing_ros
 
 _TARGETS = 4
 _SPREAD = 0.6  # rad about the home configuration
@@ -89,7 +89,7 @@ def _in_library(planner: Planner, targets: Sequence[Array]) -> Iterator[_Visit]:
 
 
 def _over_ros(urdf: str, arm: Arm, targets: Sequence[Array]) -> Iterator[_Visit]:
-    from robotic_arm_ik.ros.showcase import visit
+    from robotic_arm_ik.ros.client.demo import visit
 
     arguments = {"urdf": urdf, "base_link": arm.base, "tip_link": arm.tip}
     for outcome, reached in visit(arguments, arm.base, arm.tip, targets):

@@ -9,8 +9,8 @@ import os
 from typing import Any
 
 from robotic_arm_ik.base.errors import InputError
-from robotic_arm_ik.ros.graph import ARGUMENTS, SWITCHES, plan_graph
-from robotic_arm_ik.ros.supervisor import discovery, missing_ros, supervise
+from robotic_arm_ik.ros.bringup.graph import ARGUMENTS, SWITCHES, plan_graph
+from robotic_arm_ik.ros.bringup.supervisor import discovery, missing_ros, supervise
 
 _SHORT_NAMES = {"base_link": ["--base"], "tip_link": ["--tip"]}
 _SWITCH: dict[str, Any] = {"nargs": "?", "const": "true"}

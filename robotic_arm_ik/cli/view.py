@@ -81,13 +81,13 @@ def _show_played(args: Namespace, closing: ExitStack) -> None:
 
 
 def _show_live(args: Namespace, closing: ExitStack) -> None:
-    from robotic_arm_ik.ros.supervisor import missing_ros
+    from robotic_arm_ik.ros.bringup.supervisor import missing_ros
 
     if problem := missing_ros():
         raise InputError(problem)
     from robotic_arm_ik.model.urdf import load_robot
     from robotic_arm_ik.model.xacro_files import parse_arguments
-    from robotic_arm_ik.ros.connection import Connection
+    from robotic_arm_ik.ros.client.connection import Connection
     from robotic_arm_ik.view.page import clear
     from robotic_arm_ik.view.session import Status, Tone
 

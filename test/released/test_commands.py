@@ -9,8 +9,8 @@ import pytest
 from support.released import MANUAL, SURFACE
 
 from robotic_arm_ik.cli.main import main
-from robotic_arm_ik.ros.graph import ARGUMENTS
-from robotic_arm_ik.ros.parameters import NODES
+from robotic_arm_ik.ros.bringup.graph import ARGUMENTS
+from robotic_arm_ik.ros.runtime.parameters import NODES
 
 ROOT = Path(__file__).parents[2]
 DECLARED = [parameter for parameters in NODES.values() for parameter in parameters]
@@ -41,7 +41,11 @@ def test_the_executables_are_installed(monkeypatch):
     scripts = dict(line.split(" = ") for line in settings["entry_points"]["console_scripts"])
     for name in ("robotic-arm-ik", *MANUAL["executables"]):
         assert find_spec(scripts[name].partition(":")[0]), name
-    assert find_spec("robotic_arm_ik.__main__")
+
+
+def test_the_command_and_the_nodes_run_as_modules():
+    for name in ("__main__", *(f"ros.{node}" for node in MANUAL["executables"])):
+        assert find_spec(f"robotic_arm_ik.{name}"), name
 
 
 @pytest.mark.parametrize("node", MANUAL["parameters_by_node"])

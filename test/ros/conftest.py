@@ -8,7 +8,7 @@ from support.arms import load
 
 from robotic_arm_ik import Planner
 from robotic_arm_ik.collision import Scene
-from robotic_arm_ik.ros.supervisor import discovery, missing_ros
+from robotic_arm_ik.ros.bringup.supervisor import discovery, missing_ros
 
 os.environ.update(discovery(private=True))
 _numbers = itertools.count()

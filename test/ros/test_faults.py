@@ -14,8 +14,8 @@ from support.arms import load
 from support.scenarios import assert_within_limits, beside, commands
 
 from robotic_arm_ik import lie
-from robotic_arm_ik.ros.convert import from_pose, seconds, to_time, xyz
-from robotic_arm_ik.ros.node import LATCHED
+from robotic_arm_ik.ros.conversions.messages import from_pose, seconds, to_time, xyz
+from robotic_arm_ik.ros.runtime.node import LATCHED
 
 ARM = load("industrial_arm")
 

@@ -8,7 +8,7 @@ from support.arms import load
 from support.browser import opened, target_field, viewing, wait_for_status
 
 from robotic_arm_ik import lie
-from robotic_arm_ik.ros.connection import Connection
+from robotic_arm_ik.ros.client.connection import Connection
 from robotic_arm_ik.view.session import Session
 
 ARM = load("industrial_arm")

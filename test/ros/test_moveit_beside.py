@@ -18,9 +18,9 @@ from support.moveit import Code, StandIn, box, curve, ik_request, path, scene_di
 
 from robotic_arm_ik import InputError, Planner
 from robotic_arm_ik.collision import Box, Scene
-from robotic_arm_ik.ros.convert import to_time
+from robotic_arm_ik.ros.conversions.messages import to_time
 from robotic_arm_ik.ros.moveit.paths import retime, to_message
-from robotic_arm_ik.ros.node import LATCHED
+from robotic_arm_ik.ros.runtime.node import LATCHED
 from robotic_arm_ik.trajectory.limit_check import first_violation
 
 pytestmark = pytest.mark.compiled
@@ -162,7 +162,7 @@ def test_it_will_not_take_the_place_of_a_running_move_group(processes, namespace
 def test_without_moveit_msgs_it_says_what_to_install():
     script = (
         "import sys; sys.modules['moveit_msgs'] = None\n"
-        "from robotic_arm_ik.ros.moveit_bridge import main; sys.exit(main())"
+        "from robotic_arm_ik.ros.nodes.moveit_bridge import main; sys.exit(main())"
     )
     ended = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True)
     assert ended.returncode == 2 and "setup-ros --moveit" in ended.stderr

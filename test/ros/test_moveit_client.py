@@ -16,7 +16,7 @@ from support.graph import Probe, Processes, positions_of
 from support.moveit import Code, apply_scene, get_scene, spinning
 
 from robotic_arm_ik import lie
-from robotic_arm_ik.ros.convert import from_pose
+from robotic_arm_ik.ros.conversions.messages import from_pose
 
 pytestmark = pytest.mark.compiled
 

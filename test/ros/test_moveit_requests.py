@@ -37,7 +37,7 @@ from support.moveit import (
 from trajectory_msgs.msg import JointTrajectory
 
 from robotic_arm_ik import lie
-from robotic_arm_ik.ros.convert import from_pose, from_trajectory, to_pose
+from robotic_arm_ik.ros.conversions.messages import from_pose, from_trajectory, to_pose
 from robotic_arm_ik.trajectory.limit_check import first_violation
 from robotic_arm_ik.trajectory.points import interpolate
 

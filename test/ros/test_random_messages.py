@@ -10,7 +10,14 @@ from tf2_msgs.msg import TFMessage
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 from visualization_msgs.msg import Marker, MarkerArray
 
-from robotic_arm_ik.ros.convert import fill_xyz, fill_xyzw, to_duration, to_pose, xyz, xyzw
+from robotic_arm_ik.ros.conversions.messages import (
+    fill_xyz,
+    fill_xyzw,
+    to_duration,
+    to_pose,
+    xyz,
+    xyzw,
+)
 
 ARM = load("industrial_arm")
 ODD_NUMBERS = [np.nan, np.inf, -np.inf, 0.0, 1e300, -1e18, 1e-300, 7.0]

@@ -16,8 +16,8 @@ from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
 from robotic_arm_ik import IKSolver
 from robotic_arm_ik.ros import ArmClient
-from robotic_arm_ik.ros.convert import to_duration
-from robotic_arm_ik.ros.node import LATCHED
+from robotic_arm_ik.ros.conversions.messages import to_duration
+from robotic_arm_ik.ros.runtime.node import LATCHED
 
 CONTROLLER = "scaled_joint_trajectory_controller"
 INDUSTRIAL = "ur5e" if "ur5e" in REAL else "industrial_arm"

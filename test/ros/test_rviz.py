@@ -19,8 +19,8 @@ from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import Marker, MarkerArray
 
 from robotic_arm_ik import lie
-from robotic_arm_ik.ros.convert import xyz, xyzw
-from robotic_arm_ik.ros.node import LATCHED
+from robotic_arm_ik.ros.conversions.messages import xyz, xyzw
+from robotic_arm_ik.ros.runtime.node import LATCHED
 
 ARM = load("industrial_arm")
 NAMESPACE = f"seen_{os.getpid()}"

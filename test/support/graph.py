@@ -20,10 +20,10 @@ from rclpy.signals import SignalHandlerOptions
 from sensor_msgs.msg import JointState
 from std_srvs.srv import Trigger
 
-from robotic_arm_ik.ros.convert import seconds, to_pose, to_time
-from robotic_arm_ik.ros.graph import plan_graph
-from robotic_arm_ik.ros.status import read_status
-from robotic_arm_ik.ros.supervisor import end_process, start_process
+from robotic_arm_ik.ros.bringup.graph import plan_graph
+from robotic_arm_ik.ros.bringup.supervisor import end_process, start_process
+from robotic_arm_ik.ros.conversions.messages import seconds, to_pose, to_time
+from robotic_arm_ik.ros.runtime.status import read_status
 
 PATIENCE = 30.0
 COMPILING = 300.0

@@ -21,7 +21,7 @@ from std_msgs.msg import Header, String
 from trajectory_msgs.msg import JointTrajectoryPoint
 
 from robotic_arm_ik import lie
-from robotic_arm_ik.ros.convert import from_trajectory, to_duration, to_pose
+from robotic_arm_ik.ros.conversions.messages import from_trajectory, to_duration, to_pose
 from robotic_arm_ik.trajectory.points import interpolate
 from support.graph import Probe
 

@@ -5,7 +5,7 @@ from visualization_msgs.msg import InteractiveMarkerFeedback as Feedback
 from visualization_msgs.msg import InteractiveMarkerUpdate
 from visualization_msgs.srv import GetInteractiveMarkers
 
-from robotic_arm_ik.ros.convert import from_pose, to_pose
+from robotic_arm_ik.ros.conversions.messages import from_pose, to_pose
 
 
 class MarkerClient:

@@ -16,7 +16,7 @@ from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 from visualization_msgs.msg import Marker, MarkerArray
 
 from robotic_arm_ik import InputError, lie
-from robotic_arm_ik.ros.convert import (
+from robotic_arm_ik.ros.conversions.messages import (
     fill_xyz,
     from_pose,
     seconds,
@@ -25,8 +25,8 @@ from robotic_arm_ik.ros.convert import (
     to_time,
     xyz,
 )
-from robotic_arm_ik.ros.frames import FrameListener
-from robotic_arm_ik.ros.node import LATCHED
+from robotic_arm_ik.ros.runtime.node import LATCHED
+from robotic_arm_ik.ros.scene.frames import FrameListener
 
 SCENARIOS = []
 

@@ -8,29 +8,29 @@ from moveit_msgs.srv import GetPlanningScene, GetPositionFK, GetPositionIK
 
 from robotic_arm_ik.planning.motion.requests import Outcome, State, required
 from robotic_arm_ik.planning.planner import Planner
-from robotic_arm_ik.ros.lane import Lane
 from robotic_arm_ik.ros.moveit.codes import attempt
 from robotic_arm_ik.ros.moveit.kinematics import Kinematics
 from robotic_arm_ik.ros.moveit.paths import retime, to_message
 from robotic_arm_ik.ros.moveit.scene_edits import SceneEdit
 from robotic_arm_ik.ros.moveit.scene_server import EDITS, SceneEditor
 from robotic_arm_ik.ros.moveit.world import World
-from robotic_arm_ik.ros.node import RELIABLE
-from robotic_arm_ik.ros.status import request_stamp
+from robotic_arm_ik.ros.runtime.callback_thread import CallbackThread
+from robotic_arm_ik.ros.runtime.node import RELIABLE
+from robotic_arm_ik.ros.runtime.status import request_stamp
 
 _LOOK_PERIOD = 0.5  # s
 _PATIENCE = 10  # looks, after which a request for the scene counts as lost
 _TOPIC = "monitored_planning_scene"
 
 
-def serve_beside(world: World, editor: SceneEditor) -> list[Lane]:
+def serve_beside(world: World, editor: SceneEditor) -> list[CallbackThread]:
     node, kinematics = world.node, Kinematics(world)
-    quick, slow = lanes = [Lane(node, name) for name in ("kinematics", "paths")]
+    quick, slow = threads = [CallbackThread(node, name) for name in ("kinematics", "paths")]
     node.create_service(GetPositionIK, "~/compute_ik", kinematics.compute_ik, callback_group=quick)
     node.create_service(GetPositionFK, "~/compute_fk", kinematics.compute_fk, callback_group=quick)
     Retimer(world, slow)
     SceneFollower(world, editor)
-    return lanes
+    return threads
 
 
 class SceneFollower:
@@ -92,11 +92,11 @@ class SceneFollower:
 class Retimer:
     """The answer carries the path's stamp. A refusal is a status on trajectory_status."""
 
-    def __init__(self, world: World, lane: Lane) -> None:
+    def __init__(self, world: World, thread: CallbackThread) -> None:
         self._world, node = world, world.node
         self._answers = node.create_publisher(RobotTrajectory, "~/trajectory", RELIABLE)
         node.create_subscription(
-            RobotTrajectory, "~/path", self._on_path, RELIABLE, callback_group=lane
+            RobotTrajectory, "~/path", self._on_path, RELIABLE, callback_group=thread
         )
 
     def _on_path(self, path: RobotTrajectory) -> None:

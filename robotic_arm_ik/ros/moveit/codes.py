@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from moveit_msgs.msg import MoveItErrorCodes as Code
 
 from robotic_arm_ik.planning.motion.requests import Outcome, RefusalError, State, refusal_for
-from robotic_arm_ik.ros.node import ArmNode
-from robotic_arm_ik.ros.process import log_bug
+from robotic_arm_ik.ros.runtime.node import ArmNode
+from robotic_arm_ik.ros.runtime.process import log_bug
 
 SOLVED = Outcome(State.SUCCEEDED, "solved", "")
 

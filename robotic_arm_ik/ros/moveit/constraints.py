@@ -17,7 +17,7 @@ from robotic_arm_ik.planning.groups.constraints import (
     Region,
 )
 from robotic_arm_ik.planning.groups.posture import Posture
-from robotic_arm_ik.ros.convert import xyz, xyzw
+from robotic_arm_ik.ros.conversions.messages import xyz, xyzw
 from robotic_arm_ik.ros.moveit.codes import refused_as
 from robotic_arm_ik.ros.moveit.objects import from_primitive, posed
 from robotic_arm_ik.ros.moveit.world import World

@@ -8,11 +8,11 @@ from builtin_interfaces.msg import Time
 from moveit_msgs.action import MoveGroup
 
 from robotic_arm_ik.planning.motion.requests import Outcome, Request, State
-from robotic_arm_ik.ros.actions import Goal
 from robotic_arm_ik.ros.moveit.codes import attempt, fill_code
 from robotic_arm_ik.ros.moveit.world import World
-from robotic_arm_ik.ros.status import request_stamp
-from robotic_arm_ik.ros.trajectory_node import Planning
+from robotic_arm_ik.ros.nodes.trajectory_node import Planning
+from robotic_arm_ik.ros.runtime.actions import Goal
+from robotic_arm_ik.ros.runtime.status import request_stamp
 
 _CANCELLED = Outcome(State.REFUSED, "stopped", "cancelled before the move began")
 

@@ -18,15 +18,15 @@ from robotic_arm_ik.planning.groups.posture import Posture
 from robotic_arm_ik.planning.motion.requests import RefusalError
 from robotic_arm_ik.planning.plan import Plan
 from robotic_arm_ik.planning.planner import Planner
-from robotic_arm_ik.ros.actions import Goal, serve_action
 from robotic_arm_ik.ros.moveit.codes import EXECUTING, PLANNING, attempt
 from robotic_arm_ik.ros.moveit.errand import Errand
 from robotic_arm_ik.ros.moveit.paths import read_path
 from robotic_arm_ik.ros.moveit.plans import Plans
 from robotic_arm_ik.ros.moveit.scene_edits import SceneEdit
 from robotic_arm_ik.ros.moveit.world import World
-from robotic_arm_ik.ros.node import RELIABLE
-from robotic_arm_ik.ros.trajectory_node import Planning
+from robotic_arm_ik.ros.nodes.trajectory_node import Planning
+from robotic_arm_ik.ros.runtime.actions import Goal, serve_action
+from robotic_arm_ik.ros.runtime.node import RELIABLE
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 
 MAX_WAITING = 100  # goals

@@ -12,8 +12,8 @@ from std_msgs.msg import String
 
 from robotic_arm_ik.planning.motion.requests import RefusalError
 from robotic_arm_ik.ros.moveit.paths import to_message
-from robotic_arm_ik.ros.node import RELIABLE, ArmNode
-from robotic_arm_ik.ros.outputs import RosOutput
+from robotic_arm_ik.ros.outputs.outputs import RosOutput
+from robotic_arm_ik.ros.runtime.node import RELIABLE, ArmNode
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 
 _PERIOD = 0.02  # s

@@ -11,13 +11,13 @@ from moveit_msgs.srv import (
 )
 from rclpy.node import NodeNameNonExistentError
 
-from robotic_arm_ik.ros.lane import Lane
 from robotic_arm_ik.ros.moveit.execution import Execution
 from robotic_arm_ik.ros.moveit.kinematics import Kinematics
 from robotic_arm_ik.ros.moveit.plans import Plans
 from robotic_arm_ik.ros.moveit.scene_server import SceneEditor, SceneServer
 from robotic_arm_ik.ros.moveit.world import World
-from robotic_arm_ik.ros.node import ArmNode
+from robotic_arm_ik.ros.runtime.callback_thread import CallbackThread
+from robotic_arm_ik.ros.runtime.node import ArmNode
 
 _SERVICES = (
     "compute_ik",
@@ -31,20 +31,21 @@ _SERVICES = (
 _ACTIONS = ("move_action", "execute_trajectory")
 
 
-def serve_in_place(world: World, editor: SceneEditor) -> list[Lane]:
+def serve_in_place(world: World, editor: SceneEditor) -> list[CallbackThread]:
     node, kinematics, plans = world.node, Kinematics(world), Plans(world)
-    quick, slow, edits = lanes = [Lane(node, name) for name in ("kinematics", "plans", "scene")]
-    for kind, answer, lane in (
+    threads = [CallbackThread(node, name) for name in ("kinematics", "plans", "scene")]
+    quick, slow, edits = threads
+    for kind, answer, thread in (
         (GetPositionIK, kinematics.compute_ik, quick),
         (GetPositionFK, kinematics.compute_fk, quick),
         (GetStateValidity, kinematics.check_state_validity, quick),
         (GetMotionPlan, plans.plan_kinematic_path, slow),
         (GetCartesianPath, plans.compute_cartesian_path, slow),
     ):
-        node.create_service(kind, answer.__name__, answer, callback_group=lane)
+        node.create_service(kind, answer.__name__, answer, callback_group=thread)
     SceneServer(world, editor, edits)
     Execution(world, plans)
-    return lanes
+    return threads
 
 
 def find_rival(node: ArmNode) -> str:

@@ -14,7 +14,7 @@ from robotic_arm_ik.collision.contact import Contact
 from robotic_arm_ik.planning.groups.goals import GoalSearch
 from robotic_arm_ik.planning.groups.posture import Posture, Tip
 from robotic_arm_ik.planning.motion.requests import RefusalError
-from robotic_arm_ik.ros.convert import fill_xyz, from_pose, seconds, to_pose
+from robotic_arm_ik.ros.conversions.messages import fill_xyz, from_pose, seconds, to_pose
 from robotic_arm_ik.ros.moveit.codes import SOLVING, attempt, fill_code
 from robotic_arm_ik.ros.moveit.constraints import read_constraints
 from robotic_arm_ik.ros.moveit.scene_edits import read_posture

@@ -27,7 +27,7 @@ from robotic_arm_ik.collision.shapes import (
     parts_of,
 )
 from robotic_arm_ik.model.chain import z_along
-from robotic_arm_ik.ros.convert import to_pose, xyz, xyzw
+from robotic_arm_ik.ros.conversions.messages import to_pose, xyz, xyzw
 
 Part = tuple[Shape, Array]
 

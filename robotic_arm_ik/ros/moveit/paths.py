@@ -8,7 +8,7 @@ from robotic_arm_ik.planning.given_moves import on_chain
 from robotic_arm_ik.planning.joint_path import JointPath, joint_order
 from robotic_arm_ik.planning.plan import Plan
 from robotic_arm_ik.planning.planner import Planner
-from robotic_arm_ik.ros.convert import from_trajectory, to_trajectory
+from robotic_arm_ik.ros.conversions.messages import from_trajectory, to_trajectory
 from robotic_arm_ik.trajectory.points import controller_points
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 

@@ -20,12 +20,12 @@ from robotic_arm_ik.planning.groups.moves import GroupMoves, Pace
 from robotic_arm_ik.planning.groups.posture import Posture
 from robotic_arm_ik.planning.motion.requests import Outcome, RefusalError, required
 from robotic_arm_ik.planning.planner import MAX_STOPS
-from robotic_arm_ik.ros.convert import from_pose, to_trajectory
+from robotic_arm_ik.ros.conversions.messages import from_pose, to_trajectory
 from robotic_arm_ik.ros.moveit.codes import attempt, fill_code
 from robotic_arm_ik.ros.moveit.constraints import MAX_CONSTRAINTS, read_constraints
 from robotic_arm_ik.ros.moveit.scene_edits import read_posture
 from robotic_arm_ik.ros.moveit.world import World
-from robotic_arm_ik.ros.node import RELIABLE
+from robotic_arm_ik.ros.runtime.node import RELIABLE
 from robotic_arm_ik.trajectory.points import controller_points
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 

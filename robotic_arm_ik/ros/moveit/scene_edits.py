@@ -22,7 +22,7 @@ from robotic_arm_ik.collision.shapes import Compound, HalfSpace, Shape, parts_of
 from robotic_arm_ik.collision.state import SceneObject
 from robotic_arm_ik.planning.groups.posture import Posture, Tip
 from robotic_arm_ik.planning.motion.requests import RefusalError
-from robotic_arm_ik.ros.convert import xyz, xyzw
+from robotic_arm_ik.ros.conversions.messages import xyz, xyzw
 from robotic_arm_ik.ros.moveit.allowed import Rules, read_matrix
 from robotic_arm_ik.ros.moveit.objects import (
     MoveItShape,

@@ -20,14 +20,14 @@ from rclpy.qos import QoSProfile
 from robotic_arm_ik import lie
 from robotic_arm_ik.planning.groups.posture import Posture, Tip
 from robotic_arm_ik.planning.motion.requests import Outcome
-from robotic_arm_ik.ros.convert import fill_xyz, fill_xyzw
-from robotic_arm_ik.ros.lane import Lane
+from robotic_arm_ik.ros.conversions.messages import fill_xyz, fill_xyzw
 from robotic_arm_ik.ros.moveit.allowed import Rules, write_matrix
 from robotic_arm_ik.ros.moveit.codes import attempt
 from robotic_arm_ik.ros.moveit.objects import write_object
 from robotic_arm_ik.ros.moveit.scene_edits import SceneEdit, read_fixed_frames
 from robotic_arm_ik.ros.moveit.world import World
-from robotic_arm_ik.ros.status import request_stamp
+from robotic_arm_ik.ros.runtime.callback_thread import CallbackThread
+from robotic_arm_ik.ros.runtime.status import request_stamp
 
 EDITS = QoSProfile(depth=1024)  # a client may add all of its objects in one burst
 
@@ -69,7 +69,7 @@ class SceneEditor:
 
 
 class SceneServer:
-    def __init__(self, world: World, editor: SceneEditor, lane: Lane) -> None:
+    def __init__(self, world: World, editor: SceneEditor, thread: CallbackThread) -> None:
         self._world, self._editor, node = world, editor, world.node
         for kind, topic, change in (
             (CollisionObject, "collision_object", SceneEdit.collision_object),
@@ -78,12 +78,12 @@ class SceneServer:
             (PlanningSceneWorld, "planning_scene_world", SceneEdit.world),
         ):
             on_message = partial(editor.apply, topic, change)
-            node.create_subscription(kind, topic, on_message, EDITS, callback_group=lane)
+            node.create_subscription(kind, topic, on_message, EDITS, callback_group=thread)
         for kind, name, answer in (
             (ApplyPlanningScene, "apply_planning_scene", self._on_apply),
             (GetPlanningScene, "get_planning_scene", self._on_get),
         ):
-            node.create_service(kind, name, answer, callback_group=lane)
+            node.create_service(kind, name, answer, callback_group=thread)
 
     def _on_apply(self, request: Any, response: Any) -> Any:
         change = SceneEdit.planning_scene

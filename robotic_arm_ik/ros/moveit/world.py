@@ -14,8 +14,8 @@ from robotic_arm_ik.planning.motion.motion import Motion
 from robotic_arm_ik.planning.motion.requests import RefusalError
 from robotic_arm_ik.ros.moveit.codes import refused_as
 from robotic_arm_ik.ros.moveit.objects import subframes_of, write_object
-from robotic_arm_ik.ros.node import ArmNode, Settings
-from robotic_arm_ik.ros.trajectory_node import TrajectoryNode
+from robotic_arm_ik.ros.nodes.trajectory_node import TrajectoryNode
+from robotic_arm_ik.ros.runtime.node import ArmNode, Settings
 
 _LARGEST_POSITION = 1e6
 

@@ -1,0 +1,1 @@
+"""Which processes run, and how `up` starts them. Nothing here needs ROS."""

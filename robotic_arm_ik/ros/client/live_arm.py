@@ -1,0 +1,138 @@
+"""The running nodes' arm, as the browser view's `Drive`."""
+
+import time
+from collections import deque
+from collections.abc import Mapping
+
+import numpy as np
+from rcl_interfaces.srv import SetParameters
+from rclpy.node import Node
+from rclpy.parameter import Parameter
+from sensor_msgs.msg import JointState
+from visualization_msgs.msg import Marker, MarkerArray
+
+from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.collision.scene import Scene
+from robotic_arm_ik.collision.shapes import Shape
+from robotic_arm_ik.model.arm import Arm
+from robotic_arm_ik.planning.motion.joint_states import JointStates
+from robotic_arm_ik.planning.motion.requests import Outcome, State
+from robotic_arm_ik.planning.planner import Planner, default_goal
+from robotic_arm_ik.ros.client.remote import Remote
+from robotic_arm_ik.ros.conversions.markers import from_marker
+from robotic_arm_ik.ros.conversions.messages import from_pose
+from robotic_arm_ik.ros.runtime.configured import limits_of
+from robotic_arm_ik.ros.runtime.node import LATCHED, SENSOR, Settings
+from robotic_arm_ik.trajectory.trajectory import Trajectory
+
+_SILENCE = 1.0  # s without joint states, after which the arm on show is not trusted
+
+
+class LiveArm:
+    """Previews are planned here with the nodes' settings. The nodes plan and check each move."""
+
+    arm: Arm
+    scene: Scene | None = None
+
+    def __init__(self, node: Node) -> None:
+        self._node = node
+        self._news: deque[Outcome] = deque(maxlen=10)
+        self._joints: JointStates | None = None
+        self._heading: Array | None = None
+        self._markers: list[Marker] = []
+        self._obstacles: list[tuple[Shape, Array, str]] | None = None
+        self._is_outdated = self._is_silent = False
+        self.remote = Remote(node, self._on_outcome)
+        self.stop, self.resume = self.remote.stop, self.remote.resume
+        self._setter = node.create_client(SetParameters, "trajectory_node/set_parameters")
+        node.create_subscription(JointState, "joint_states", self._on_joint_state, SENSOR)
+        node.create_subscription(MarkerArray, "scene_markers", self._on_scene, LATCHED)
+
+    def load(self, arm: Arm, settings: Settings) -> None:
+        self.arm, self._settings, self._joints = arm, settings, JointStates(arm.robot)
+        self.is_real = bool(settings["controller"] or settings["output"])
+        self.may_change_branch = settings["allow_branch_change"]
+        self.method, self.profile = settings["method"], settings["profile"]
+        self.goal = settings["goal"] or default_goal(arm)
+        self._heading = self._obstacles = None
+        self._is_outdated, self._loaded_from = False, self._status_publishers()
+        self._news.clear()
+
+    def outdate(self) -> None:
+        self._is_outdated = True
+
+    @property
+    def is_current(self) -> bool:
+        """Nodes that come back may drive a real arm where the last ones drove a simulated one."""
+        is_replaced = not self._status_publishers() <= self._loaded_from
+        return self.remote.is_connected and not (is_replaced or self._is_outdated)
+
+    def _status_publishers(self) -> set[bytes]:
+        """A killed node lingers in the graph, so its successor shows only as one more."""
+        topic = self._node.resolve_topic_name("trajectory_status")
+        return {bytes(p.endpoint_gid) for p in self._node.get_publishers_info_by_topic(topic)}
+
+    @property
+    def is_measured(self) -> bool:
+        return self.positions().keys() >= set(self.arm.joint_names)
+
+    def obstacles(self) -> list[tuple[Shape, Array, str]]:
+        obstacles = self._obstacles
+        if obstacles is None:
+            obstacles = self._obstacles = []
+            for marker in self._markers:
+                link = marker.header.frame_id.removeprefix(self._settings["frame_prefix"])
+                if marker.action == Marker.ADD and link in self.arm.robot.links:
+                    obstacles.append((from_marker(marker), from_pose(marker.pose), link))
+        return obstacles
+
+    def planner(self, profile: str) -> Planner:
+        if profile != self.profile:
+            change = Parameter("profile", value=profile).to_parameter_msg()
+            self._setter.call_async(SetParameters.Request(parameters=[change]))
+            self.profile = profile
+        limits, speed = limits_of(self.arm, self._settings), self._settings["speed_scale"]
+        return Planner(self.arm, limits=limits, profile=profile, speed_scale=speed)
+
+    def positions(self) -> Mapping[str, float]:
+        return self._joints.positions() if self._joints else {}
+
+    def start(self) -> Array:
+        assert self._joints is not None
+        return self._joints.require(self.arm.joint_names, time.monotonic(), _SILENCE)
+
+    def heading(self) -> Array:
+        heading, positions = self._heading, self.positions()
+        return (
+            np.array([positions[n] for n in self.arm.joint_names]) if heading is None else heading
+        )
+
+    def move(self, trajectory: Trajectory, target: Array | None) -> None:
+        self._heading = q = trajectory(trajectory.duration)
+        if target is None:
+            self.remote.send_joints(self.arm.joint_names, q)
+        else:
+            self.remote.send_pose(target, self._settings["frame_prefix"] + self.arm.base)
+
+    def news(self) -> Outcome | None:
+        assert self._joints is not None
+        age = time.monotonic() - self._joints.oldest_stamp(self.arm.joint_names)
+        was_silent, self._is_silent = self._is_silent, age > _SILENCE
+        if self._is_silent and not was_silent:
+            return Outcome(State.FAILED, "no_joint_state", "the arm is shown as it last reported")
+        if was_silent and not self._is_silent:
+            return Outcome(State.SUCCEEDED, "resume", "the arm reports its joints again")
+        return self._news.popleft() if self._news else None
+
+    def _on_outcome(self, outcome: Outcome) -> None:
+        if outcome.state is not State.ACCEPTED:
+            self._heading = None
+            self._news.append(outcome)
+
+    def _on_joint_state(self, state: JointState) -> None:
+        """Timed by arrival: judging the stamps is for the nodes."""
+        if self._joints is not None:
+            self._joints.update(state.name, state.position, state.velocity, 0.0, time.monotonic())
+
+    def _on_scene(self, scene: MarkerArray) -> None:
+        self._markers, self._obstacles = scene.markers, None

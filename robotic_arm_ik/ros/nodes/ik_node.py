@@ -1,0 +1,142 @@
+"""ik_node: target poses in, joint targets out."""
+
+import sys
+import time
+from array import array
+from collections import OrderedDict
+
+from diagnostic_msgs.msg import DiagnosticArray
+from geometry_msgs.msg import PoseStamped
+from sensor_msgs.msg import JointState
+
+from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.planning.motion.requests import Outcome, RefusalError, State, refusal_for
+from robotic_arm_ik.planning.targets import TargetSolver
+from robotic_arm_ik.ros.conversions.messages import seconds
+from robotic_arm_ik.ros.runtime.callback_thread import CallbackThread
+from robotic_arm_ik.ros.runtime.description import describe
+from robotic_arm_ik.ros.runtime.node import RELIABLE, STATUS, ArmNode, Settings
+from robotic_arm_ik.ros.runtime.process import run
+from robotic_arm_ik.ros.runtime.status import (
+    StatusPublisher,
+    read_status,
+    request_stamp,
+    require_fresh,
+)
+from robotic_arm_ik.ros.scene.workcell import Workcell
+
+_ANSWERS_KEPT = 200
+
+
+class IkNode(ArmNode):
+    def __init__(self, cell: Workcell | None = None) -> None:
+        super().__init__("ik_node")
+        self._targets = self.create_publisher(JointState, "joint_target", RELIABLE)
+        self._status = StatusPublisher(self, "ik_status")
+        self.cell = cell or Workcell(self, self._status)
+        self.cell.join(self, self._on_load)
+        self._running = None if cell else _RunningGoal(self)
+
+    def _on_load(self) -> None:
+        self.apply(self.settings)
+        self._status.unchecked_links = self.cell.unchecked_links
+        if not self.ready:
+            if self.cell.node is self:
+                self.cell.await_joints()
+            # Ten deep: in a flood, older targets are dropped before they reach us.
+            thread = CallbackThread(self, "targets")
+            self.create_subscription(
+                PoseStamped, "target_pose", self._on_target, RELIABLE, callback_group=thread
+            )
+            thread.start()
+        self.announce_ready(f"{describe(self.cell.arm)}; {self._solver.solver.family}")
+
+    def apply(self, settings: Settings) -> None:
+        self._solver = TargetSolver(
+            self.cell.solver(settings),
+            self.cell.checked_scene,
+            settings["max_orientation_error"],
+            settings["allow_branch_change"],
+        )
+        self._answer = JointState(name=self.cell.arm.joint_names)
+
+    def _on_target(self, target: PoseStamped) -> None:
+        stamp, now = request_stamp(self, target.header.stamp), self.now()
+        try:
+            pose = self.cell.pose_in_base(target, self)
+            require_fresh(self, stamp, now)
+            seed = self._seed(now)
+            began = time.perf_counter()
+            result = self._solver.solve(pose, seed)
+            took = time.perf_counter() - began
+        except (RefusalError, ValueError) as error:
+            outcome = refusal_for(error)
+        else:
+            self._answer.header.stamp = stamp
+            self._answer.position = array("d", result.q.tobytes())
+            self._targets.publish(self._answer)
+            if self._running is not None:
+                self._running.offer(seconds(stamp), result.q)
+            details = {
+                "method": str(result.method),
+                "solve_time": f"{took:.3g}",
+                "position_error": f"{result.position_error:.3g}",
+                "rotation_error": f"{result.rotation_error:.3g}",
+            }
+            outcome = Outcome(State.ACCEPTED, "solved", result.message, details=details)
+        self._status.publish(outcome, "target_pose", stamp)
+        self.cell.display.show_contacts(outcome.contacts, self.cell.arm.base)
+
+    def _seed(self, now: float) -> Array:
+        """During a move its goal, so that a stream of targets keeps to one branch."""
+        motion = self.cell.motion
+        if motion is None:
+            max_age = self.settings["max_joint_state_age"]
+            measured = self.cell.joints.require(self.cell.arm.joint_names, now, max_age)
+            goal = self._running.goal() if self._running else None
+        else:
+            measured, goal = motion.measured(), motion.goal
+        return measured if goal is None else goal
+
+
+class _RunningGoal:
+    """Which of our answers a trajectory_node in another process is moving to."""
+
+    def __init__(self, node: ArmNode) -> None:
+        self._node = node
+        self._answers: OrderedDict[float, Array] = OrderedDict()
+        self._accepted: tuple[float, Array] | None = None
+        self._statuses = node.create_subscription(
+            DiagnosticArray, "trajectory_status", self._on_status, STATUS
+        )
+
+    def offer(self, stamp: float, q: Array) -> None:
+        self._answers[stamp] = q
+        if len(self._answers) > _ANSWERS_KEPT:
+            self._answers.popitem(last=False)
+
+    def goal(self) -> Array | None:
+        if self._accepted and not self._node.count_publishers(self._statuses.topic_name):
+            self._accepted = None  # that node died in mid-move
+        return self._accepted[1] if self._accepted else None
+
+    def _on_status(self, message: DiagnosticArray) -> None:
+        stamp, state = seconds(message.header.stamp), read_status(message).state
+        if state is State.ACCEPTED:
+            self._accepted = (stamp, self._answers[stamp]) if stamp in self._answers else None
+        elif self._accepted and self._accepted[0] == stamp and state is not State.PREEMPTED:
+            self._accepted = None
+
+
+def _alone() -> list[ArmNode]:
+    node = IkNode()
+    node.cell.start()
+    return [node]
+
+
+def main() -> int:
+    return run(_alone)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

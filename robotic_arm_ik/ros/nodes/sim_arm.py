@@ -1,0 +1,132 @@
+"""sim_arm: a simulated arm behind the interfaces of a real driver."""
+
+import sys
+import time
+from array import array
+from collections import deque
+from dataclasses import fields
+
+from sensor_msgs.msg import JointState
+
+from robotic_arm_ik.base.errors import InputError
+from robotic_arm_ik.model.arm import Arm
+from robotic_arm_ik.planning.motion.gripper import Gripper
+from robotic_arm_ik.ros.conversions.messages import to_time
+from robotic_arm_ik.ros.nodes.loose_display import LooseDisplay
+from robotic_arm_ik.ros.nodes.sim_controller import SimController
+from robotic_arm_ik.ros.outputs.gripper_server import GripperServer
+from robotic_arm_ik.ros.runtime.description import describe, initial_positions, watch_description
+from robotic_arm_ik.ros.runtime.node import DISCOVERY, RELIABLE, SENSOR, ArmNode, Settings
+from robotic_arm_ik.ros.runtime.parameter import STREAMED_OUTPUTS
+from robotic_arm_ik.ros.runtime.process import run
+from robotic_arm_ik.simulation.arm import Flaws, SimulatedArm
+
+
+class SimArm(ArmNode):
+    def __init__(self) -> None:
+        super().__init__("sim_arm")
+        self._born = time.monotonic()
+        self._sim: SimulatedArm | None = None
+        self._sent: deque[tuple[int, int, bytes]] = deque(maxlen=500)
+        self._listener = self.create_subscription(
+            JointState, "joint_states", self._on_state, SENSOR
+        )
+        self._watch = self.create_timer(0.25, self._watch_publishers, clock=self.steady_clock)
+        watch_description(self, self._on_arm)
+
+    def _on_arm(self, arm: Arm) -> None:
+        settings = self.settings
+        q = initial_positions(arm, settings) if settings["initial_positions"] else arm.home
+        if self._sim is not None and self._sim.arm.joint_names == arm.joint_names:
+            q = self._sim.q
+        self._sim = SimulatedArm(arm, q, settings["gripper_joint"])
+        self._sim.warm_up()
+        self._loose = LooseDisplay.of(self, arm)
+        self.apply(settings)
+        self._state = JointState(name=self._sim.joint_names)
+        if self.ready:
+            self._controller.sim = self._sim
+
+    def apply(self, settings: Settings) -> None:
+        assert self._sim is not None
+        self._sim.flaws = Flaws(**{field.name: settings[field.name] for field in fields(Flaws)})
+
+    def _watch_publishers(self) -> None:
+        """Listens for a real arm before it starts, and later while anything else publishes."""
+        if not self.ready and self._sim and time.monotonic() > self._born + DISCOVERY:
+            self._start(self._sim)
+        elif self.ready:
+            others = self.count_publishers(self._states.topic_name) > 1
+            if others and self._listener is None:
+                self._listener = self.create_subscription(
+                    JointState, "joint_states", self._on_state, SENSOR
+                )
+            elif self._listener is not None and not others:
+                self.destroy_subscription(self._listener)
+                self._listener = None
+
+    def _on_state(self, state: JointState) -> None:
+        if self._sim is None or _fingerprint(state) in self._sent:
+            return
+        if taken := [name for name in self._sim.joint_names if name in state.name]:
+            self._watch.cancel()
+            self.fatal = (
+                f"sim_arm will not run: {', '.join(taken)} already published on "
+                f"{self.resolve_topic_name('joint_states')}. For a real arm set controller or "
+                "output; for a second arm set namespace"
+            )
+
+    def _start(self, sim: SimulatedArm) -> None:
+        self._time = self.now()
+        self._controller = SimController(self, sim, self._catch_up)
+        self._gripper = None
+        if self.settings["output"] not in STREAMED_OUTPUTS:  # else trajectory_node has the action
+            self._gripper = GripperServer(self, self._aim_gripper, self._measure_gripper)
+        self._states = self.create_publisher(JointState, "joint_states", RELIABLE)
+        self.create_timer(1 / self.settings["rate"], self._step)
+        self.announce_ready(describe(sim.arm))
+
+    def _catch_up(self) -> None:
+        now = self.now()
+        self._controller.sim.step(now - self._time)
+        self._time = now
+
+    def _step(self) -> None:
+        if self.fatal:
+            return
+        self._catch_up()
+        if self._loose is not None:
+            self._loose.advance(self._controller.sim, self._time)
+        state = self._state
+        state.header.stamp = to_time(self._time)
+        state.position, state.velocity = (array("d", row) for row in self._controller.sim.state())
+        self._sent.append(_fingerprint(state))
+        self._states.publish(state)
+        self._controller.report(state.header.stamp)
+        if self._gripper is not None:
+            self._gripper.poll()
+
+    def _the_gripper(self) -> Gripper:
+        gripper = self._controller.sim.gripper
+        if gripper is None:
+            raise InputError("this arm has no gripper; name one with gripper_joint")
+        return gripper
+
+    def _measure_gripper(self) -> float:
+        return self._the_gripper().position
+
+    def _aim_gripper(self, position: float) -> Gripper:
+        self._the_gripper().aim(position)
+        return self._the_gripper()
+
+
+def _fingerprint(state: JointState) -> tuple[int, int, bytes]:
+    return state.header.stamp.sec, state.header.stamp.nanosec, state.position.tobytes()
+
+
+def main() -> int:
+    return run(lambda: [SimArm()])
+
+
+if __name__ == "__main__":
+    sys.exit(main())

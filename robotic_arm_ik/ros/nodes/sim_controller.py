@@ -1,0 +1,141 @@
+"""The simulated arm's inputs: a joint_trajectory_controller's, and the two streams."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from control_msgs.action import FollowJointTrajectory
+from control_msgs.msg import JointTrajectoryControllerState
+from sensor_msgs.msg import JointState
+from std_msgs.msg import Float64MultiArray
+from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
+
+from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.ros.conversions.messages import from_trajectory, seconds, to_duration
+from robotic_arm_ik.ros.runtime.actions import Goal, serve_action
+from robotic_arm_ik.ros.runtime.node import RELIABLE, ArmNode, under_controller
+from robotic_arm_ik.simulation.arm import SimulatedArm
+from robotic_arm_ik.simulation.controller import accept
+
+Result = FollowJointTrajectory.Result
+
+_FEEDBACK_PERIOD = 0.05  # s
+
+
+class SimController:
+    def __init__(self, node: ArmNode, sim: SimulatedArm, catch_up: Callable[[], None]) -> None:
+        """`catch_up` steps the simulation to the present."""
+        self.sim = sim
+        self._node, self._catch_up = node, catch_up
+        self._goal: Goal | None = None
+        self._last_feedback = 0.0
+        self._shown: list[float] = []
+        settings = node.settings
+        for message_type, topic, take in (
+            (JointTrajectory, "joint_trajectory", self._follow),
+            (Float64MultiArray, "commands", self._take_positions),
+            (JointState, "joint_commands", lambda m: self.sim.jump(m.name, m.position)),
+        ):
+            name = under_controller(settings, topic)
+            node.create_subscription(message_type, name, self._logged(topic, take), RELIABLE)
+        name = under_controller(settings, "follow_joint_trajectory")
+        serve_action(node, FollowJointTrajectory, name, self._start, self._check)
+        name = under_controller(settings, "controller_state")
+        self._state_publisher = node.create_publisher(JointTrajectoryControllerState, name, 10)
+
+    def _logged(self, topic: str, take: Callable[[Any], None]) -> Callable[[Any], None]:
+        def callback(message: Any) -> None:
+            try:
+                take(message)
+            except ValueError as error:
+                self._node.get_logger().error(f"{topic} rejected: {error}")
+            else:
+                self._end(Result.INVALID_GOAL, f"replaced by a command on {topic}")
+
+        return callback
+
+    def _follow(self, message: JointTrajectory) -> None:
+        self._catch_up()
+        self.sim.follow(from_trajectory(message), self._node.now(), seconds(message.header.stamp))
+
+    def _take_positions(self, message: Float64MultiArray) -> None:
+        names = self._node.settings["command_joints"] or self.sim.arm.joint_names
+        if self.sim.gripper is not None and len(message.data) == len(names) + 1:
+            names = [*names, self.sim.gripper.joint.name]
+        self.sim.jump(names, message.data)
+
+    def _check(self, request: Any) -> None:
+        path, start = from_trajectory(request.trajectory), seconds(request.trajectory.header.stamp)
+        accept(path, self.sim.arm.joint_names, self._node.now(), start)
+
+    def _start(self, goal: Goal) -> None:
+        self._end(Result.INVALID_GOAL, "replaced by a new goal")
+        try:
+            self._follow(goal.request.trajectory)
+        except ValueError as error:
+            goal.finish(Result(error_code=Result.INVALID_GOAL, error_string=str(error)), False)
+            return
+        self._goal = goal
+        goal.on_cancel = lambda: self._hold(Result.SUCCESSFUL, "cancelled")
+
+    def _hold(self, code: int, reason: str) -> None:
+        self.sim.controller.hold(self.sim.q)
+        self._end(code, reason)
+
+    def _end(self, code: int, reason: str, success: bool = False) -> None:
+        if self._goal is not None:
+            self._goal.finish(Result(error_code=code, error_string=reason), success)
+        self._goal = None
+
+    def report(self, stamp: Any) -> None:
+        """After each step: publishes the state, and judges the running goal."""
+        sim, controller = self.sim, self.sim.controller
+        reference = controller.reference()
+        shown = [*reference.tolist(), *sim.q.tolist(), *sim.q_dot.tolist(), sim.flaws.speed_factor]
+        if shown != self._shown:
+            self._shown, self._state = shown, self._make_state(reference)
+        self._state.header.stamp = stamp
+        self._state_publisher.publish(self._state)
+        if self._goal is not None:
+            self._judge(self._goal, np.abs(reference - sim.q), stamp)
+
+    def _make_state(self, reference: Array) -> JointTrajectoryControllerState:
+        sim, state = self.sim, JointTrajectoryControllerState(joint_names=self.sim.arm.joint_names)
+        wanted = JointTrajectoryPoint(
+            positions=reference.tolist(),
+            velocities=sim.controller.reference(1).tolist(),
+            time_from_start=to_duration(sim.controller.time),
+        )
+        actual = JointTrajectoryPoint(positions=sim.q.tolist(), velocities=sim.q_dot.tolist())
+        state.reference, state.feedback = wanted, actual
+        state.error.positions = (reference - sim.q).tolist()
+        if hasattr(state, "speed_scaling_factor"):  # not on Humble
+            state.speed_scaling_factor = sim.flaws.speed_factor
+        return state
+
+    def _judge(self, goal: Goal, errors: Array, stamp: Any) -> None:
+        controller, request = self.sim.controller, goal.request
+        if not controller.finished:
+            default = self._node.settings["path_tolerance"]
+            if self._beyond(errors, request.path_tolerance, default):
+                self._hold(Result.PATH_TOLERANCE_VIOLATED, "path tolerance violated")
+        elif not self._beyond(errors, request.goal_tolerance, 0.0):
+            self._end(Result.SUCCESSFUL, "goal reached", success=True)
+        elif 0 < seconds(request.goal_time_tolerance) < controller.overtime:
+            self._hold(Result.GOAL_TOLERANCE_VIOLATED, "goal tolerance violated")
+        if self._goal is not None and abs(seconds(stamp) - self._last_feedback) > _FEEDBACK_PERIOD:
+            self._last_feedback, state = seconds(stamp), self._state
+            goal.publish_feedback(
+                FollowJointTrajectory.Feedback(
+                    header=state.header,
+                    joint_names=state.joint_names,
+                    desired=state.reference,
+                    actual=state.feedback,
+                    error=state.error,
+                )
+            )
+
+    def _beyond(self, errors: Array, tolerances: list[Any], default: float) -> bool:
+        given = {tolerance.name: tolerance.position for tolerance in tolerances}
+        names = self.sim.arm.joint_names
+        return any(0 < (given.get(name) or default) < error for name, error in zip(names, errors))

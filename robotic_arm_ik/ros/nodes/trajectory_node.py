@@ -1,0 +1,166 @@
+"""trajectory_node: joint targets and waypoints in, checked motion out."""
+
+import sys
+import time
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from builtin_interfaces.msg import Time
+from geometry_msgs.msg import PoseStamped
+from nav_msgs.msg import Path
+from sensor_msgs.msg import JointState
+from trajectory_msgs.msg import JointTrajectory
+
+from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.base.checks import as_array
+from robotic_arm_ik.base.errors import InputError
+from robotic_arm_ik.planning.joint_path import joint_order
+from robotic_arm_ik.planning.motion.requests import Outcome, RefusalError, Request, refusal_for
+from robotic_arm_ik.planning.plan import Plan
+from robotic_arm_ik.planning.planner import Planner
+from robotic_arm_ik.planning.targets import require_orientations
+from robotic_arm_ik.ros.conversions.messages import from_trajectory, require_few_enough, to_pose
+from robotic_arm_ik.ros.outputs.driver import Driver
+from robotic_arm_ik.ros.runtime.callback_thread import CallbackThread
+from robotic_arm_ik.ros.runtime.configured import limits_of
+from robotic_arm_ik.ros.runtime.description import describe
+from robotic_arm_ik.ros.runtime.node import RELIABLE, ArmNode, Settings
+from robotic_arm_ik.ros.runtime.process import Worker, run
+from robotic_arm_ik.ros.runtime.status import StatusPublisher, request_stamp, require_fresh
+from robotic_arm_ik.ros.scene.workcell import Workcell
+from robotic_arm_ik.trajectory.trajectory import Trajectory
+
+Planning = Callable[[Planner, Array | Trajectory], Plan]
+
+# s between trajectories to a controller: it must report on one before we can splice the next.
+_CONTROLLER_PAUSE = 0.025
+_EASING = 0.15  # s; a quick arm would otherwise stop at each step of a stream
+_PATH_POSES = 50
+
+
+class TrajectoryNode(ArmNode):
+    def __init__(self) -> None:
+        super().__init__("trajectory_node")
+        self.status = StatusPublisher(self, "trajectory_status")
+        self._paths = self.create_publisher(Path, "planned_path", RELIABLE)
+        self.cell = Workcell(self, self.status)
+        self.cell.on_load.append(self._on_load)
+        self._driver = Driver(self, self.cell)
+        self._requests = CallbackThread(self, "requests")
+        self._planning = Worker(self)
+
+    def _on_load(self) -> None:
+        planner = self._planner(self.settings)
+        planner.warm_up()
+        self._driver.load(planner)
+        self.status.unchecked_links = self.cell.unchecked_links
+        if not self.ready:
+            self.cell.await_joints()
+            self._listen(JointState, "joint_target", self._read_target)
+            self._listen(JointTrajectory, "joint_waypoints", self._read_waypoints)
+            self._listen(Path, "pose_waypoints", self._read_poses)
+            self._requests.start()
+        speed = self.settings["speed_scale"]
+        self.announce_ready(f"{describe(self.cell.arm)}; speed scale {speed:g}")
+
+    def apply(self, settings: Settings) -> None:
+        self._driver.configure(self._planner(settings), settings)
+
+    def wind_down(self) -> None:
+        self._driver.wind_down()
+
+    def _planner(self, settings: Settings) -> Planner:
+        return Planner(
+            self.cell.arm,
+            self.cell.checked_scene,
+            limits=limits_of(self.cell.arm, settings),
+            profile=settings["profile"],
+            speed_scale=settings["speed_scale"],
+            solver=self.cell.solver(settings),
+        )
+
+    def _listen(self, message_type: Any, topic: str, read: Callable[[Any], Planning]) -> None:
+        def on_message(message: Any) -> None:
+            stamp = request_stamp(self, message.header.stamp)
+            try:
+                plan = read(message)
+                require_fresh(self, stamp, self.now())
+            except (RefusalError, ValueError) as error:
+                self.report(refusal_for(error), topic, stamp)
+            else:
+                request = Request(plan, lambda outcome: self.report(outcome, topic, stamp))
+                ticket = self._driver.motion.ticket()
+                self._planning.put(lambda: self._submit(request, ticket, stamp))
+
+        self.create_subscription(
+            message_type, topic, on_message, RELIABLE, callback_group=self._requests
+        )
+
+    def _read_target(self, message: JointState) -> Planning:
+        chain = self.cell.arm.joint_names
+        names = message.name or chain
+        order = joint_order(names, chain, others=True)
+        goal = as_array(message.position, "position", (len(names),))[order]
+        return lambda planner, start: planner.to_joints(goal, start, min_duration=_EASING)
+
+    def _read_waypoints(self, message: JointTrajectory) -> Planning:
+        def plan(planner: Planner, start: Array | Trajectory) -> Plan:
+            points = from_trajectory(message).points(planner.arm.joint_names)
+            times = points.times if points.times.any() else None
+            return planner.through(points.positions, start=start, times=times)
+
+        return plan
+
+    def _read_poses(self, message: Path) -> Planning:
+        require_few_enough(message.poses)
+        settings = self.settings
+        poses: list[Array] = []
+
+        def plan(planner: Planner, start: Array | Trajectory) -> Plan:
+            for waypoint in message.poses[len(poses) :]:  # once, even if planned again
+                if not waypoint.header.frame_id:
+                    waypoint.header = message.header
+                poses.append(self.cell.pose_in_base(waypoint))
+            speed = settings["tool_speed"] or None
+            found = planner.along(poses, start=start, path=settings["path"], speed=speed)
+            require_orientations(found, planner.solver, poses, settings["max_orientation_error"])
+            return found
+
+        return plan
+
+    def _submit(self, request: Request, ticket: int, stamp: Time) -> None:
+        self._driver.motion.submit(request, ticket)
+        if request.trajectory is not None:
+            self.show_path(request.trajectory, stamp)
+            if not self._driver.output.streams:
+                time.sleep(_CONTROLLER_PAUSE)
+
+    def report(self, outcome: Outcome, source: str, stamp: Time) -> None:
+        self.status.publish(outcome, source, stamp)
+        self.cell.display.show_contacts(outcome.contacts, self.cell.arm.base)
+
+    def show_path(self, trajectory: Trajectory, stamp: Time) -> None:
+        if not self._paths.get_subscription_count():
+            return
+        arm, path = self.cell.arm, Path()
+        path.header.frame_id, path.header.stamp = self.settings["frame_prefix"] + arm.base, stamp
+        poses = arm.fk(trajectory(np.linspace(0, trajectory.duration, _PATH_POSES)))
+        path.poses.extend(PoseStamped(header=path.header, pose=to_pose(pose)) for pose in poses)
+        self._paths.publish(path)
+
+
+def _alone() -> list[ArmNode]:
+    node = TrajectoryNode()
+    if node.settings["moveit"] != "false":
+        raise InputError("moveit needs the bridge in the same process; run arm_nodes")
+    node.cell.start()
+    return [node]
+
+
+def main() -> int:
+    return run(_alone)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

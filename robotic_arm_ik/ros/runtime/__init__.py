@@ -1,0 +1,1 @@
+"""What every node is built on: parameters, threads, actions, statuses and the robot description."""

@@ -1,0 +1,35 @@
+"""The solver and the limits that a node's settings ask for."""
+
+import numpy as np
+
+from robotic_arm_ik.base.errors import InputError
+from robotic_arm_ik.base.limits import Limits
+from robotic_arm_ik.ik.solver import IKSolver
+from robotic_arm_ik.model.arm import Arm
+from robotic_arm_ik.planning.planner import default_goal
+from robotic_arm_ik.ros.runtime.node import Settings
+
+
+def solver_of(arm: Arm, settings: Settings) -> IKSolver:
+    solver = IKSolver(
+        arm,
+        method=settings["method"],
+        goal=settings["goal"] or default_goal(arm),
+        position_tolerance=settings["position_tolerance"],
+        rotation_tolerance=settings["rotation_tolerance"],
+    )
+    solver.warm_up()
+    return solver
+
+
+def limits_of(arm: Arm, settings: Settings) -> Limits:
+    """A parameter replaces a default, and lowers a limit that the description states."""
+    limits = arm.limits
+    for rate in ("velocity", "acceleration", "jerk"):
+        given = settings[f"max_{rate}"]
+        if len(given) not in (0, 1, arm.dof):
+            raise InputError(f"max_{rate} needs 1 or {arm.dof} values, not {len(given)}")
+        if given:
+            stated = [getattr(arm.robot.joints[name], rate) for name in arm.joint_names]
+            limits = limits.replace(**{rate: np.minimum(given, stated)})
+    return limits

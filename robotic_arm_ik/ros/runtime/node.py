@@ -1,0 +1,89 @@
+"""What all our nodes share: checked parameters, a clock in seconds, and a way to end."""
+
+from collections.abc import Mapping
+from difflib import get_close_matches
+from typing import Any
+
+from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
+from rclpy.clock import Clock, ClockType
+from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+
+from robotic_arm_ik.base.errors import InputError
+from robotic_arm_ik.ros.runtime.parameters import NODES
+
+Settings = Mapping[str, Any]
+
+# s from a process's start: one that Fast DDS misses then is announced again about 3.5 s later.
+DISCOVERY = 4.0
+
+RELIABLE = QoSProfile(depth=10)  # and volatile: a restart replays nothing
+STATUS = QoSProfile(depth=100)
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
+SENSOR = QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT)
+
+
+class ArmNode(Node):
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.fatal = ""  # set to end the process with this error
+        self.ready = False
+        self.threads: list[Any] = []  # the spinners of further threads, which end with the node
+        # For timers that must run on when a simulated clock jumps or pauses.
+        self.steady_clock = Clock(clock_type=ClockType.STEADY_TIME)
+        self._declared = {parameter.name: parameter for parameter in NODES[name]}
+        self.given = {key: value.value for key, value in self._parameter_overrides.items()}
+        self.settings: Settings = self._declare()
+        self.add_on_set_parameters_callback(self._on_set)
+
+    def now(self) -> float:
+        return float(self.get_clock().now().nanoseconds) * 1e-9
+
+    def announce_ready(self, what: str) -> None:
+        self.ready = True
+        self.get_logger().info(f"ready: {what}")
+
+    def apply(self, settings: Settings) -> None:
+        """Takes changed settings, or raises to refuse them."""
+
+    def wind_down(self) -> None:
+        """Called while the node still spins, before the process ends."""
+
+    def _declare(self) -> Settings:
+        drive = self.given.get("controller", ""), self.given.get("output", "")
+        settings = {}
+        for name, parameter in self._declared.items():
+            value = self.given.get(name)
+            value = parameter.default_for(*drive) if value is None else value
+            settings[name] = parameter.checked(value)
+            descriptor = ParameterDescriptor(
+                description=parameter.description,
+                additional_constraints=parameter.constraint,
+                read_only=not parameter.live,
+                dynamic_typing=True,  # so that 1 will do for 1.0
+            )
+            self.declare_parameter(name, settings[name], descriptor, ignore_override=True)
+        known = {parameter.name for parameters in NODES.values() for parameter in parameters}
+        for name in self.given.keys() - known:  # others' parameters come along under /**
+            if meant := get_close_matches(name, self._declared, n=1, cutoff=0.85):
+                raise InputError(f"unknown parameter {name!r}; did you mean {meant[0]!r}?")
+        return settings
+
+    def _on_set(self, changes: list[Any]) -> SetParametersResult:
+        settings = dict(self.settings)
+        try:
+            for change in changes:
+                if change.name in self._declared:
+                    settings[change.name] = self._declared[change.name].checked(change.value)
+            if self.ready:
+                self.apply(settings)
+        except ValueError as error:
+            return SetParametersResult(successful=False, reason=str(error))
+        self.settings = settings
+        return SetParametersResult(successful=True)
+
+
+def under_controller(settings: Settings, name: str) -> str:
+    controller = settings["controller"].rstrip("/")
+    return f"{controller}/{name}" if controller else name

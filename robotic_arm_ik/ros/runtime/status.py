@@ -1,0 +1,65 @@
+"""Outcomes as DiagnosticArray messages."""
+
+import threading
+
+from builtin_interfaces.msg import Time
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+
+from robotic_arm_ik.planning.motion.joint_states import describe_age
+from robotic_arm_ik.planning.motion.requests import Outcome, RefusalError, State
+from robotic_arm_ik.ros.conversions.messages import seconds
+from robotic_arm_ik.ros.runtime.node import STATUS, ArmNode
+
+_ERRORS = (State.REFUSED, State.FAILED)
+
+
+class StatusPublisher:
+    def __init__(self, node: ArmNode, topic: str) -> None:
+        self.unchecked_links = ""
+        self._node = node
+        self._publisher = node.create_publisher(DiagnosticArray, topic, STATUS)
+        self._message = DiagnosticArray(status=[DiagnosticStatus(name=node.get_name())])
+        self._values: dict[str, KeyValue] = {}  # reused: building messages is slow in Python
+        self._lock = threading.Lock()
+
+    def publish(self, outcome: Outcome, source: str, stamp: Time) -> None:
+        words = outcome.message
+        details = {"state": outcome.state.value, "code": outcome.code, "source": source}
+        details.update(outcome.details)
+        if self.unchecked_links:
+            details["unchecked_links"] = self.unchecked_links
+            words += f" (unchecked for collisions, meshes not found: {self.unchecked_links})"
+        is_error = outcome.state in _ERRORS
+        with self._lock:
+            self._message.header.stamp = stamp
+            status = self._message.status[0]
+            status.level = DiagnosticStatus.ERROR if is_error else DiagnosticStatus.OK
+            status.message = words
+            status.values[:] = [self._value(key, value) for key, value in details.items()]
+            self._publisher.publish(self._message)
+        if is_error:
+            self._node.get_logger().error(f"{source} {outcome}", throttle_duration_sec=0.5)
+
+    def _value(self, key: str, value: str) -> KeyValue:
+        if key not in self._values:
+            self._values[key] = KeyValue(key=key)
+        self._values[key].value = value
+        return self._values[key]
+
+
+def read_status(message: DiagnosticArray) -> Outcome:
+    (status,) = message.status
+    values = {value.key: value.value for value in status.values}
+    return Outcome(State(values.pop("state")), values.pop("code"), status.message, details=values)
+
+
+def request_stamp(node: ArmNode, stamp: Time) -> Time:
+    """What the answers to a request carry: its stamp, or now if that is zero."""
+    return stamp if stamp.sec or stamp.nanosec else node.get_clock().now().to_msg()
+
+
+def require_fresh(node: ArmNode, stamp: Time, now: float) -> None:
+    max_age = node.settings["max_target_age"]
+    if abs(now - seconds(stamp)) > max_age:
+        age = describe_age(seconds(stamp), now, max_age)
+        raise RefusalError("stale_target", f"the target is stale: {age}")

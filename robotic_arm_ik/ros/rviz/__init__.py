@@ -1,0 +1,1 @@
+"""RViz: its layout, its window and the interactive marker."""

@@ -1,0 +1,1 @@
+"""The arm's surroundings on ROS: joint states, TF and obstacles."""

@@ -1,0 +1,69 @@
+"""Listens to TF."""
+
+import threading
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from rclpy.callback_groups import CallbackGroup
+from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.serialization import deserialize_message
+from tf2_msgs.msg import TFMessage
+
+from robotic_arm_ik.planning.frame_tree import FrameTree, Sample
+from robotic_arm_ik.ros.conversions.messages import seconds, xyz, xyzw
+
+_MOVING = QoSProfile(depth=100, reliability=ReliabilityPolicy.BEST_EFFORT)
+_STATIC = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+_UNREAD_MESSAGES = 2000
+
+
+class FrameListener:
+    """Keeps /tf as bytes until a frame is asked for: most targets never need it."""
+
+    def __init__(self, node: Node, group: CallbackGroup | None = None) -> None:
+        self._tree, self._clock = FrameTree(), node.get_clock()
+        self._last_received = 0.0
+        self._unread: deque[tuple[float, bytes]] = deque(maxlen=_UNREAD_MESSAGES)
+        self._lock = threading.Lock()
+        node.create_subscription(
+            TFMessage, "/tf", self._on_moving, _MOVING, raw=True, callback_group=group
+        )
+        node.create_subscription(
+            TFMessage, "/tf_static", self._on_static, _STATIC, callback_group=group
+        )
+
+    @contextmanager
+    def tree(self, since: float = 0.0) -> Iterator[FrameTree]:
+        """With all that was received from that time on."""
+        with self._lock:
+            recent = []
+            while self._unread and self._unread[-1][0] >= since:
+                recent.append(self._unread.pop()[1])
+            for message in reversed(recent):
+                self._add(deserialize_message(message, TFMessage), static=False)
+            yield self._tree
+
+    def _on_moving(self, message: bytes) -> None:
+        now = self._clock.now().nanoseconds * 1e-9
+        if now < self._last_received - 1.0:  # the clock was reset
+            with self._lock:
+                self._unread.clear()
+                self._tree.forget_moving()
+        self._last_received = now
+        self._unread.append((now, message))
+
+    def _on_static(self, message: TFMessage) -> None:
+        with self._lock:
+            self._add(message, static=True)
+
+    def _add(self, message: TFMessage, static: bool) -> None:
+        for edge in message.transforms:
+            sample = Sample(
+                seconds(edge.header.stamp),
+                edge.header.frame_id.lstrip("/"),
+                xyz(edge.transform.translation),
+                xyzw(edge.transform.rotation),
+            )
+            self._tree.add(edge.child_frame_id.lstrip("/"), sample, static)

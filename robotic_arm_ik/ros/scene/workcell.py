@@ -1,0 +1,220 @@
+"""What the nodes of one process share: the arm, its measured joints, the frames and the scene."""
+
+import time
+from collections.abc import Callable
+
+import numpy as np
+from builtin_interfaces.msg import Time
+from geometry_msgs.msg import PoseStamped
+from sensor_msgs.msg import JointState
+from visualization_msgs.msg import MarkerArray
+
+from robotic_arm_ik import lie
+from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.base.errors import InputError
+from robotic_arm_ik.collision.scene import Scene
+from robotic_arm_ik.ik.solver import IKSolver
+from robotic_arm_ik.model.arm import Arm
+from robotic_arm_ik.model.srdf import Srdf, parse_srdf
+from robotic_arm_ik.planning.frame_tree import pose_in_base
+from robotic_arm_ik.planning.motion.joint_states import JointStates
+from robotic_arm_ik.planning.motion.motion import Motion
+from robotic_arm_ik.planning.motion.requests import Outcome, State, refusal_for
+from robotic_arm_ik.ros.conversions.messages import from_pose, seconds
+from robotic_arm_ik.ros.runtime.callback_thread import CallbackThread
+from robotic_arm_ik.ros.runtime.configured import solver_of
+from robotic_arm_ik.ros.runtime.description import configured_srdf, watch_description
+from robotic_arm_ik.ros.runtime.node import DISCOVERY, SENSOR, ArmNode, Settings
+from robotic_arm_ik.ros.runtime.parameters import CELL, ROBOT
+from robotic_arm_ik.ros.runtime.status import StatusPublisher, request_stamp
+from robotic_arm_ik.ros.scene.frames import FrameListener
+from robotic_arm_ik.ros.scene.obstacles import OBSTACLES, MarkerObstacles, SceneDisplay, build_scene
+
+_JOINTS_WAIT = DISCOVERY + 2.0  # s; sim_arm waits out discovery before it publishes
+
+
+class Workcell:
+    """Listens through one of the nodes, so that each message is read once.
+
+    A node adds itself to `on_load`, which is called once the robot is known and again for each
+    new description; `arm`, `joints` and `scene` exist from then on.
+    """
+
+    arm: Arm
+    joints: JointStates
+    scene: Scene
+
+    def __init__(self, node: ArmNode, status: StatusPublisher) -> None:
+        self.node = node
+        self.motion: Motion | None = None  # set by trajectory_node
+        self.on_load: list[Callable[[], None]] = []
+        self.listens_to_joints = True  # not in open loop
+        self.scene_problem = ""  # why the scene is not known well enough to move in
+        self.display = SceneDisplay(node)
+        self._status = status
+        self._loaded = False
+        self._heard_srdf = ""
+        self._pending: Arm | None = None
+        self.feedback = CallbackThread(node, "feedback")  # the arm's reports wait behind nothing
+        self._frames = FrameListener(node, self.feedback)
+        self._markers = MarkerObstacles(self.frame_in_base)
+        self._off_chain: dict[str, float] = {}
+        # Made now, so that the driver is found while the kernels load.
+        node.create_subscription(
+            JointState, "joint_states", self._on_joint_state, SENSOR, callback_group=self.feedback
+        )
+
+    @property
+    def checked_scene(self) -> Scene | None:
+        return self.scene if self.node.settings["check_collisions"] else None
+
+    def join(self, node: ArmNode, on_load: Callable[[], None]) -> None:
+        for name in (parameter.name for parameter in (*ROBOT, *CELL)):
+            if node.settings[name] != self.node.settings[name]:
+                raise InputError(f"{name} differs between the nodes of one arm; set it under /**")
+        self.on_load.append(on_load)
+
+    def start(self) -> None:
+        self.feedback.start()
+        watch_description(self.node, self._on_arm)
+
+    def _on_arm(self, arm: Arm) -> None:
+        if not self._loaded:
+            self._load(arm)
+            return
+        self._pending = arm  # from here on no move starts
+        if self.motion is not None:
+            self.motion.brake(Outcome(State.FAILED, "new_description", "the description changed"))
+        if self.motion is None or not self.motion.moving:
+            self.at_rest()
+
+    def why_not(self, motion: Motion) -> str:
+        """Why this Motion may not start a move, or nothing."""
+        if self._pending is not None or motion is not self.motion:
+            return "a new description is being taken up"
+        return self.scene_problem
+
+    def use_srdf(self, text: str) -> None:
+        """From the topic. It counts as a new description."""
+        earlier, self._heard_srdf = self._heard_srdf, text
+        if not self._loaded or text == earlier:
+            return
+        if self._srdf(self.arm) is None:
+            self._heard_srdf = earlier
+        else:
+            self._on_arm(self._pending or self.arm)
+
+    def _srdf(self, arm: Arm) -> Srdf | None:
+        if not self._heard_srdf:
+            return configured_srdf(arm, self.node.settings)
+        try:
+            return parse_srdf(self._heard_srdf, arm.robot)
+        except ValueError as error:
+            self.node.get_logger().error(f"this SRDF is not used: {error}")
+            return None
+
+    def at_rest(self) -> None:
+        """Takes up a description that is waiting. If it does not fit, the earlier one stays."""
+        arm, earlier = self._pending, self.arm
+        if arm is None:
+            return
+        try:
+            self._load(arm)
+        except ValueError as error:
+            self.node.get_logger().error(f"this description is not used: {error}")
+            self._load(earlier)
+        finally:
+            self._pending = None
+
+    def _load(self, arm: Arm) -> None:
+        node, settings = self.node, self.node.settings
+        self.scene = build_scene(
+            arm, self._srdf(arm), settings, self.scene if self._loaded else None
+        )
+        self.arm, self.joints, self._off_chain = arm, JointStates(arm.robot), {}
+        self._spare_joints = [name for name in arm.robot.drivers if name not in arm.joint_names]
+        for note in (*arm.notes, *self._scene_warnings()):
+            node.get_logger().warning(note)
+        lie.exp(lie.log(arm.fk(arm.home)))  # compiles what frames are interpolated with
+        self.scene_edited()
+        if not self._loaded:
+            thread = CallbackThread(node, "obstacles")  # a mesh can take seconds to load
+            node.create_subscription(
+                MarkerArray, "obstacles", self._on_obstacles, OBSTACLES, callback_group=thread
+            )
+            thread.start()
+        self._loaded = True
+        for listener in self.on_load:
+            listener()
+
+    def await_joints(self) -> None:
+        """So that a first target is not refused because the driver is found a moment later."""
+        deadline = time.monotonic() + _JOINTS_WAIT
+        while not self.node.settings.get("open_loop") and time.monotonic() < deadline:
+            if all(map(self.joints.has, self.arm.joint_names)):
+                return
+            time.sleep(0.01)
+
+    def _scene_warnings(self) -> list[str]:
+        scene, settings = self.checked_scene, self.node.settings
+        if scene is None:
+            return ["check_collisions is off: nothing is checked for collisions"]
+        warnings = list(scene.srdf.notes[:1]) if scene.srdf else []
+        if scene.unchecked_links:
+            reason = next(iter(scene.unchecked_links.values()))
+            warnings.append(f"not checked for collisions: {self.unchecked_links}. {reason}")
+        if (settings["controller"] or settings["output"]) and not scene.objects:
+            warnings.append(
+                "the scene is empty, so nothing keeps the arm from its table; "
+                "set floor_height or scene"
+            )
+        return warnings
+
+    @property
+    def unchecked_links(self) -> str:
+        return ", ".join(self.checked_scene.unchecked_links) if self.checked_scene else ""
+
+    def scene_edited(self) -> None:
+        self.display.show_scene(self.scene)
+
+    def _on_obstacles(self, message: MarkerArray) -> None:
+        try:
+            self._markers.apply(message, self.scene)
+        except ValueError as error:
+            self._status.publish(refusal_for(error), "obstacles", request_stamp(self.node, Time()))
+        else:
+            self.scene_edited()
+
+    def _on_joint_state(self, state: JointState) -> None:
+        if not (self._loaded and self.listens_to_joints):
+            return
+        stamp, now = seconds(state.header.stamp), self.node.now()
+        self.joints.update(state.name, state.position, state.velocity, stamp, now)
+        if self._spare_joints:
+            positions = self.joints.positions()
+            off_chain = {name: positions[name] for name in self._spare_joints if name in positions}
+            if off_chain != self._off_chain:
+                self._off_chain = off_chain
+                self.scene.set_joints(off_chain)
+
+    def frame_in_base(self, frame: str, stamp: float, node: ArmNode | None = None) -> Array:
+        """An empty frame is the base, and a zero stamp is now."""
+        if self._is_base(frame):
+            return np.eye(4)
+        max_age = (node or self.node).settings["max_transform_age"]
+        prefix = self.node.settings["frame_prefix"]
+        frame, stamp = frame.lstrip("/"), stamp or self.node.now()
+        with self._frames.tree(since=stamp - 2 * max_age) as tree:
+            return pose_in_base(tree, self.arm, self.joints, prefix, frame, stamp, max_age)
+
+    def pose_in_base(self, message: PoseStamped, node: ArmNode | None = None) -> Array:
+        pose, header = from_pose(message.pose), message.header
+        if self._is_base(header.frame_id):
+            return pose
+        return self.frame_in_base(header.frame_id, seconds(header.stamp), node) @ pose
+
+    def _is_base(self, frame: str) -> bool:
+        return not frame or frame == self.node.settings["frame_prefix"] + self.arm.base
+
+    def solver(self, settings: Settings) -> IKSolver:
+        return solver_of(self.arm, settings)
