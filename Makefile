@@ -13,7 +13,7 @@ ifeq ($(shell command -v $(PYTHON)),)
 $(error $(PYTHON) is missing: install Python 3.10 or later)
 endif
 
-.PHONY: help demo view setup lint test test-platforms test-oldest test-newest bench pins
+.PHONY: help demo view setup browser lint test test-platforms test-oldest test-newest bench pins
 .NOTPARALLEL:
 
 help:  ## list the targets
@@ -30,6 +30,9 @@ view:  ## drag an arm around in the browser
 setup:  ## only install what the tests need
 	@$(INSTALL) test
 
+browser: setup  ## only get a Chromium for the tests of the browser view
+	@.venv/bin/python requirements/browser.py
+
 lint: setup  ## style, types and the import contract
 	$(RUN) ruff check .
 	$(RUN) ruff format --check .
@@ -38,7 +41,7 @@ lint: setup  ## style, types and the import contract
 
 # Wherever ROS 2 can be had, a node scenario that is skipped fails.
 test: export ROBOTIC_ARM_IK_REQUIRE_ROS ?= $(if $(filter none,$(shell $(INSTALL) --ros-source)),,1)
-test: lint  ## lint, then all tests
+test: lint browser  ## lint, then all tests
 	$(RUN) pytest --numprocesses 2 --dist loadgroup $(ARGS)
 
 test-platforms: test-oldest test-newest  ## the core tests on the oldest and newest Python and NumPy

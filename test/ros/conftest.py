@@ -5,6 +5,7 @@ import os
 
 import pytest
 from support.arms import load
+from support.browser import NO_BROWSER
 
 from robotic_arm_ik import Planner
 from robotic_arm_ik.collision import Scene
@@ -42,9 +43,9 @@ def pytest_collection_modifyitems(items):
 
 @pytest.hookimpl(hookwrapper=True)
 def pytest_runtest_makereport(item):
-    """Where ROS can be had, a skipped scenario fails, unless it only lacks a maker's URDF."""
+    """With ROS at hand, a skipped scenario fails, unless it lacks a maker's URDF or a browser."""
     report = (yield).get_result()
-    excused = "ROBOTIC_ARM_IK_REAL_ARMS" in str(report.longrepr)
+    excused = any(why in str(report.longrepr) for why in ("ROBOTIC_ARM_IK_REAL_ARMS", NO_BROWSER))
     if report.skipped and os.environ.get("ROBOTIC_ARM_IK_REQUIRE_ROS") and not excused:
         report.outcome = "failed"
 

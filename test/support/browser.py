@@ -1,23 +1,47 @@
 """The `view` command as a process, and its page in headless Chromium."""
 
+import os
 import shutil
 import signal
 import subprocess
 import sys
 import tempfile
 from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
 PATIENCE = 90_000  # ms; without a graphics card, a first frame takes seconds
 _ROOT = Path(__file__).parents[2]
+_OWN_BROWSER = _ROOT / ".venv" / "browser"  # filled by requirements/browser.py
+NO_BROWSER = "the browser view is not tested"
+
+
+def _give_up(reason):
+    if os.environ.get("ROBOTIC_ARM_IK_REQUIRE_BROWSER"):
+        pytest.fail(f"the browser view must be tested here, but {reason}")
+    pytest.skip(f"{NO_BROWSER}: {reason}")
+
+
+def _require(package):
+    if find_spec(package) is None:
+        _give_up(f"{package} is not installed")
+
+
+def _chromium():
+    for name in (_OWN_BROWSER / "chromium", "chromium", "chromium-browser"):
+        if program := shutil.which(str(name)):
+            return program
+    note = _OWN_BROWSER / "missing.txt"
+    why = note.read_text() if note.exists() else "`make browser` gets one"
+    return _give_up(f"there is no Chromium ({why})")
 
 
 @contextmanager
 def viewing(*words):
     """Gives the running command's address. It must end quietly on Ctrl-C."""
-    pytest.importorskip("viser")
+    _require("viser")
     command = [sys.executable, "-m", "robotic_arm_ik", "view", "--port", "0", "--no-browser"]
     with tempfile.TemporaryFile("w+") as log:
         process = subprocess.Popen(
@@ -39,11 +63,10 @@ def viewing(*words):
 @contextmanager
 def opened(url):
     """The page must raise no error, and ask nothing of another address."""
-    playwright = pytest.importorskip("playwright.sync_api")
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
-    if program is None:
-        pytest.skip("Chromium is not installed")
-    faults = []
+    _require("playwright")
+    from playwright.sync_api import sync_playwright
+
+    program, faults = _chromium(), []
 
     def only_ours(route):
         if route.request.url.startswith(url):
@@ -52,7 +75,7 @@ def opened(url):
             faults.append(route.request.url)
             route.abort()
 
-    with playwright.sync_playwright() as driver:
+    with sync_playwright() as driver:
         options = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"]
         browser = driver.chromium.launch(executable_path=program, args=options)
         page = browser.new_page(viewport={"width": 1200, "height": 860})
