@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.collision.contact import Contact
 from robotic_arm_ik.collision.scene import Scene
-from robotic_arm_ik.ik.branches import Branch
 from robotic_arm_ik.ik.result import IKResult
 from robotic_arm_ik.ik.solver import IKSolver
 from robotic_arm_ik.lie.poses import angle_between
+from robotic_arm_ik.planning.branch_guard import BranchGuard
 from robotic_arm_ik.planning.motion.requests import RefusalError
 from robotic_arm_ik.planning.plan import Plan
 
@@ -34,31 +34,26 @@ class TargetSolver:
         """A successful result, or a RefusalError."""
         if self._allow_branch_change:
             return self._solve(target, seed, None)
-        branch = self.solver.branch(seed)
-        try:
-            return self._solve(target, seed, branch)
-        except RefusalError as refusal:
-            if refusal.outcome.code == "collision":
-                raise
-        elsewhere = self.solver.branch(self._solve(target, seed, None).q)
-        flipped = " and ".join(label for label in elsewhere if label not in branch)
-        raise RefusalError(
-            "branch_change",
-            f"the target needs a change of IK branch, to {flipped}, which swings "
-            "the arm widely; move there by joint values, or set allow_branch_change",
-        )
+        return self._solve(target, seed, BranchGuard(self.solver, target, seed))
 
-    def _solve(self, target: Array, seed: Array, branch: Branch | None) -> IKResult:
-        result = self.solver.solve(target, seed=seed, branch=branch)
+    def _solve(self, target: Array, seed: Array, guard: BranchGuard | None) -> IKResult:
+        result = self.solver.solve(target, seed=seed)
         if not result.success:
             raise RefusalError(str(result.status), result.message)
         require_orientation(result.rotation_error, self._max_orientation_error)
+        if guard is not None and (objection := guard.objection(result.q)):
+            result = self.solver.solve(target, seed=seed, accept=guard.allows)
+            if not result.success or result.rotation_error > self._max_orientation_error:
+                self._solve(target, seed, None)  # if no branch would do, that is the cause
+                raise RefusalError("branch_change", objection)
         scene = self._scene
         if scene is None or not scene.in_collision(result.q):
             return result
-        free = self.solver.solve(
-            target, seed=seed, branch=branch, accept=lambda q: not scene.in_collision(q)
-        )
+
+        def is_free(q: Array) -> bool:
+            return not scene.in_collision(q) and (guard is None or guard.allows(q))
+
+        free = self.solver.solve(target, seed=seed, accept=is_free)
         if free.success and free.rotation_error <= self._max_orientation_error:
             return free
         raise in_collision(scene.contacts(result.q))

@@ -79,7 +79,8 @@ BRANCHES = (
     Parameter(
         "allow_branch_change",
         True,
-        "Whether a target may flip the shoulder, elbow or wrist",
+        "Whether a target may flip the shoulder, elbow or wrist, or swing a joint far for a "
+        "small change",
         real=False,
         live=True,
     ),
