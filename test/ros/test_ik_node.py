@@ -4,8 +4,12 @@ import os
 
 import numpy as np
 import pytest
+from geometry_msgs.msg import PoseStamped
 from support.arms import load
 from support.graph import Probe, Processes
+
+from robotic_arm_ik import lie
+from robotic_arm_ik.ros.conversions.messages import to_pose
 
 ARM = load("industrial_arm")
 
@@ -28,3 +32,18 @@ def test_a_small_turn_of_the_target_does_not_unwind_a_joint_at_its_limit(graph):
     assert probe.joints(ARM) == pytest.approx(at_limit)
     assert probe.outcome(probe.send_pose(ARM.fk(at_limit - roll))).success
     assert probe.joints(ARM) == pytest.approx(at_limit - roll)
+
+
+def test_a_flood_of_invalid_targets_does_not_push_out_a_valid_one(graph):
+    probe, far = graph, PoseStamped(pose=to_pose(lie.pose([5, 0, 0])))
+    assert probe.outcome(probe.send_joints(ARM, ARM.home)).success
+    with Probe(probe.node.get_namespace()) as other:
+        flood = other.publisher(PoseStamped, "target_pose", qos=1000)
+        for step in (0.02, 0.04, 0.06):
+            target = ARM.fk(ARM.home + step)
+            for count in range(200):
+                flood.publish(far)
+                if count == 50:
+                    stamp = probe.send_pose(target)
+            assert probe.outcome(stamp).success
+            assert probe.joints(ARM) == pytest.approx(ARM.home + step)

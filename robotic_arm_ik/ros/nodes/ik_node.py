@@ -7,6 +7,7 @@ from collections import OrderedDict
 
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import PoseStamped
+from rclpy.qos import HistoryPolicy, QoSProfile
 from sensor_msgs.msg import JointState
 
 from robotic_arm_ik.base.arrays import Array
@@ -16,7 +17,7 @@ from robotic_arm_ik.ros.conversions.messages import seconds
 from robotic_arm_ik.ros.runtime.callback_thread import CallbackThread
 from robotic_arm_ik.ros.runtime.description import describe
 from robotic_arm_ik.ros.runtime.node import RELIABLE, STATUS, ArmNode, Settings
-from robotic_arm_ik.ros.runtime.process import run
+from robotic_arm_ik.ros.runtime.process import log_bug, run
 from robotic_arm_ik.ros.runtime.status import (
     StatusPublisher,
     read_status,
@@ -26,6 +27,10 @@ from robotic_arm_ik.ros.runtime.status import (
 from robotic_arm_ik.ros.scene.workcell import Workcell
 
 _ANSWERS_KEPT = 200
+# A queue of fixed depth would let one client's invalid targets push out another's valid one.
+_KEEP_ALL = QoSProfile(history=HistoryPolicy.KEEP_ALL)
+_MOST_WAITING = 1000  # targets taken from the queue at once
+_ALWAYS_ANSWERED = 10  # the newest of those
 
 
 class IkNode(ArmNode):
@@ -43,10 +48,9 @@ class IkNode(ArmNode):
         if not self.ready:
             if self.cell.node is self:
                 self.cell.await_joints()
-            # Ten deep: in a flood, older targets are dropped before they reach us.
-            thread = CallbackThread(self, "targets")
-            self.create_subscription(
-                PoseStamped, "target_pose", self._on_target, RELIABLE, callback_group=thread
+            self._thread = thread = CallbackThread(self, "targets")
+            self._subscription = self.create_subscription(
+                PoseStamped, "target_pose", self._on_target, _KEEP_ALL, callback_group=thread
             )
             thread.start()
         self.announce_ready(f"{describe(self.cell.arm)}; {self._solver.solver.family}")
@@ -61,6 +65,14 @@ class IkNode(ArmNode):
         self._answer = JointState(name=self.cell.arm.joint_names)
 
     def _on_target(self, target: PoseStamped) -> None:
+        """Answers the newest targets that wait. An older one gives way only to a solved one."""
+        waiting = [target, *self._thread.take_waiting(self._subscription, _MOST_WAITING)]
+        older, newest = waiting[:-_ALWAYS_ANSWERED], waiting[-_ALWAYS_ANSWERED:]
+        solved = sum(map(self._answer_target, newest))
+        while older and not solved:
+            solved = self._answer_target(older.pop())
+
+    def _answer_target(self, target: PoseStamped) -> bool:
         stamp, now = request_stamp(self, target.header.stamp), self.now()
         try:
             pose = self.cell.pose_in_base(target, self)
@@ -71,6 +83,9 @@ class IkNode(ArmNode):
             took = time.perf_counter() - began
         except (RefusalError, ValueError) as error:
             outcome = refusal_for(error)
+        except Exception as error:  # it must not take the other waiting targets with it
+            log_bug(self)
+            outcome = Outcome(State.REFUSED, "internal_error", f"internal error: {error!r}")
         else:
             self._answer.header.stamp = stamp
             self._answer.position = array("d", result.q.tobytes())
@@ -86,6 +101,7 @@ class IkNode(ArmNode):
             outcome = Outcome(State.ACCEPTED, "solved", result.message, details=details)
         self._status.publish(outcome, "target_pose", stamp)
         self.cell.display.show_contacts(outcome.contacts, self.cell.arm.base)
+        return outcome.state is State.ACCEPTED
 
     def _seed(self, now: float) -> Array:
         """During a move its goal, so that a stream of targets keeps to one branch."""

@@ -39,6 +39,15 @@ class CallbackThread(CallbackGroup):
         self._waiting = rclpy_implementation.WaitSet(*counts, node.context.handle)
         node.threads.append(Spinner(node, self._name, self._turn, self._wake.trigger))
 
+    def take_waiting(self, subscription: Any, most: int) -> list[Any]:
+        """Up to `most` further messages, oldest first. Call it from the subscription's callback."""
+        messages: list[Any] = []
+        while len(messages) < most and (
+            taken := subscription.handle.take_message(subscription.msg_type, subscription.raw)
+        ):
+            messages.append(taken[0])
+        return messages
+
     def _turn(self) -> None:
         self._wait()
         waiting = self._waiting
