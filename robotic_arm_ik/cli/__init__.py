@@ -1,4 +1,1 @@
-"""The command line: one module a command, with `add_arguments(parser)` and `run(args)`.
-
-A command imports NumPy and the core inside `run`, so that its `--help` does not wait for them.
-"""
+"""The command line: `main` chooses one of `commands`, which are built from `helpers`."""

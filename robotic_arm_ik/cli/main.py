@@ -76,7 +76,7 @@ def _run(words: list[str]) -> int:
         raise InputError(unknown_name("command", name, COMMANDS))
     if name == "setup-ros":
         return import_module("robotic_arm_ik.ros_setup").main(rest)
-    command = import_module(f"robotic_arm_ik.cli.{name}")
+    command = import_module(f"robotic_arm_ik.cli.commands.{name}")
     parser = _Parser(prog=f"{PROGRAM} {name}", description=command.__doc__)
     command.add_arguments(parser)
     parser.usage = _usage(parser)

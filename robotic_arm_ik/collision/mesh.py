@@ -15,7 +15,7 @@ from robotic_arm_ik.collision.kernels.layout import HULL, ORIGIN, SOLID, Table
 from robotic_arm_ik.collision.mesh_files import MAX_TRIANGLES, read_mesh
 from robotic_arm_ik.collision.shapes import MAX_LENGTH, Shape
 from robotic_arm_ik.collision.trees import build_tree
-from robotic_arm_ik.model.packages import find_file
+from robotic_arm_ik.model.parsers.packages import find_file
 
 _CONVEX = 1e-6  # relative: a mesh with its hull's area and volume, within this, is that hull
 

@@ -9,8 +9,8 @@ from robotic_arm_ik.base.text_files import FilePath
 from robotic_arm_ik.collision.robot_shapes import link_shapes, neighbours
 from robotic_arm_ik.collision.solids import solids_of
 from robotic_arm_ik.collision.standing_contacts import always_touching
+from robotic_arm_ik.model.parsers.srdf import Srdf, load_srdf, parse_srdf
 from robotic_arm_ik.model.robot import Robot
-from robotic_arm_ik.model.srdf import Srdf, load_srdf, parse_srdf
 
 
 class RobotBody:

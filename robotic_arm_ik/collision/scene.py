@@ -23,7 +23,7 @@ from robotic_arm_ik.collision.solids import BROAD_PHASES
 from robotic_arm_ik.collision.state import State, Store
 from robotic_arm_ik.collision.sweeping import as_curve, first_hit
 from robotic_arm_ik.model.arm import Arm
-from robotic_arm_ik.model.srdf import Srdf
+from robotic_arm_ik.model.parsers.srdf import Srdf
 
 DEFAULT_BROAD_PHASE = "aabb"
 

@@ -15,10 +15,10 @@ from robotic_arm_ik.lie.groups import inverse
 from robotic_arm_ik.lie.twists import from_aligned
 from robotic_arm_ik.model.chain import build_chain, fill_jacobians, fill_poses
 from robotic_arm_ik.model.home import home_configuration
-from robotic_arm_ik.model.limits_file import with_limits_file
-from robotic_arm_ik.model.oddities import chain_limits, oddities
+from robotic_arm_ik.model.parsers.joint_limits import with_limits_file
+from robotic_arm_ik.model.parsers.urdf import load_robot
+from robotic_arm_ik.model.parsers.urdf_warnings import chain_limits, chain_warnings
 from robotic_arm_ik.model.robot import Joint, Robot
-from robotic_arm_ik.model.urdf import load_robot
 
 MAX_CHAIN_JOINTS = 64
 
@@ -47,7 +47,7 @@ class Arm:
         self.limits = chain_limits(drivers)
         self.chain = build_chain(start, self.joints, self.tool, self.joint_names)
         faults = (f"{j.fault} (off the chain)" for j in robot.joints.values() if j.fault)
-        self.notes = (*robot.notes, *faults, *oddities(self.joints, drivers))
+        self.notes = (*robot.notes, *faults, *chain_warnings(self.joints, drivers))
 
     @classmethod
     def from_urdf(

@@ -16,7 +16,7 @@ from robotic_arm_ik.collision.mesh_files import read_mesh
 from robotic_arm_ik.collision.shapes import Box, Capsule, Cylinder, Shape, Sphere
 from robotic_arm_ik.model import outline
 from robotic_arm_ik.model.arm import Arm
-from robotic_arm_ik.model.packages import find_file
+from robotic_arm_ik.model.parsers.packages import find_file
 from robotic_arm_ik.model.robot import Geometry, Joint
 from robotic_arm_ik.view.mesh_colors import Color, part_colors
 

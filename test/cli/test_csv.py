@@ -10,8 +10,8 @@ from support.urdf_text import changed
 
 from robotic_arm_ik import lie
 from robotic_arm_ik.base.errors import FileError
-from robotic_arm_ik.cli.points import read_poses
-from robotic_arm_ik.cli.table import MAX_ROWS
+from robotic_arm_ik.formats.tables.reader import MAX_ROWS
+from robotic_arm_ik.formats.waypoints import read_poses
 
 HEADER = "x,y,z,roll,pitch,yaw\n"
 BODY = "0.5,-0.25,1.125,0,0,0\n2,0,0.001,0,0,0.5\n"

@@ -8,7 +8,7 @@ from scipy.spatial.transform import Rotation
 from support.arms import BUNDLED, load
 from support.urdf_text import URDF, changed
 
-from robotic_arm_ik.cli import progress
+from robotic_arm_ik.cli.helpers import progress
 
 DOWN = "--xyz 0.5 0.1 0.3 --rpy 180 0 0 --degrees"
 DOWN_POSE = np.array([[1, 0, 0, 0.5], [0, -1, 0, 0.1], [0, 0, -1, 0.3], [0, 0, 0, 1]])

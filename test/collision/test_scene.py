@@ -9,7 +9,7 @@ from robotic_arm_ik.base.jit import COMPILED
 from robotic_arm_ik.collision import Box, Scene, Sphere, proximity
 from robotic_arm_ik.collision.robot_shapes import link_shapes
 from robotic_arm_ik.lie.poses import pose
-from robotic_arm_ik.model.urdf import parse_robot
+from robotic_arm_ik.model.parsers.urdf import parse_robot
 
 BALL = '<sphere radius="0.1"/>'
 

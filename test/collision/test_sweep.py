@@ -8,7 +8,7 @@ from support.scenes import gantry, joint, line, link, open_bin, scatter, smooth_
 from robotic_arm_ik import Arm, InputError
 from robotic_arm_ik.collision import Box, Scene, Sphere
 from robotic_arm_ik.lie.poses import pose
-from robotic_arm_ik.model.urdf import parse_robot
+from robotic_arm_ik.model.parsers.urdf import parse_robot
 
 SPECK = '<sphere radius="0.0005"/>'
 

@@ -6,7 +6,7 @@ from support.solutions import NAMES, assert_meets, contains, errors, samples
 
 from robotic_arm_ik import Arm, IKSolver, InputError, lie
 from robotic_arm_ik.base.jit import COMPILED
-from robotic_arm_ik.model.urdf import parse_robot
+from robotic_arm_ik.model.parsers.urdf import parse_robot
 
 UP_TO_SIX = {
     "planar": "planar arm",

@@ -6,7 +6,7 @@ from support.scenes import gantry, joint, link, urdf
 
 from robotic_arm_ik import Arm, InputError
 from robotic_arm_ik.model.dynamics import effective_mass, impact, link_twists, mass_matrix
-from robotic_arm_ik.model.urdf import parse_robot
+from robotic_arm_ik.model.parsers.urdf import parse_robot
 
 X, Y = (1, 0, 0), (0, 1, 0)
 

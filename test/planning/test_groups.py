@@ -7,7 +7,7 @@ from support.arms import load, random_configurations
 
 from robotic_arm_ik import InputError, Planner, lie
 from robotic_arm_ik.collision import Box, Cylinder, Scene, Sphere
-from robotic_arm_ik.model.srdf import parse_srdf
+from robotic_arm_ik.model.parsers.srdf import parse_srdf
 from robotic_arm_ik.planning.given_moves import on_chain, subdivided
 from robotic_arm_ik.planning.groups.catalogue import Catalogue, SolverOptions
 from robotic_arm_ik.planning.groups.constraints import (

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from robotic_arm_ik import Arm
-from robotic_arm_ik.model.urdf import parse_robot
+from robotic_arm_ik.model.parsers.urdf import parse_robot
 
 X, Y, Z = np.eye(3)
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from robotic_arm_ik import Arm
 from robotic_arm_ik.collision import Box, Capsule, Cylinder, Mesh, Sphere
-from robotic_arm_ik.model.urdf import parse_robot
+from robotic_arm_ik.model.parsers.urdf import parse_robot
 from support.shape_pairs import random_pose
 
 CUBE_CORNERS = np.array([[x, y, z] for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)]) / 2

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robotic_arm_ik.model.arm import MAX_CHAIN_JOINTS
-from robotic_arm_ik.model.urdf import MAX_JOINTS
+from robotic_arm_ik.model.parsers.urdf import MAX_JOINTS
 
 Table: TypeAlias = NDArray[Any]
 Row: TypeAlias = Any  # one record of a table, read by field name

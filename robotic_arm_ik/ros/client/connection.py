@@ -17,8 +17,8 @@ from std_msgs.msg import String
 
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.model.arm import Arm
+from robotic_arm_ik.model.parsers.urdf import parse_robot
 from robotic_arm_ik.model.robot import Robot
-from robotic_arm_ik.model.urdf import parse_robot
 from robotic_arm_ik.ros.bringup.graph import check_name
 from robotic_arm_ik.ros.client.live_arm import LiveArm
 from robotic_arm_ik.ros.runtime.description import arm_of

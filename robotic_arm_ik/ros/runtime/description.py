@@ -10,11 +10,11 @@ from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.checks import as_array
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.model.arm import Arm
-from robotic_arm_ik.model.limits_file import with_limits_file
+from robotic_arm_ik.model.parsers.joint_limits import with_limits_file
+from robotic_arm_ik.model.parsers.srdf import Srdf, load_srdf, parse_srdf
+from robotic_arm_ik.model.parsers.urdf import load_robot, parse_robot
+from robotic_arm_ik.model.parsers.xacro_files import parse_arguments
 from robotic_arm_ik.model.robot import Robot
-from robotic_arm_ik.model.srdf import Srdf, load_srdf, parse_srdf
-from robotic_arm_ik.model.urdf import load_robot, parse_robot
-from robotic_arm_ik.model.xacro_files import parse_arguments
 from robotic_arm_ik.ros.runtime.node import LATCHED, ArmNode, Settings
 
 

@@ -11,7 +11,7 @@ from robotic_arm_ik.base.errors import FileError
 from robotic_arm_ik.base.resources import data_folder
 from robotic_arm_ik.model import outline
 from robotic_arm_ik.model.arm import Arm
-from robotic_arm_ik.model.packages import find_file
+from robotic_arm_ik.model.parsers.packages import find_file
 from robotic_arm_ik.model.robot import Robot
 
 # The template is for an arm of length 1 m.

@@ -13,7 +13,7 @@ from robotic_arm_ik.collision.contact import Contact
 from robotic_arm_ik.collision.scene import Scene
 from robotic_arm_ik.collision.scene_file import SceneFile
 from robotic_arm_ik.model.arm import Arm
-from robotic_arm_ik.model.srdf import Srdf
+from robotic_arm_ik.model.parsers.srdf import Srdf
 from robotic_arm_ik.ros.conversions.markers import contact_markers, from_marker, scene_markers
 from robotic_arm_ik.ros.conversions.messages import from_pose, seconds, xyzw
 from robotic_arm_ik.ros.runtime.node import LATCHED, ArmNode, Settings

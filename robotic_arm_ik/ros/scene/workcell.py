@@ -15,7 +15,7 @@ from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.collision.scene import Scene
 from robotic_arm_ik.ik.solver import IKSolver
 from robotic_arm_ik.model.arm import Arm
-from robotic_arm_ik.model.srdf import Srdf, parse_srdf
+from robotic_arm_ik.model.parsers.srdf import Srdf, parse_srdf
 from robotic_arm_ik.planning.frame_tree import pose_in_base
 from robotic_arm_ik.planning.motion.joint_states import JointStates
 from robotic_arm_ik.planning.motion.motion import Motion

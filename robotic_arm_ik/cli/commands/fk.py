@@ -12,13 +12,13 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING, Any
 
 from robotic_arm_ik.base.errors import InputError
-from robotic_arm_ik.cli import options, output
-from robotic_arm_ik.cli.arm_options import add_arm_options, arm_files, load_arm
-from robotic_arm_ik.cli.progress import in_chunks
+from robotic_arm_ik.cli.helpers import options, output
+from robotic_arm_ik.cli.helpers.arm_options import add_arm_options, arm_files, load_arm
+from robotic_arm_ik.cli.helpers.progress import in_chunks
 
 if TYPE_CHECKING:
     from robotic_arm_ik.base.arrays import Array
-    from robotic_arm_ik.cli.units import Units
+    from robotic_arm_ik.formats.units import Units
     from robotic_arm_ik.model.arm import Arm
 
 _ROUNDING = 1e-6
@@ -36,7 +36,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from robotic_arm_ik.cli.units import Units
+    from robotic_arm_ik.formats.units import Units
 
     if args.csv and args.q:
         raise InputError("give joint values or --csv, not both")
@@ -65,7 +65,7 @@ def _for_one(args: Namespace, arm: "Arm", units: "Units") -> str:
 
 
 def _for_file(args: Namespace, arm: "Arm", units: "Units") -> str:
-    from robotic_arm_ik.cli.points import QUATERNION, RPY, XYZ, read_joints
+    from robotic_arm_ik.formats.waypoints import QUATERNION, RPY, XYZ, read_joints
 
     points = read_joints(args.csv, units)
     joints, names = points.values, points.names

@@ -33,7 +33,7 @@ def chain_limits(drivers: Sequence[Joint]) -> Limits:
     )
 
 
-def oddities(joints: Sequence[Joint], drivers: Sequence[Joint]) -> Iterator[str]:
+def chain_warnings(joints: Sequence[Joint], drivers: Sequence[Joint]) -> Iterator[str]:
     for name, (turning, sliding) in _DEFAULTS.items():
         missing = [joint for joint in drivers if math.isinf(getattr(joint, name))]
         defaults = (f"{turning:g} rad/{_UNITS[name]}", f"{sliding:g} m/{_UNITS[name]}")

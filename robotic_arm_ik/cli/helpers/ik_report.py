@@ -4,9 +4,9 @@ from argparse import Namespace
 from typing import Any
 
 from robotic_arm_ik.base.arrays import Array
-from robotic_arm_ik.cli import output
-from robotic_arm_ik.cli.options import chosen_goal
-from robotic_arm_ik.cli.units import Units
+from robotic_arm_ik.cli.helpers import output
+from robotic_arm_ik.cli.helpers.options import chosen_goal
+from robotic_arm_ik.formats.units import Units
 from robotic_arm_ik.ik import IKResult, IKSolver
 from robotic_arm_ik.model.arm import Arm
 
@@ -15,7 +15,7 @@ Answer = dict[str, Any]
 _ERRORS = ("position_error", "rotation_error")
 
 
-class Solving:
+class IKReport:
     def __init__(self, args: Namespace, arm: Arm, oriented: bool) -> None:
         self.units = Units(arm, args.degrees)
         self._seed = self.units.typed_joints(args.seed, "--seed") if args.seed else None

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
 from robotic_arm_ik.base.errors import InputError
-from robotic_arm_ik.cli import options, output
+from robotic_arm_ik.cli.helpers import options, output
 
 if TYPE_CHECKING:
     from robotic_arm_ik.planning.motion.requests import Outcome

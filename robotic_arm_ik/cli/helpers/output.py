@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from robotic_arm_ik.base.errors import FileError
-from robotic_arm_ik.cli.columns import as_cell
+from robotic_arm_ik.formats.tables.columns import as_cell
 
 NO_SOLUTION = 1
 

@@ -8,15 +8,15 @@ import numpy as np
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.errors import FileError
-from robotic_arm_ik.cli.units import Units
+from robotic_arm_ik.formats.units import Units
 from robotic_arm_ik.ik import IKSolver
 from robotic_arm_ik.model.arm import Arm
-from robotic_arm_ik.model.packages import find_file
+from robotic_arm_ik.model.parsers.packages import find_file
 
 _SAMPLES, _ROUNDS, _SHRINK = 300, 25, 0.75
 
 
-def survey(arm: Arm, degrees: bool) -> dict[str, Any]:
+def describe_arm(arm: Arm, degrees: bool) -> dict[str, Any]:
     units, solver = Units(arm, degrees), IKSolver(arm)
     return {
         "name": arm.robot.name,

@@ -17,8 +17,8 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from robotic_arm_ik.base.errors import InputError
-from robotic_arm_ik.cli import options, output
-from robotic_arm_ik.cli.remote import add_remote_options, connect, report
+from robotic_arm_ik.cli.helpers import options, output
+from robotic_arm_ik.cli.helpers.ros_client import add_remote_options, connect, report
 
 if TYPE_CHECKING:
     from robotic_arm_ik.planning.motion.requests import Outcome

@@ -12,7 +12,7 @@ from support.urdf_text import URDF, changed, fingerprint
 from robotic_arm_ik import Arm, InputError
 from robotic_arm_ik.base.errors import FileError, RobotWarning
 from robotic_arm_ik.model.arm import MAX_CHAIN_JOINTS
-from robotic_arm_ik.model.urdf import MAX_JOINTS, parse_robot
+from robotic_arm_ik.model.parsers.urdf import MAX_JOINTS, parse_robot
 
 ELBOW_AXIS = '<axis xyz="1 0 0"/>'
 GRIP_AXIS = '<axis xyz="0 1 0"/>'

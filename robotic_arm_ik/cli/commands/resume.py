@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from robotic_arm_ik.cli.remote import add_remote_options, connect, report
+from robotic_arm_ik.cli.helpers.ros_client import add_remote_options, connect, report
 
 
 def add_arguments(parser: ArgumentParser) -> None:

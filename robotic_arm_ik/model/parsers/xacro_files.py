@@ -41,7 +41,7 @@ def read_xml(
     root = parse_xml(text, str(path))
     known: set[str] = set()
     if is_xacro(root):
-        from robotic_arm_ik.model.xacro_expansion import expand
+        from robotic_arm_ik.model.parsers.xacro_expansion import expand
 
         text, known = expand(text, Path(path).expanduser().absolute(), given)
         root = parse_xml(text, f"{path} (expanded)")

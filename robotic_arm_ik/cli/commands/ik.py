@@ -14,12 +14,12 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
 from robotic_arm_ik.base.errors import InputError
-from robotic_arm_ik.cli import options, output
-from robotic_arm_ik.cli.arm_options import add_arm_options, arm_files, load_arm
-from robotic_arm_ik.cli.progress import in_chunks
+from robotic_arm_ik.cli.helpers import options, output
+from robotic_arm_ik.cli.helpers.arm_options import add_arm_options, arm_files, load_arm
+from robotic_arm_ik.cli.helpers.progress import in_chunks
 
 if TYPE_CHECKING:
-    from robotic_arm_ik.cli.solving import Solving
+    from robotic_arm_ik.cli.helpers.ik_report import IKReport
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -62,48 +62,48 @@ def run(args: Namespace) -> int:
 
 
 def _for_one(args: Namespace) -> int:
-    from robotic_arm_ik.cli.solving import Solving
+    from robotic_arm_ik.cli.helpers.ik_report import IKReport
 
     pose = options.typed_pose(args)
-    solving = Solving(args, load_arm(args, moves=False), options.is_oriented(args))
-    (answer,) = solving.answers(pose[None])
+    report = IKReport(args, load_arm(args, moves=False), options.is_oriented(args))
+    (answer,) = report.answers(pose[None])
     if args.json:
-        output.deliver(output.as_json(solving.heading | answer), args.output)
+        output.deliver(output.as_json(report.heading | answer), args.output)
     elif answer["success"]:
-        output.deliver(_table(solving, answer), args.output)
+        output.deliver(_table(report, answer), args.output)
     if not args.json:
-        output.say(("" if answer["success"] else "no solution: ") + solving.summary(answer))
+        output.say(("" if answer["success"] else "no solution: ") + report.summary(answer))
     return 0 if answer["success"] else output.NO_SOLUTION
 
 
-def _table(solving: "Solving", answer: dict[str, object]) -> str:
+def _table(report: "IKReport", answer: dict[str, object]) -> str:
     rows = [
         [*map(output.shown, solution["q"]), " ".join(solution["branch"])]
-        for solution in solving.solutions(answer)
+        for solution in report.solutions(answer)
     ]
-    return output.aligned([[*solving.units.joint_headings, "branch" if rows[0][-1] else ""], *rows])
+    return output.aligned([[*report.units.joint_headings, "branch" if rows[0][-1] else ""], *rows])
 
 
 def _for_file(args: Namespace) -> int:
-    from robotic_arm_ik.cli.points import read_poses
-    from robotic_arm_ik.cli.solving import Solving
+    from robotic_arm_ik.cli.helpers.ik_report import IKReport
+    from robotic_arm_ik.formats.waypoints import read_poses
 
     arm = load_arm(args, moves=False)
     points = read_poses(args.csv, args.degrees)
-    solving, poses = Solving(args, arm, points.oriented), points.values
-    answers = [answer for rows in in_chunks(len(poses)) for answer in solving.answers(poses[rows])]
+    report, poses = IKReport(args, arm, points.oriented), points.values
+    answers = [answer for rows in in_chunks(len(poses)) for answer in report.answers(poses[rows])]
     if points.names:
         answers = [{"name": name} | answer for name, answer in zip(points.names, answers)]
     if args.json:
-        output.deliver(output.as_json(solving.heading | {"rows": answers}), args.output)
+        output.deliver(output.as_json(report.heading | {"rows": answers}), args.output)
     else:
-        output.deliver(solving.as_csv(answers), args.output)
+        output.deliver(report.as_csv(answers), args.output)
     failed = [pair for pair in zip(points.places, answers) if not pair[1]["success"]]
     if failed:
         place, answer = failed[0]
         output.say(
             f"{len(failed)} of {len(answers)} poses have no solution; the first is "
-            f"{place}: {solving.summary(answer)}"
+            f"{place}: {report.summary(answer)}"
         )
     elif args.output:
         output.say(f"solved all {len(answers)} poses")

@@ -28,7 +28,7 @@ class _Visit(NamedTuple):
     reached: Array
 
 
-def tour(urdf: str, base: str, tip: str) -> int:
+def run_demo(urdf: str, base: str, tip: str) -> int:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # limits and meshes do not matter to a simulated arm
         arm = Arm.from_urdf(urdf, base, tip)

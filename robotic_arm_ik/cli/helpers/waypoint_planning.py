@@ -7,8 +7,8 @@ import numpy as np
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.errors import FileError, InputError
-from robotic_arm_ik.cli.options import chosen_goal
-from robotic_arm_ik.cli.points import Points
+from robotic_arm_ik.cli.helpers.options import chosen_goal
+from robotic_arm_ik.formats.waypoints import Waypoints
 from robotic_arm_ik.ik import IKSolver
 from robotic_arm_ik.model.arm import Arm
 from robotic_arm_ik.planning.plan import Plan, PlanStatus
@@ -18,7 +18,7 @@ from robotic_arm_ik.trajectory import Trajectory
 _ROUNDING = 1e-6  # by which a printed value may pass a limit
 
 
-def make_planner(args: Namespace, arm: Arm, points: Points) -> Planner:
+def make_planner(args: Namespace, arm: Arm, points: Waypoints) -> Planner:
     scene = solver = None
     if args.scene or args.srdf or args.self_collision:
         from robotic_arm_ik.collision import Scene, SceneFile
@@ -32,7 +32,7 @@ def make_planner(args: Namespace, arm: Arm, points: Points) -> Planner:
 
 
 def route(
-    planner: Planner, points: Points, start: Array | None, path: str, speed: float | None
+    planner: Planner, points: Waypoints, start: Array | None, path: str, speed: float | None
 ) -> Plan:
     if len(points.values) > MAX_STOPS:
         raise FileError(f"{points.places[MAX_STOPS]}: is beyond the limit of {MAX_STOPS} waypoints")
@@ -66,7 +66,7 @@ def route(
     return replace(plan, trajectory=waiting.then(plan.trajectory).with_times(times))
 
 
-def _checked_times(points: Points) -> Array | None:
+def _checked_times(points: Waypoints) -> Array | None:
     """None where they are all zero, which asks us to choose them."""
     times = points.times
     if times is None or not times.any():

@@ -10,9 +10,9 @@ from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.errors import InputError, unknown_name
 from robotic_arm_ik.base.text_files import read_text
 from robotic_arm_ik.base.yaml_files import Value, parse_yaml
-from robotic_arm_ik.cli.columns import Column, Quantity
-from robotic_arm_ik.cli.table import MAX_CSV_BYTES, Table, read_table
-from robotic_arm_ik.cli.units import Units
+from robotic_arm_ik.formats.tables.columns import Column, Quantity
+from robotic_arm_ik.formats.tables.reader import MAX_CSV_BYTES, Table, read_table
+from robotic_arm_ik.formats.units import Units
 
 XYZ, RPY, QUATERNION = ("x", "y", "z"), ("roll", "pitch", "yaw"), ("qx", "qy", "qz", "qw")
 
@@ -31,7 +31,7 @@ _IGNORED_POINT_KEYS = ("velocities", "accelerations", "effort")
 
 
 @dataclass(frozen=True)
-class Points:
+class Waypoints:
     places: list[str]  # where each stands in the file
     values: Array  # joint values (n, dof) or poses (n, 4, 4), in SI units
     oriented: bool = False
@@ -43,21 +43,21 @@ class Points:
         return self.values.ndim == 3
 
 
-def read_poses(path: str, degrees: bool) -> Points:
+def read_poses(path: str, degrees: bool) -> Waypoints:
     wanted = (*_POSE, _ROTATION_VECTOR)
     text = read_text(path, MAX_CSV_BYTES)
     return _poses_of(read_table(text, path, wanted, XYZ + RPY, degrees))
 
 
-def read_joints(path: str, units: Units) -> Points:
+def read_joints(path: str, units: Units) -> Waypoints:
     text = read_text(path, MAX_CSV_BYTES)
     table = read_table(text, path, _joint_columns(units), units.joint_names, units.degrees)
     joints = table.group(units.joint_names)
     assert joints is not None  # a header has at least one wanted column
-    return Points(_places(table), joints, names=table.names)
+    return Waypoints(_places(table), joints, names=table.names)
 
 
-def read_waypoints(path: str, units: Units) -> Points:
+def read_waypoints(path: str, units: Units) -> Waypoints:
     text = read_text(path, MAX_CSV_BYTES)
     if path.lower().endswith((".yaml", ".yml", ".json")) or _YAML.search(text[:10_000]):
         return _yaml_waypoints(parse_yaml(text, path), units)
@@ -67,7 +67,7 @@ def read_waypoints(path: str, units: Units) -> Points:
     joints = table.group(units.joint_names)
     if joints is None:
         return _poses_of(table, f"{', '.join(units.joint_names)}, or ")
-    return Points(_places(table), joints, times=table.columns.get(_TIME.name))
+    return Waypoints(_places(table), joints, times=table.columns.get(_TIME.name))
 
 
 def _joint_columns(units: Units) -> list[Column]:
@@ -81,7 +81,7 @@ def _places(table: Table) -> list[str]:
     return [f"{table.source}: row {line}" for line in table.lines]
 
 
-def _poses_of(table: Table, alternative: str = "") -> Points:
+def _poses_of(table: Table, alternative: str = "") -> Waypoints:
     xyz, rpy, quaternion = (table.group(names) for names in (XYZ, RPY, QUATERNION))
     oriented = rpy is not None or quaternion is not None
     if xyz is None:
@@ -99,7 +99,7 @@ def _poses_of(table: Table, alternative: str = "") -> Points:
         except InputError as error:
             raise table.error(line, str(error)) from None
     times = table.columns.get(_TIME.name)
-    return Points(_places(table), poses, oriented, times, table.names)
+    return Waypoints(_places(table), poses, oriented, times, table.names)
 
 
 def _pose(xyz: Array, rpy: Array | None, quaternion: Array | None) -> Array:
@@ -111,7 +111,7 @@ def _pose(xyz: Array, rpy: Array | None, quaternion: Array | None) -> Array:
     return pose
 
 
-def _yaml_waypoints(content: Value, units: Units) -> Points:
+def _yaml_waypoints(content: Value, units: Units) -> Waypoints:
     """A list of waypoints, bare or under `waypoints`; or a JointTrajectory's `points`."""
     keys = {"waypoints": content} if content.is_list else content.mapping(_FILE_KEYS)
     if ("waypoints" in keys) == ("points" in keys):
@@ -130,9 +130,9 @@ def _yaml_waypoints(content: Value, units: Units) -> Points:
     times = _yaml_times(keys.get("times"), fields)
     if "xyz" not in fields[0]:
         joints = [_yaml_joints(*pair, order, units.joint_names) for pair in zip(entries, fields)]
-        return Points(places, np.array(joints) * units.joint_factors, times=times)
+        return Waypoints(places, np.array(joints) * units.joint_factors, times=times)
     poses = [_yaml_pose(entry, given, units) for entry, given in zip(entries, fields)]
-    return Points(places, np.array(poses), bool({"rpy", "quaternion"} & {*fields[0]}), times)
+    return Waypoints(places, np.array(poses), bool({"rpy", "quaternion"} & {*fields[0]}), times)
 
 
 def _form(given: dict[str, Value]) -> tuple[bool, ...]:

@@ -21,7 +21,7 @@ from typing import TYPE_CHECKING
 
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.base.resources import DEFAULT_ARM
-from robotic_arm_ik.cli.arm_options import add_arm_options, load_arm
+from robotic_arm_ik.cli.helpers.arm_options import add_arm_options, load_arm
 
 if TYPE_CHECKING:
     from robotic_arm_ik.view.drive import Drive
@@ -85,8 +85,8 @@ def _show_live(args: Namespace, closing: ExitStack) -> None:
 
     if problem := missing_ros():
         raise InputError(problem)
-    from robotic_arm_ik.model.urdf import load_robot
-    from robotic_arm_ik.model.xacro_files import parse_arguments
+    from robotic_arm_ik.model.parsers.urdf import load_robot
+    from robotic_arm_ik.model.parsers.xacro_files import parse_arguments
     from robotic_arm_ik.ros.client.connection import Connection
     from robotic_arm_ik.view.page import clear
     from robotic_arm_ik.view.session import Status, Tone

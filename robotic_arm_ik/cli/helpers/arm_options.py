@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
 from robotic_arm_ik.base.errors import InputError, RobotWarning
-from robotic_arm_ik.cli.options import number
+from robotic_arm_ik.cli.helpers.options import number
 
 if TYPE_CHECKING:
     from robotic_arm_ik.model.arm import Arm
@@ -53,7 +53,7 @@ def load_arm(args: Namespace, moves: bool = True) -> "Arm":
 
     from robotic_arm_ik import lie
     from robotic_arm_ik.model.arm import Arm
-    from robotic_arm_ik.model.xacro_files import parse_arguments
+    from robotic_arm_ik.model.parsers.xacro_files import parse_arguments
 
     tool = None
     if args.tool is not None:

@@ -21,8 +21,8 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
 from robotic_arm_ik.base.errors import InputError
-from robotic_arm_ik.cli import options, output
-from robotic_arm_ik.cli.arm_options import add_arm_options, arm_files, load_arm
+from robotic_arm_ik.cli.helpers import options, output
+from robotic_arm_ik.cli.helpers.arm_options import add_arm_options, arm_files, load_arm
 
 if TYPE_CHECKING:
     from robotic_arm_ik.planning.planner import Planner
@@ -95,10 +95,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from robotic_arm_ik.cli import trajectory_files
-    from robotic_arm_ik.cli.points import read_waypoints
-    from robotic_arm_ik.cli.routing import make_planner, route
-    from robotic_arm_ik.cli.units import Units
+    from robotic_arm_ik.cli.helpers.waypoint_planning import make_planner, route
+    from robotic_arm_ik.formats import trajectory_files
+    from robotic_arm_ik.formats.units import Units
+    from robotic_arm_ik.formats.waypoints import read_waypoints
 
     form = _check_options(args)
     arm = load_arm(args)

@@ -3,8 +3,8 @@ from support.arms import load
 from support.meshed_arms import files
 
 from robotic_arm_ik.base.errors import FileError
-from robotic_arm_ik.model.srdf import load_srdf, parse_srdf
-from robotic_arm_ik.model.urdf import load_robot
+from robotic_arm_ik.model.parsers.srdf import load_srdf, parse_srdf
+from robotic_arm_ik.model.parsers.urdf import load_robot
 
 SRDF = """<robot name="desk_arm">
   <group name="arm"><chain base_link="base_link" tip_link="tool0"/></group>

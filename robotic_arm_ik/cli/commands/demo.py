@@ -17,6 +17,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from robotic_arm_ik.cli.tour import tour
+    from robotic_arm_ik.cli.helpers.demo_moves import run_demo
 
-    return tour(args.arm or args.urdf, args.base, args.tip)
+    return run_demo(args.arm or args.urdf, args.base, args.tip)

@@ -12,8 +12,8 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from robotic_arm_ik.base.errors import RobotWarning
-from robotic_arm_ik.cli import options, output
-from robotic_arm_ik.cli.arm_options import add_arm_options, load_arm
+from robotic_arm_ik.cli.helpers import options, output
+from robotic_arm_ik.cli.helpers.arm_options import add_arm_options, load_arm
 
 _LIMITS = ("lower", "upper", "velocity", "acceleration", "jerk")
 
@@ -25,11 +25,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from robotic_arm_ik.cli.survey import survey
+    from robotic_arm_ik.cli.helpers.arm_report import describe_arm
 
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", RobotWarning)  # they are part of the answer
-        facts = survey(load_arm(args), args.degrees)
+        facts = describe_arm(load_arm(args), args.degrees)
     print(output.as_json(facts) if args.json else _in_words(facts), end="")
     return 0
 

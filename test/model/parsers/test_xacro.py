@@ -4,9 +4,9 @@ import pytest
 
 from robotic_arm_ik import Arm, InputError
 from robotic_arm_ik.base.errors import FileError, RobotWarning
-from robotic_arm_ik.model.packages import find_file
-from robotic_arm_ik.model.urdf import parse_robot
-from robotic_arm_ik.model.xacro_files import parse_arguments
+from robotic_arm_ik.model.parsers.packages import find_file
+from robotic_arm_ik.model.parsers.urdf import parse_robot
+from robotic_arm_ik.model.parsers.xacro_files import parse_arguments
 
 
 def xacro(body):

@@ -1,0 +1,1 @@
+"""Waypoint and trajectory files."""

@@ -1,0 +1,1 @@
+"""CSV tables, as people and their spreadsheets save them."""

@@ -1,0 +1,185 @@
+"""Reads CSV as people and their spreadsheets save it."""
+
+import math
+import re
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+
+import numpy as np
+
+from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.base.errors import FileError
+from robotic_arm_ik.formats.tables.columns import (
+    UNITS,
+    Column,
+    Quantity,
+    could_be_thousands,
+    doubtful_marks,
+    from_cell,
+    plain_number,
+    readings,
+    spelling,
+)
+from robotic_arm_ik.formats.tables.rows import (
+    MAX_TITLE_ROWS,
+    Row,
+    find_header,
+    is_numeric,
+    split_rows,
+)
+
+MAX_CSV_BYTES = 50_000_000
+MAX_ROWS = 200_000
+
+_COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?]$)")  # and no spreadsheet's error, such as #DIV/0!
+_SUMMARIES = ("total", "totals", "sum", "average", "mean")
+_NAME_HEADINGS = ("name", "label", "id")
+_OWN_HEADINGS = ("row", "status", "branch", "positionerror", "rotationerror")  # as `ik` writes them
+
+Places = dict[str, tuple[int, str]]  # by a column's name, its index and its unit
+
+
+@dataclass(frozen=True)
+class Table:
+    source: str
+    header_line: int
+    lines: list[int]
+    columns: dict[str, Array]  # those that the file has, in SI units
+    names: list[str] | None
+
+    def error(self, line: int, problem: str) -> FileError:
+        return FileError(f"{self.source}: row {line}: {problem}")
+
+    def group(self, names: Sequence[str]) -> Array | None:
+        """Columns that are there together or not at all."""
+        missing = [name for name in names if name not in self.columns]
+        if len(missing) == len(names):
+            return None
+        if missing:
+            raise self.error(self.header_line, f"the header has no column {', '.join(missing)}")
+        return np.column_stack([self.columns[name] for name in names])
+
+
+def read_table(
+    text: str, source: str, wanted: Sequence[Column], unnamed: Sequence[str], degrees: bool
+) -> Table:
+    """The wanted columns. A file with no header must have exactly the `unnamed` ones."""
+    if text.count("\n") > MAX_ROWS + MAX_TITLE_ROWS:
+        raise FileError(f"{source}: has more rows than the limit of {MAX_ROWS}")
+    delimiter, header = find_header(text, source, wanted)
+    rows = list(split_rows(text, source, delimiter))
+    if header is None:
+        header = _assumed_header(rows, source, unnamed)
+    line, headings = header
+    places = _places(headings, wanted, f"{source}: row {line}")
+    spellings = [spelling(heading) for heading in headings]
+    label = next((spellings.index(name) for name in _NAME_HEADINGS if name in spellings), None)
+    for row in takewhile(lambda row: row[0] < line, rows):
+        if len(places) > 1 and is_numeric([_cell(row, index) for index, _ in places.values()]):
+            raise FileError(f"{source}: row {row[0]}: holds values above the header in row {line}")
+    rows = _data_rows(rows, header, label)
+    if rows and (with_units := _units_row(rows[0], places)):
+        places, rows = with_units, rows[1:]
+    if not rows:
+        raise FileError(f"{source}: has no rows below its header in row {line}")
+    used = {label, *(index for index, _ in places.values())}
+    unused = [h for i, h in enumerate(headings) if i not in used and not _is_expected(h)]
+    names = None if label is None else [from_cell(_cell(row, label)) for row in rows]
+    table = Table(source, line, [row[0] for row in rows], {}, names)
+    if names and spelling(names[-1]).rstrip(":") in _SUMMARIES:
+        raise table.error(rows[-1][0], f"{names[-1]!r} looks like a summary; remove or rename it")
+    for name, values in zip(places, _numbers(table, rows, headings, places, delimiter).T):
+        quantity = next(column.quantity for column in wanted if column.name == name)
+        table.columns[name] = values * _factor(table, name, quantity, places[name][1], degrees)
+    if unused:
+        warnings.warn(f"{source}: these columns are ignored: {', '.join(unused)}", stacklevel=2)
+    return table
+
+
+def _is_expected(heading: str) -> bool:
+    return not heading or spelling(readings(heading)[-1][0]) in _OWN_HEADINGS
+
+
+def _assumed_header(rows: list[Row], source: str, unnamed: Sequence[str]) -> Row:
+    line, cells = next(row for row in rows if row[1][0][:1] != "#")
+    if len(cells) != len(unnamed):
+        raise FileError(
+            f"{source}: row {line}: there are {len(cells)} numbers and no header to say what they "
+            f"are; add one, such as {','.join(unnamed)}"
+        )
+    warnings.warn(f"{source}: has no header, so it is read as {', '.join(unnamed)}", stacklevel=2)
+    return 0, list(unnamed)
+
+
+def _places(headings: list[str], wanted: Sequence[Column], where: str) -> Places:
+    loose = {spelling(alias): column.name for column in wanted for alias in column.aliases}
+    loose |= {spelling(column.name): column.name for column in wanted}
+    exact = {column.name for column in wanted}
+    places: Places = {}
+    for index, heading in enumerate(headings):
+        for text, unit in readings(heading):
+            if name := text if text in exact else loose.get(spelling(text)):
+                if name in places:
+                    raise FileError(f"{where}: two columns are {name}; keep one")
+                places[name] = index, unit
+                break
+    return places
+
+
+def _data_rows(rows: list[Row], header: Row, label: int | None) -> list[Row]:
+    def is_comment(cells: list[str]) -> bool:
+        is_named_by_number = label == 0 and cells[0][1:].isdigit()
+        return bool(_COMMENT.match(cells[0])) and not is_named_by_number
+
+    below = (row for row in rows if row[0] > header[0])
+    repeat = None if is_numeric(header[1]) else header[1]  # some arms' joints are called 1, 2, 3
+    return [row for row in below if row[1] != repeat and not is_comment(row[1])]
+
+
+def _units_row(row: Row, places: Places) -> Places | None:
+    """The places with this row's units, if it holds nothing else."""
+    units = {name: _cell(row, index).strip("()[]-") for name, (index, _) in places.items()}
+    if not any(units.values()) or not set(units.values()) <= {"", *UNITS}:
+        return None
+    return {name: (index, units[name] or unit) for name, (index, unit) in places.items()}
+
+
+def _cell(row: Row, index: int) -> str:
+    return row[1][index] if index < len(row[1]) else ""
+
+
+def _numbers(
+    table: Table, rows: list[Row], headings: list[str], places: Places, delimiter: str
+) -> Array:
+    numbers = []
+    for row in rows:
+        if len(row[1]) > len(headings):
+            hint = "; with decimal commas, separate cells by semicolons" if delimiter == "," else ""
+            problem = f"has {len(row[1])} cells for {len(headings)} columns{hint}"
+            raise table.error(row[0], problem)
+        for name, (index, _) in places.items():
+            number = plain_number(cell := _cell(row, index))
+            if number is None or math.isinf(float(number.replace(",", "."))):
+                shown = f"{cell!r:.40}" if cell else "empty"
+                raise table.error(row[0], f"{name} is {shown}, not a finite number")
+            numbers.append(number)
+    marks = doubtful_marks(numbers, delimiter)
+    for i, number in enumerate(numbers):
+        if number[-4:-3] in marks and could_be_thousands(number):
+            raise table.error(
+                rows[i // len(places)][0],
+                f"{list(places)[i % len(places)]} is {number}, which could have decimals or "
+                "thousands; use one decimal mark throughout, and no thousands separator",
+            )
+    return np.array([float(number.replace(",", ".")) for number in numbers]).reshape(len(rows), -1)
+
+
+def _factor(table: Table, name: str, quantity: Quantity, unit: str, degrees: bool) -> float:
+    if unit in ("", "-"):
+        return math.radians(1) if degrees and quantity is Quantity.ANGLE else 1.0
+    if unit not in quantity.units:
+        problem = f"{name} cannot be in {unit!r}; its units are {', '.join(quantity.units)}"
+        raise table.error(table.header_line, problem)
+    return quantity.units[unit]

@@ -1,0 +1,124 @@
+"""From a URDF or xacro file, a bundled name or URDF text to a Robot."""
+
+import os
+from collections import defaultdict
+from collections.abc import Mapping
+from pathlib import Path
+
+from robotic_arm_ik.base.errors import FileError, InputError, unknown_name
+from robotic_arm_ik.base.resources import data_folder
+from robotic_arm_ik.base.text_files import FilePath
+from robotic_arm_ik.base.xml_files import Element, parse_xml
+from robotic_arm_ik.model.parsers.packages import find_file
+from robotic_arm_ik.model.parsers.urdf_joints import follow_mimics, read_joint
+from robotic_arm_ik.model.parsers.urdf_links import read_link
+from robotic_arm_ik.model.parsers.xacro_files import is_xacro, read_xml
+from robotic_arm_ik.model.robot import Joint, Robot
+
+MAX_JOINTS = 2000
+
+
+def bundled_arms() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(data_folder("urdf").glob("*.urdf"))}
+
+
+def load_robot(source: FilePath, xacro_args: Mapping[str, object] | None = None) -> Robot:
+    """From a path, a package:// address or the name of a bundled arm."""
+    path = _locate(source)
+    notes: list[str] = []
+    root, text = read_xml(path, xacro_args, notes)
+    return _read_robot(root, text, path.expanduser().absolute().parent, notes)
+
+
+def parse_robot(text: str, source: str = "robot_description") -> Robot:
+    """From URDF text, which `source` names in errors."""
+    root = parse_xml(text, source)
+    if is_xacro(root):
+        raise FileError(
+            f"{source}: is xacro, which runs code and so is expanded only from a file that you "
+            "name; expand it first, or give its path"
+        )
+    return _read_robot(root, text, None, [])
+
+
+def _locate(source: FilePath) -> Path:
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"the URDF must be a path or a bundled name, not {source!r:.60}")
+    name = os.fspath(source)
+    if name.lstrip().startswith("<"):
+        raise InputError("the URDF must be a path or a bundled name, not the XML itself")
+    if name.startswith(("package://", "file://")):
+        return find_file(name, Path.cwd())
+    path = Path(os.path.expanduser(name))
+    if os.path.isfile(path) or path.name != name:
+        return path
+    bundled = bundled_arms()
+    if name not in bundled:
+        raise FileError(f"{name}: no such file, and {unknown_name('bundled arm', name, bundled)}")
+    return bundled[name]
+
+
+def _read_robot(root: Element, text: str, folder: Path | None, notes: list[str]) -> Robot:
+    if root.tag != "robot":
+        raise root.error("not a URDF", f"it starts with <{root.tag}> instead of <robot>")
+    if not root.all("link"):
+        hint = "if it only defines xacro macros, name the file that calls them"
+        raise root.error("not a whole URDF", f"it has no <link>; {hint}")
+    if max(len(root.all("joint")), len(root.all("link")) - 1) > MAX_JOINTS:
+        raise root.error("the robot", f"has more joints than the limit of {MAX_JOINTS}")
+    link_elements, joint_elements = _by_name(root, "link"), _by_name(root, "joint")
+    materials = {
+        element.attributes.get("name", ""): element
+        for element in root.walk()
+        if element.tag == "material" and element.all("color")
+    }
+    links = {name: read_link(element, materials, notes) for name, element in link_elements.items()}
+    joints = {name: read_joint(element, notes) for name, element in joint_elements.items()}
+    root_link, ordered = _as_tree(link_elements, list(joints.values()))
+    joints = {joint.name: follow_mimics(joint, joints) for joint in ordered}
+    name = root.attributes.get("name", "robot")
+    return Robot(name, root_link, links, joints, text, folder, tuple(notes))
+
+
+def _by_name(root: Element, tag: str) -> dict[str, Element]:
+    elements: dict[str, Element] = {}
+    for element in root.all(tag):
+        name = element.text("name", f"a {tag}")
+        first = elements.setdefault(name, element)
+        if first is not element:
+            raise element.error(f"{tag} {name!r}", f"is a duplicate of the one at {first.place}")
+    return elements
+
+
+def _as_tree(links: dict[str, Element], joints: list[Joint]) -> tuple[str, list[Joint]]:
+    """The root link, and the joints in an order that does not depend on the file's."""
+    above: dict[str, Joint] = {}
+    below = defaultdict(list)
+    for joint in joints:
+        for link in (joint.parent, joint.child):
+            if link not in links:
+                raise _error(joint, unknown_name("link", link, links))
+        other = above.setdefault(joint.child, joint)
+        if other is not joint:
+            raise _error(joint, f"closes a loop: {other.name!r} also leads to {joint.child!r}")
+        below[joint.parent].append(joint)
+    roots = [link for link in links if link not in above]
+    if len(roots) > 1:
+        raise links[roots[1]].error(
+            f"link {roots[1]!r}", f"is a second root beside {roots[0]!r}; join them with a joint"
+        )
+    ordered, pending = [], list(roots)
+    while pending:
+        children = sorted(below.pop(pending.pop(), []), key=lambda joint: joint.name)
+        ordered += children
+        pending += [joint.child for joint in reversed(children)]
+    if below:
+        joint = next(iter(below.values()))[0]
+        for _ in joints:  # climb from what hangs off the loop into the loop itself
+            joint = above[joint.parent]
+        raise _error(joint, "is part of a loop; a URDF must be a tree")
+    return roots[0], ordered
+
+
+def _error(joint: Joint, problem: str) -> FileError:
+    return FileError(f"{joint.place}: joint {joint.name!r}: {problem}")
