@@ -8,14 +8,14 @@ from support.arms import load, random_configurations
 from robotic_arm_ik import InputError, Planner, lie
 from robotic_arm_ik.collision import Box, Cylinder, Scene, Sphere
 from robotic_arm_ik.model.parsers.srdf import parse_srdf
-from robotic_arm_ik.planning.given_moves import on_chain, subdivided
-from robotic_arm_ik.planning.groups.catalogue import Catalogue, SolverOptions
+from robotic_arm_ik.planning.external_trajectories import points_on_chain, subdivide
 from robotic_arm_ik.planning.groups.constraints import (
     JointConstraint,
     OrientationConstraint,
     PositionConstraint,
 )
 from robotic_arm_ik.planning.groups.goals import GoalSearch
+from robotic_arm_ik.planning.groups.planning_groups import PlanningGroups, SolverOptions
 from robotic_arm_ik.planning.groups.posture import Posture, Tip
 from robotic_arm_ik.planning.joint_path import JointPath
 from robotic_arm_ik.planning.motion.requests import RefusalError
@@ -75,7 +75,7 @@ def test_a_narrow_joint_constraint_picks_among_a_redundant_arms_solutions():
     arm = load("cobot")
     q = arm.home + np.array([0.2, 0.1, 0.7, 0.1, 0.2, 0.1, 0.3])
     elbow = JointConstraint(arm.robot.joints["joint_3"], q[2], 1e-4, 1e-4)
-    group = Catalogue(arm, None, SolverOptions())["arm"]
+    group = PlanningGroups(arm, None, SolverOptions())["arm"]
     found = GoalSearch(group, at_home(arm), None, [elbow]).at_pose(TOOL, arm.fk(q)).q
     assert found[2] == pytest.approx(q[2], abs=1.1e-4)
     assert arm.fk(found) == pytest.approx(arm.fk(q), abs=1e-5)
@@ -90,7 +90,7 @@ def test_an_srdf_replaces_the_default_group():
         </robot>""",
         arm.robot,
     )
-    groups = Catalogue(arm, srdf, SolverOptions())
+    groups = PlanningGroups(arm, srdf, SolverOptions())
     assert groups.own == ["manipulator"] and groups["gripper"].joint_names == ["gripper_joint"]
     with pytest.raises(RefusalError, match="manipulator, gripper"):
         groups["arm"]
@@ -101,7 +101,7 @@ def test_an_srdf_replaces_the_default_group():
 def test_a_path_may_name_other_joints_only_if_they_stand():
     def points(grip):
         path = JointPath(["b", "grip"], [0, 1], [[1.0, 0.0], [2.0, grip]])
-        return on_chain(path, ["a", "b"], np.array([5.0, 6.0]))
+        return points_on_chain(path, ["a", "b"], np.array([5.0, 6.0]))
 
     assert points(0.0).positions.tolist() == [[5, 1], [5, 2]]
     with pytest.raises(InputError, match="grip"):
@@ -111,7 +111,7 @@ def test_a_path_may_name_other_joints_only_if_they_stand():
 def test_subdividing_keeps_the_curve():
     arm = load("industrial_arm")
     move = Planner(arm).to_joints(arm.home + 0.5, arm.home).trajectory
-    finer, times = subdivided(move, lambda t: np.diff(t) / 0.03), np.linspace(0, move.duration, 99)
+    finer, times = subdivide(move, lambda t: np.diff(t) / 0.03), np.linspace(0, move.duration, 99)
     assert np.diff(finer.breakpoints).max() <= 0.03
     for order in range(3):
         assert finer(times, order) == pytest.approx(move(times, order), abs=1e-9)

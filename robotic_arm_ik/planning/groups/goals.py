@@ -13,7 +13,6 @@ from robotic_arm_ik.collision.scene import Scene
 from robotic_arm_ik.ik.result import IKResult
 from robotic_arm_ik.ik.solver import IKSolver
 from robotic_arm_ik.model.arm import Arm
-from robotic_arm_ik.planning.groups.catalogue import Group
 from robotic_arm_ik.planning.groups.constraints import (
     Constraint,
     JointConstraint,
@@ -22,6 +21,7 @@ from robotic_arm_ik.planning.groups.constraints import (
     first_broken,
     half_extents,
 )
+from robotic_arm_ik.planning.groups.planning_groups import PlanningGroup
 from robotic_arm_ik.planning.groups.posture import Posture, Tip
 from robotic_arm_ik.planning.motion.requests import RefusalError
 from robotic_arm_ik.planning.targets import in_collision, require_orientation
@@ -37,7 +37,7 @@ class GoalSearch:
     `deadline` is on the monotonic clock.
     """
 
-    group: Group
+    group: PlanningGroup
     start: Posture
     scene: Scene | None
     constraints: Sequence[Constraint] = ()

@@ -8,8 +8,8 @@ from moveit_msgs.srv import GetPlanningScene, GetPositionFK, GetPositionIK
 
 from robotic_arm_ik.planning.motion.requests import Outcome, State, required
 from robotic_arm_ik.planning.planner import Planner
-from robotic_arm_ik.ros.moveit.codes import attempt
-from robotic_arm_ik.ros.moveit.kinematics import Kinematics
+from robotic_arm_ik.ros.moveit.error_codes import attempt
+from robotic_arm_ik.ros.moveit.kinematics import KinematicsServices
 from robotic_arm_ik.ros.moveit.paths import retime, to_message
 from robotic_arm_ik.ros.moveit.scene_edits import SceneEdit
 from robotic_arm_ik.ros.moveit.scene_server import EDITS, SceneEditor
@@ -24,7 +24,7 @@ _TOPIC = "monitored_planning_scene"
 
 
 def serve_beside(world: World, editor: SceneEditor) -> list[CallbackThread]:
-    node, kinematics = world.node, Kinematics(world)
+    node, kinematics = world.node, KinematicsServices(world)
     quick, slow = threads = [CallbackThread(node, name) for name in ("kinematics", "paths")]
     node.create_service(GetPositionIK, "~/compute_ik", kinematics.compute_ik, callback_group=quick)
     node.create_service(GetPositionFK, "~/compute_fk", kinematics.compute_fk, callback_group=quick)

@@ -18,8 +18,8 @@ from robotic_arm_ik.planning.groups.constraints import (
 )
 from robotic_arm_ik.planning.groups.posture import Posture
 from robotic_arm_ik.ros.conversions.messages import xyz, xyzw
-from robotic_arm_ik.ros.moveit.codes import refused_as
-from robotic_arm_ik.ros.moveit.objects import from_primitive, posed
+from robotic_arm_ik.ros.moveit.collision_objects import from_primitive, posed
+from robotic_arm_ik.ros.moveit.error_codes import refused_as
 from robotic_arm_ik.ros.moveit.world import World
 
 MAX_CONSTRAINTS = 200  # in one set, and as many regions in one constraint

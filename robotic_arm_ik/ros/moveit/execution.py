@@ -13,15 +13,19 @@ from std_msgs.msg import String
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.errors import InputError
-from robotic_arm_ik.planning.given_moves import as_given, on_chain, widened
+from robotic_arm_ik.planning.external_trajectories import (
+    expand_to_chain,
+    plan_external,
+    points_on_chain,
+)
 from robotic_arm_ik.planning.groups.posture import Posture
 from robotic_arm_ik.planning.motion.requests import RefusalError
 from robotic_arm_ik.planning.plan import Plan
 from robotic_arm_ik.planning.planner import Planner
-from robotic_arm_ik.ros.moveit.codes import EXECUTING, PLANNING, attempt
-from robotic_arm_ik.ros.moveit.errand import Errand
+from robotic_arm_ik.ros.moveit.active_goal import ActiveGoal
+from robotic_arm_ik.ros.moveit.error_codes import EXECUTING, PLANNING, attempt
 from robotic_arm_ik.ros.moveit.paths import read_path
-from robotic_arm_ik.ros.moveit.plans import Plans
+from robotic_arm_ik.ros.moveit.planning import PlanningServices
 from robotic_arm_ik.ros.moveit.scene_edits import SceneEdit
 from robotic_arm_ik.ros.moveit.world import World
 from robotic_arm_ik.ros.nodes.trajectory_node import Planning
@@ -32,13 +36,13 @@ from robotic_arm_ik.trajectory.trajectory import Trajectory
 MAX_WAITING = 100  # goals
 
 
-class Execution:
+class ExecutionActions:
     """Goals are planned in order, in a thread of their own; the node's stays free for cancels."""
 
-    def __init__(self, world: World, plans: Plans) -> None:
+    def __init__(self, world: World, plans: PlanningServices) -> None:
         self._world, self._plans, node = world, plans, world.node
         self._jobs: SimpleQueue[Callable[[], None]] = SimpleQueue()
-        self._open: set[Errand] = set()
+        self._open: set[ActiveGoal] = set()
         threading.Thread(target=self._work, daemon=True).start()
         serve_action(node, MoveGroup, "move_action", self._on_move, self._require_room)
         serve_action(
@@ -59,45 +63,47 @@ class Execution:
             words = f"trajectory_execution_event knows only 'stop', not {event.data!r:.60}"
             self._world.node.get_logger().warning(words, throttle_duration_sec=1.0)
             return
-        for errand in self._open.copy():
-            errand.cancel()
+        for active in self._open.copy():
+            active.cancel()
 
     def _on_execute(self, goal: Goal) -> None:
         def plan(planner: Planner, start: Array | Trajectory) -> Plan:
             if isinstance(start, Trajectory):
                 raise RefusalError("arm_moving", "the arm is moving; wait, or cancel that move")
-            points = on_chain(read_path(goal.request.trajectory), planner.arm.joint_names, start)
-            return as_given(planner, points, start, self._world.motion.rules.start_tolerance)
+            points = points_on_chain(
+                read_path(goal.request.trajectory), planner.arm.joint_names, start
+            )
+            return plan_external(planner, points, start, self._world.motion.rules.start_tolerance)
 
-        errand = Errand(self._world, goal, "execute_trajectory", ExecuteTrajectory, EXECUTING)
-        self._submit(errand, plan)
+        active = ActiveGoal(self._world, goal, "execute_trajectory", ExecuteTrajectory, EXECUTING)
+        self._submit(active, plan)
 
     def _on_move(self, goal: Goal) -> None:
-        errand = Errand(self._world, goal, "move_action", MoveGroup, PLANNING)
-        errand.say("PLANNING")
+        active = ActiveGoal(self._world, goal, "move_action", MoveGroup, PLANNING)
+        active.say("PLANNING")
         if goal.request.planning_options.plan_only:
-            self._jobs.put(partial(self._plan_only, errand, goal.request))
+            self._jobs.put(partial(self._plan_only, active, goal.request))
         else:
-            self._submit(errand, partial(self._plan_move, errand.result, goal.request))
+            self._submit(active, partial(self._plan_move, active.result, goal.request))
 
-    def _submit(self, errand: Errand, plan: Planning) -> None:
+    def _submit(self, active: ActiveGoal, plan: Planning) -> None:
         ticket = self._world.motion.ticket()
-        self._open.add(errand)
-        errand.plan, errand.on_end = plan, self._open.discard
-        self._jobs.put(partial(errand.run, ticket))
+        self._open.add(active)
+        active.plan, active.on_end = plan, self._open.discard
+        self._jobs.put(partial(active.run, ticket))
 
-    def _plan_only(self, errand: Errand, goal: Any) -> None:
+    def _plan_only(self, active: ActiveGoal, goal: Any) -> None:
         def work() -> str:
             asked, present = goal.request, self._edited(goal.planning_options.planning_scene_diff)
             start = self._plans.start(asked.group_name, asked.start_state, present)
             began, planned = time.monotonic(), self._plans.plan(asked, start)
-            errand.result.planning_time = time.monotonic() - began
+            active.result.planning_time = time.monotonic() - began
             result.planned_trajectory = self._plans.write(planned, result.trajectory_start)
             return planned.note
 
-        result = errand.result
-        if not errand.request.cancelled:
-            errand.end(attempt(self._world.node, work))
+        result = active.result
+        if not active.request.cancelled:
+            active.end(attempt(self._world.node, work))
 
     def _plan_move(
         self, result: Any, goal: Any, planner: Planner, start: Array | Trajectory
@@ -116,7 +122,7 @@ class Execution:
         result.planning_time = time.monotonic() - began
         result.trajectory_start = state = RobotState()
         result.planned_trajectory = self._plans.write(planned, state)
-        return planner.check(brake.then(widened(planned.move, group.joint_names, chain, q)))
+        return planner.check(brake.then(expand_to_chain(planned.move, group.joint_names, chain, q)))
 
     def _edited(self, diff: PlanningScene) -> Posture:
         """A goal's own changes to the scene. Clients leave `is_diff` unset when there are none."""

@@ -11,9 +11,9 @@ from moveit_msgs.srv import (
 )
 from rclpy.node import NodeNameNonExistentError
 
-from robotic_arm_ik.ros.moveit.execution import Execution
-from robotic_arm_ik.ros.moveit.kinematics import Kinematics
-from robotic_arm_ik.ros.moveit.plans import Plans
+from robotic_arm_ik.ros.moveit.execution import ExecutionActions
+from robotic_arm_ik.ros.moveit.kinematics import KinematicsServices
+from robotic_arm_ik.ros.moveit.planning import PlanningServices
 from robotic_arm_ik.ros.moveit.scene_server import SceneEditor, SceneServer
 from robotic_arm_ik.ros.moveit.world import World
 from robotic_arm_ik.ros.runtime.callback_thread import CallbackThread
@@ -32,7 +32,7 @@ _ACTIONS = ("move_action", "execute_trajectory")
 
 
 def serve_in_place(world: World, editor: SceneEditor) -> list[CallbackThread]:
-    node, kinematics, plans = world.node, Kinematics(world), Plans(world)
+    node, kinematics, plans = world.node, KinematicsServices(world), PlanningServices(world)
     threads = [CallbackThread(node, name) for name in ("kinematics", "plans", "scene")]
     quick, slow, edits = threads
     for kind, answer, thread in (
@@ -44,7 +44,7 @@ def serve_in_place(world: World, editor: SceneEditor) -> list[CallbackThread]:
     ):
         node.create_service(kind, answer.__name__, answer, callback_group=thread)
     SceneServer(world, editor, edits)
-    Execution(world, plans)
+    ExecutionActions(world, plans)
     return threads
 
 

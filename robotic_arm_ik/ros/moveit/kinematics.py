@@ -15,8 +15,8 @@ from robotic_arm_ik.planning.groups.goals import GoalSearch
 from robotic_arm_ik.planning.groups.posture import Posture, Tip
 from robotic_arm_ik.planning.motion.requests import RefusalError
 from robotic_arm_ik.ros.conversions.messages import fill_xyz, from_pose, seconds, to_pose
-from robotic_arm_ik.ros.moveit.codes import SOLVING, attempt, fill_code
 from robotic_arm_ik.ros.moveit.constraints import read_constraints
+from robotic_arm_ik.ros.moveit.error_codes import SOLVING, attempt, fill_code
 from robotic_arm_ik.ros.moveit.scene_edits import read_posture
 from robotic_arm_ik.ros.moveit.world import World
 
@@ -26,7 +26,7 @@ _HEAVIEST = 1e9
 _WORTH_A_NOTE = 1e-3  # rad
 
 
-class Kinematics:
+class KinematicsServices:
     def __init__(self, world: World) -> None:
         self._world = world
 

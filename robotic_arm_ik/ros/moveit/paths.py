@@ -4,7 +4,7 @@ from moveit_msgs.msg import RobotTrajectory
 from trajectory_msgs.msg import JointTrajectory
 
 from robotic_arm_ik.base.errors import InputError
-from robotic_arm_ik.planning.given_moves import on_chain
+from robotic_arm_ik.planning.external_trajectories import points_on_chain
 from robotic_arm_ik.planning.joint_path import JointPath, joint_order
 from robotic_arm_ik.planning.plan import Plan
 from robotic_arm_ik.planning.planner import Planner
@@ -19,7 +19,7 @@ def retime(
     """As `Planner.retime`, from a message. Its joints may be in any order; its times are unused."""
     given, chain = read_path(path), planner.arm.joint_names
     joint_order(given.names, chain, others=True)
-    return planner.retime(on_chain(given, chain, planner.arm.home).positions, tolerance)
+    return planner.retime(points_on_chain(given, chain, planner.arm.home).positions, tolerance)
 
 
 def to_message(planner: Planner, trajectory: Trajectory) -> RobotTrajectory:

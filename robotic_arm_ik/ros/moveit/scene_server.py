@@ -21,9 +21,9 @@ from robotic_arm_ik import lie
 from robotic_arm_ik.planning.groups.posture import Posture, Tip
 from robotic_arm_ik.planning.motion.requests import Outcome
 from robotic_arm_ik.ros.conversions.messages import fill_xyz, fill_xyzw
-from robotic_arm_ik.ros.moveit.allowed import Rules, write_matrix
-from robotic_arm_ik.ros.moveit.codes import attempt
-from robotic_arm_ik.ros.moveit.objects import write_object
+from robotic_arm_ik.ros.moveit.allowed_collision_matrix import Rules, write_matrix
+from robotic_arm_ik.ros.moveit.collision_objects import write_object
+from robotic_arm_ik.ros.moveit.error_codes import attempt
 from robotic_arm_ik.ros.moveit.scene_edits import SceneEdit, read_fixed_frames
 from robotic_arm_ik.ros.moveit.world import World
 from robotic_arm_ik.ros.runtime.callback_thread import CallbackThread

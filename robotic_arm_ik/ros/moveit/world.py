@@ -8,12 +8,12 @@ from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.errors import InputError, unknown_name
 from robotic_arm_ik.collision.scene import Scene
 from robotic_arm_ik.model.arm import Arm
-from robotic_arm_ik.planning.groups.catalogue import Catalogue, SolverOptions
+from robotic_arm_ik.planning.groups.planning_groups import PlanningGroups, SolverOptions
 from robotic_arm_ik.planning.groups.posture import Posture, Tip
 from robotic_arm_ik.planning.motion.motion import Motion
 from robotic_arm_ik.planning.motion.requests import RefusalError
-from robotic_arm_ik.ros.moveit.codes import refused_as
-from robotic_arm_ik.ros.moveit.objects import subframes_of, write_object
+from robotic_arm_ik.ros.moveit.collision_objects import subframes_of, write_object
+from robotic_arm_ik.ros.moveit.error_codes import refused_as
 from robotic_arm_ik.ros.nodes.trajectory_node import TrajectoryNode
 from robotic_arm_ik.ros.runtime.node import ArmNode, Settings
 
@@ -23,7 +23,7 @@ _LARGEST_POSITION = 1e6
 class World:
     """Poses are in the root link's frame, which is MoveIt's planning frame."""
 
-    groups: Catalogue
+    groups: PlanningGroups
 
     def __init__(self, node: ArmNode, trajectory_node: TrajectoryNode) -> None:
         self.node, self.trajectory_node, self.cell = node, trajectory_node, trajectory_node.cell
@@ -33,7 +33,7 @@ class World:
 
     def configure(self, settings: Settings) -> None:
         options = SolverOptions(**{f.name: settings[f.name] for f in fields(SolverOptions)})
-        groups = Catalogue(self.cell.arm, self.cell.scene.srdf, options)
+        groups = PlanningGroups(self.cell.arm, self.cell.scene.srdf, options)
         for group in (groups[name] for name in groups.own):
             group.solver(group.tip).warm_up()
         self.groups = groups

@@ -24,7 +24,7 @@ _MOST_SAMPLES = 50_000
 
 
 @dataclass(frozen=True)
-class Pace:
+class SpeedScaling:
     """What a request asks for. Each counts only where it is below our own setting."""
 
     velocity: float = 1.0  # shares of the limits
@@ -39,7 +39,7 @@ class GroupMoves:
 
     search: GoalSearch
     ours: Planner
-    pace: Pace
+    pace: SpeedScaling
     profile: str
 
     def to_goal(self, goals: Sequence[Sequence[Constraint]], straight: bool = False) -> Plan:

@@ -13,16 +13,16 @@ from moveit_msgs.msg import DisplayTrajectory, MotionPlanRequest, RobotState, Ro
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.checks import as_number
 from robotic_arm_ik.base.errors import InputError, unknown_name
-from robotic_arm_ik.planning.given_moves import subdivided
-from robotic_arm_ik.planning.groups.catalogue import Group
+from robotic_arm_ik.planning.external_trajectories import subdivide
 from robotic_arm_ik.planning.groups.goals import GoalSearch
-from robotic_arm_ik.planning.groups.moves import GroupMoves, Pace
+from robotic_arm_ik.planning.groups.group_planner import GroupMoves, SpeedScaling
+from robotic_arm_ik.planning.groups.planning_groups import PlanningGroup
 from robotic_arm_ik.planning.groups.posture import Posture
 from robotic_arm_ik.planning.motion.requests import Outcome, RefusalError, required
 from robotic_arm_ik.planning.planner import MAX_STOPS
 from robotic_arm_ik.ros.conversions.messages import from_pose, to_trajectory
-from robotic_arm_ik.ros.moveit.codes import attempt, fill_code
 from robotic_arm_ik.ros.moveit.constraints import MAX_CONSTRAINTS, read_constraints
+from robotic_arm_ik.ros.moveit.error_codes import attempt, fill_code
 from robotic_arm_ik.ros.moveit.scene_edits import read_posture
 from robotic_arm_ik.ros.moveit.world import World
 from robotic_arm_ik.ros.runtime.node import RELIABLE
@@ -45,14 +45,14 @@ _POINT_INTERVAL = 0.1  # s, as MoveIt's own trajectories have
 _MOST_TIMED_POINTS = 1000
 
 
-class Planned(NamedTuple):
-    group: Group
+class PlannedMove(NamedTuple):
+    group: PlanningGroup
     start: Posture
     move: Trajectory
     note: str
 
 
-class Plans:
+class PlanningServices:
     def __init__(self, world: World) -> None:
         self._world = world
         self._display = world.node.create_publisher(
@@ -98,7 +98,7 @@ class Plans:
         self._world.require_known(state, joints)
         return posture
 
-    def plan(self, request: MotionPlanRequest, start: Posture) -> Planned:
+    def plan(self, request: MotionPlanRequest, start: Posture) -> PlannedMove:
         world, group = self._world, self._world.groups[request.group_name]
         if request.trajectory_constraints.constraints or request.reference_trajectories:
             raise InputError("trajectory_constraints and reference_trajectories are not supported")
@@ -113,7 +113,7 @@ class Plans:
         goals = [read_constraints(goal, world, start) for goal in request.goal_constraints]
         moves = self._moves(request, group, start, profile, deadline=deadline)
         plan = moves.to_goal([goal for goal in goals if goal], straight)
-        return Planned(group, start, required(plan), plan.message)
+        return PlannedMove(group, start, required(plan), plan.message)
 
     def _follow(self, request: Any, response: Any) -> str:
         world, group = self._world, self._world.groups[request.group_name]
@@ -139,7 +139,7 @@ class Plans:
             points = arm.fk(move(times))[:, :3, 3]
             return np.linalg.norm(np.diff(points, axis=0), axis=1) / max_step
 
-        planned = Planned(group, start, move, plan.message)
+        planned = PlannedMove(group, start, move, plan.message)
         response.solution = self.write(planned, response.start_state, steps)
         response.fraction = float(plan.fraction)
         return plan.message
@@ -147,7 +147,7 @@ class Plans:
     def _moves(
         self,
         request: Any,
-        group: Group,
+        group: PlanningGroup,
         start: Posture,
         profile: str,
         avoid_collisions: bool = True,
@@ -159,7 +159,7 @@ class Plans:
         search = GoalSearch(group, start, scene, kept, deadline)
         return GroupMoves(search, ours, self._pace(request, start), profile or ours.profile)
 
-    def _pace(self, request: Any, start: Posture) -> Pace:
+    def _pace(self, request: Any, start: Posture) -> SpeedScaling:
         """Zero means no wish. Humble's Cartesian request has none of these fields."""
         names = "max_velocity_scaling_factor", "max_acceleration_scaling_factor"
         velocity, acceleration, speed = (
@@ -173,10 +173,10 @@ class Plans:
         shares = (
             as_number(share or 1.0, "a scaling factor", 1e-8) for share in (velocity, acceleration)
         )
-        return Pace(next(shares), next(shares), speed or None, tip)
+        return SpeedScaling(next(shares), next(shares), speed or None, tip)
 
     def write(
-        self, planned: Planned, state: RobotState, steps: Callable[[Array], Array] | None = None
+        self, planned: PlannedMove, state: RobotState, steps: Callable[[Array], Array] | None = None
     ) -> RobotTrajectory:
         """The message for a plan, which is also shown in RViz. `state` gets its start."""
         world, (group, start, move, _) = self._world, planned
@@ -187,7 +187,7 @@ class Plans:
 
         own = group.joint_names == world.cell.arm.joint_names
         limits = world.motion.planner.limits if own else group.arm.limits
-        points = controller_points(subdivided(move, shares), limits)
+        points = controller_points(subdivide(move, shares), limits)
         message = RobotTrajectory(joint_trajectory=to_trajectory(points, group.joint_names))
         message.joint_trajectory.header.frame_id = world.planning_frame
         world.write_state(state, start)

@@ -22,7 +22,7 @@ _STANDING = 1e-3  # rad or m within which a joint that is not ours may be named
 _SAME = 1e-9
 
 
-def on_chain(path: JointPath, chain: Sequence[str], q: Array) -> Points:
+def points_on_chain(path: JointPath, chain: Sequence[str], q: Array) -> Points:
     """A path's points for the whole chain, whose unnamed joints stay at q.
 
     Joints off the chain may be named if they do not move.
@@ -39,7 +39,9 @@ def on_chain(path: JointPath, chain: Sequence[str], q: Array) -> Points:
     return Points(given.times, given.positions @ picks + q * ~picks.any(axis=0), *rates)
 
 
-def widened(move: Trajectory, names: Sequence[str], chain: Sequence[str], q: Array) -> Trajectory:
+def expand_to_chain(
+    move: Trajectory, names: Sequence[str], chain: Sequence[str], q: Array
+) -> Trajectory:
     """A move of some of the chain's joints, with the others standing at q."""
     coefficients = np.zeros((*move.coefficients.shape[:2], len(chain)))
     coefficients[:, 0] = q
@@ -47,7 +49,7 @@ def widened(move: Trajectory, names: Sequence[str], chain: Sequence[str], q: Arr
     return Trajectory(move.breakpoints, coefficients, move.times)
 
 
-def as_given(planner: Planner, points: Points, start: Array, tolerance: float) -> Plan:
+def plan_external(planner: Planner, points: Points, start: Array, tolerance: float) -> Plan:
     """The controller's curve through the points, slowed evenly if it is too fast, and checked.
 
     Points without velocities or times have corners that no speed would make smooth, so they are
@@ -94,7 +96,7 @@ def _ending_at_rest(points: Points) -> Points:
     return points._replace(velocities=velocities)
 
 
-def subdivided(move: Trajectory, shares: Callable[[Array], Array]) -> Trajectory:
+def subdivide(move: Trajectory, shares: Callable[[Array], Array]) -> Trajectory:
     """The same curve in shorter pieces, for those who look only at a message's points.
 
     Given breakpoints, `shares` says how long each piece is, where 1 is the longest allowed.

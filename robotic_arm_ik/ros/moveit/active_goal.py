@@ -8,7 +8,7 @@ from builtin_interfaces.msg import Time
 from moveit_msgs.action import MoveGroup
 
 from robotic_arm_ik.planning.motion.requests import Outcome, Request, State
-from robotic_arm_ik.ros.moveit.codes import attempt, fill_code
+from robotic_arm_ik.ros.moveit.error_codes import attempt, fill_code
 from robotic_arm_ik.ros.moveit.world import World
 from robotic_arm_ik.ros.nodes.trajectory_node import Planning
 from robotic_arm_ik.ros.runtime.actions import Goal
@@ -17,7 +17,7 @@ from robotic_arm_ik.ros.runtime.status import request_stamp
 _CANCELLED = Outcome(State.REFUSED, "stopped", "cancelled before the move began")
 
 
-class Errand:
+class ActiveGoal:
     plan: Planning  # of a goal that is to move the arm
 
     def __init__(
@@ -25,7 +25,7 @@ class Errand:
     ) -> None:
         self.result = action.Result()
         self.request = Request(lambda planner, start: self.plan(planner, start), self._report)
-        self.on_end: Callable[[Errand], None] | None = None  # set if it is to move the arm
+        self.on_end: Callable[[ActiveGoal], None] | None = None  # set if it is to move the arm
         self._world, self._goal, self._source = world, goal, source
         self._action, self._refusals = action, refusals
         self._stamp = request_stamp(world.node, Time())

@@ -27,7 +27,7 @@ class SolverOptions:
     max_orientation_error: float = np.radians(15)  # of a `position_first` answer
 
 
-class Group:
+class PlanningGroup:
     """`arm` ends at the group's last link, with no tool."""
 
     def __init__(self, name: str, arm: Arm, options: SolverOptions) -> None:
@@ -57,12 +57,12 @@ class Group:
         )
 
 
-class Catalogue:
+class PlanningGroups:
     """The SRDF's groups or, if there are none, the configured chain as the group `arm`."""
 
     def __init__(self, arm: Arm, srdf: Srdf | None, options: SolverOptions) -> None:
         self._arm, self._options = arm, options
-        self._groups: dict[str, Group] = {}
+        self._groups: dict[str, PlanningGroup] = {}
         described = srdf.groups if srdf else {}
         self._chains = {name: group.chain for name, group in described.items()} or {
             DEFAULT_GROUP: (arm.base, arm.tip)
@@ -83,11 +83,13 @@ class Catalogue:
             raise RefusalError("invalid_group", unknown_name("group", name, self._chains))
         return self._chains[name]
 
-    def __getitem__(self, name: str) -> Group:
+    def __getitem__(self, name: str) -> PlanningGroup:
         if name not in self._groups:
             chain = self._chain(name)
             if chain is None:
                 raise RefusalError("invalid_group", f"group {name!r} is not one serial chain")
             base = self._arm.base if name in self.own else chain[0]
-            self._groups[name] = Group(name, Arm(self._arm.robot, base, chain[1]), self._options)
+            self._groups[name] = PlanningGroup(
+                name, Arm(self._arm.robot, base, chain[1]), self._options
+            )
         return self._groups[name]
