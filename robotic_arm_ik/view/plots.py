@@ -20,7 +20,7 @@ _MOST_WAYPOINT_MARKS = 100
 _FARTHEST_LIMIT = 10.0  # times the curve's size; one beyond it would flatten the curve
 
 
-def derivative_picture(
+def derivative_image(
     arm: Arm, move: Trajectory, limits: Limits, file_format: str, degrees: bool = False
 ) -> bytes:
     picture = io.BytesIO()

@@ -12,36 +12,36 @@ from robotic_arm_ik.ik.solver import IKSolver
 from robotic_arm_ik.planning.motion.requests import Outcome, RefusalError, State
 from robotic_arm_ik.planning.targets import TargetSolver
 from robotic_arm_ik.trajectory.trajectory import Trajectory
-from robotic_arm_ik.view.drive import Drive, PlayedArm
+from robotic_arm_ik.view.backend import ArmBackend, PlaybackArm
 
-MOST_BRANCHES = 16
+MAX_BRANCHES = 16
 POSITION_METHODS = ("fabrik", "ccd")
 
 _SAME_JOINTS = 1e-3
 
 
-class Tone(Enum):
-    GOOD = "good"
+class Severity(Enum):
+    OK = "ok"
     BUSY = "busy"
-    BAD = "bad"
+    ERROR = "error"
 
 
 @dataclass(frozen=True)
-class Status:
-    tone: Tone
+class StatusMessage:
+    severity: Severity
     headline: str
-    words: str
+    text: str
 
     @classmethod
-    def of(cls, outcome: Outcome) -> "Status":
+    def of(cls, outcome: Outcome) -> "StatusMessage":
         if outcome.success:
             return cls(
-                Tone.GOOD, "Ready" if outcome.code == "resume" else "Arrived", outcome.message
+                Severity.OK, "Ready" if outcome.code == "resume" else "Arrived", outcome.message
             )
         headline = outcome.code.replace("_", " ")
         words = outcome.message.removeprefix(f"{headline}: ")
         is_trouble = outcome.state in (State.REFUSED, State.FAILED)
-        return cls(Tone.BAD if is_trouble else Tone.BUSY, headline.capitalize(), words)
+        return cls(Severity.ERROR if is_trouble else Severity.BUSY, headline.capitalize(), words)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,52 +54,52 @@ class Branch:
 class Session:
     """A target is solved and its move planned at once. Only `move` makes the arm go.
 
-    `follows` calls that for each new target; on a real arm it starts off.
+    `follow_target` calls that for each new target; on a real arm it starts off.
     """
 
-    def __init__(self, drive: Drive) -> None:
-        self.drive, self.arm = drive, drive.arm
-        self.follows = not drive.is_real
-        self.target = self.arm.fk(drive.heading())
+    def __init__(self, backend: ArmBackend) -> None:
+        self.backend, self.arm = backend, backend.arm
+        self.follow_target = not backend.is_real
+        self.target = self.arm.fk(backend.goal_configuration())
         self.branches: list[Branch] = []
         self.chosen: Branch | None = None
         self.trajectory: Trajectory | None = None  # the last one planned
-        self.status = Status(Tone.GOOD, "Ready", "the target is on the tool")
-        self._picked = False  # whether `chosen` is the user's choice rather than the nearest
-        self._solved = ""
-        self._is_underway = False  # whether the arm was sent to `chosen`
-        self._planner = drive.planner(drive.profile)
-        self._use_solver(drive.method, drive.goal)
-        if drive.scene is not None:
-            drive.scene.warm_up()
+        self.status = StatusMessage(Severity.OK, "Ready", "the target is on the tool")
+        self._user_selected = False  # whether `chosen` is the user's choice rather than the nearest
+        self._ik_message = ""
+        self._move_started = False  # whether the arm was sent to `chosen`
+        self._planner = backend.planner(backend.profile)
+        self._use_solver(backend.method, backend.goal)
+        if backend.scene is not None:
+            backend.scene.warm_up()
         self._solve()
 
-    def aim_at_first(self, targets: Iterable[Array]) -> None:
+    def set_first_reachable_target(self, targets: Iterable[Array]) -> None:
         """At the first that the arm can move to, or else at the tool."""
         for target in targets:
-            self.aim(target)
-            if self.status.tone is not Tone.BAD:
+            self.set_target(target)
+            if self.status.severity is not Severity.ERROR:
                 return
-        self.aim_at_tool()
+        self.reset_target()
 
-    def aim(self, target: Array, typed: bool = False) -> None:
+    def set_target(self, target: Array, typed: bool = False) -> None:
         """Typed numbers never move a real arm: on the way to 0.45, the field holds 0."""
         self.target = as_pose(target, "the target")
         if self._solve():
-            self._plan(go=self.follows and not (typed and self.drive.is_real))
+            self._plan(go=self.follow_target and not (typed and self.backend.is_real))
 
-    def aim_at_tool(self) -> None:
-        self.target, self._picked = self.arm.fk(self.drive.heading()), False
+    def reset_target(self) -> None:
+        self.target, self._user_selected = self.arm.fk(self.backend.goal_configuration()), False
         self.trajectory = None
         if self._solve():
-            self.status = Status(Tone.GOOD, "Ready", "the target is on the tool")
+            self.status = StatusMessage(Severity.OK, "Ready", "the target is on the tool")
 
-    def pick(self, index: int) -> None:
+    def select_branch(self, index: int) -> None:
         if index < len(self.branches):  # the list may have changed since the click
-            self.chosen, self._picked = self.branches[index], True
-            self._solved = f"picked {self.chosen.name}"
+            self.chosen, self._user_selected = self.branches[index], True
+            self._ik_message = f"picked {self.chosen.name}"
             # Another branch is a wide swing, which a real arm makes only on `move`.
-            self._plan(go=self.follows and not self.drive.is_real)
+            self._plan(go=self.follow_target and not self.backend.is_real)
 
     def set_solver(self, method: str, goal: str) -> None:
         self._use_solver(method, goal)
@@ -107,52 +107,62 @@ class Session:
             self._plan(go=False)
 
     def set_profile(self, profile: str) -> None:
-        self._planner = self.drive.planner(profile)
-        if isinstance(self.drive, PlayedArm) and self._is_underway:
+        self._planner = self.backend.planner(profile)
+        if isinstance(self.backend, PlaybackArm) and self._move_started:
             self.replay()
         elif self.trajectory is not None:
             self._plan(go=False)
 
     def move(self) -> None:
-        if self._picked or self._solve():  # the arm may have gone elsewhere since the preview
+        if (
+            self._user_selected or self._solve()
+        ):  # the arm may have gone elsewhere since the preview
             self._plan(go=True)
 
     def replay(self) -> None:
         """On a played arm, the last move from its start, with the profile that is now chosen."""
-        if self.trajectory is not None and isinstance(self.drive, PlayedArm):
+        if self.trajectory is not None and isinstance(self.backend, PlaybackArm):
             self._plan(go=True, start=self.trajectory(0.0))
 
-    def hear(self) -> None:
-        """Takes up the drive's news, but not an arrival at a target that has been left."""
-        outcome = self.drive.news()
+    def poll_outcome(self) -> None:
+        """Takes up the backend's news, but not an arrival at a target that has been left."""
+        outcome = self.backend.take_outcome()
         if outcome is None:
             return
-        if outcome.state in (State.STOPPED, State.FAILED) and self.drive.is_real:
-            self.follows = False
+        if outcome.state in (State.STOPPED, State.FAILED) and self.backend.is_real:
+            self.follow_target = False
         if outcome.code != "solved" or not outcome.success:
-            self.status = Status.of(outcome)
-        elif self._is_underway:
-            self.status = Status.of(replace(outcome, message=f"{self._solved}; {outcome.message}"))
+            self.status = StatusMessage.of(outcome)
+        elif self._move_started:
+            self.status = StatusMessage.of(
+                replace(outcome, message=f"{self._ik_message}; {outcome.message}")
+            )
 
     def _use_solver(self, method: str, goal: str) -> None:
         self.solver = solver = IKSolver(self.arm, method, goal)
         solver.warm_up()
         self.method, self.goal = method, goal
         # Any orientation will do for `position_first`: hardly any dragged one could be met.
-        self._targets = TargetSolver(solver, self.drive.scene, np.inf, self.drive.may_change_branch)
+        self._targets = TargetSolver(
+            solver, self.backend.scene, np.inf, self.backend.may_change_branch
+        )
 
     def _solve(self) -> bool:
-        solver, self._is_underway = self.solver, False
-        seed = self.chosen.q if self._picked and self.chosen else self.drive.heading()
+        solver, self._move_started = self.solver, False
+        seed = (
+            self.chosen.q
+            if self._user_selected and self.chosen
+            else self.backend.goal_configuration()
+        )
         solutions, best = list(solver.solve_all(self.target, seed)), None
         try:
             result = self._targets.solve(self.target, seed)
         except RefusalError as refusal:
-            self.status, self._picked = Status.of(refusal.outcome), False
+            self.status, self._user_selected = StatusMessage.of(refusal.outcome), False
         else:
-            best, self._solved = result.q, result.message
-            solutions = [best, *self._others(best, solutions)]
-        branches = [self._branch(q, n) for n, q in enumerate(solutions[:MOST_BRANCHES], 1)]
+            best, self._ik_message = result.q, result.message
+            solutions = [best, *self._other_solutions(best, solutions)]
+        branches = [self._branch(q, n) for n, q in enumerate(solutions[:MAX_BRANCHES], 1)]
         self.chosen = None if best is None else branches[0]
         # By name, so that each keeps its place and colour while the target moves.
         is_named = bool(solver.branch(seed))
@@ -161,7 +171,7 @@ class Session:
         )
         return best is not None
 
-    def _others(self, best: Array, solutions: list[Array]) -> list[Array]:
+    def _other_solutions(self, best: Array, solutions: list[Array]) -> list[Array]:
         solver = self.solver
         if not solver.exhaustive and (labels := solver.branch(best)):
             twin = next((q for q in solutions if solver.branch(q) == labels), None)
@@ -170,28 +180,30 @@ class Session:
 
     def _branch(self, q: Array, number: int) -> Branch:
         name = ", ".join(self.solver.branch(q)).replace("shoulder_", "").replace("_", " ")
-        scene = self.drive.scene
+        scene = self.backend.scene
         return Branch(q, name or f"solution {number}", scene is not None and scene.in_collision(q))
 
     def _plan(self, go: bool, start: Array | None = None) -> None:
         if self.chosen is None:
             return
         try:
-            begin = self.drive.start() if start is None else start
+            begin = self.backend.start() if start is None else start
         except RefusalError as refusal:
-            self.status = Status.of(refusal.outcome)
+            self.status = StatusMessage.of(refusal.outcome)
             return
         plan = self._planner.to_joints(self.chosen.q, begin)
-        self.trajectory, self._is_underway = plan.trajectory, go
+        self.trajectory, self._move_started = plan.trajectory, go
         if plan.trajectory is None:
-            self.status = Status.of(Outcome(State.REFUSED, str(plan.status), plan.message))
+            self.status = StatusMessage.of(Outcome(State.REFUSED, str(plan.status), plan.message))
             return
-        words = f"{self._solved}; the move takes {plan.trajectory.duration:.2f} s"
+        words = f"{self._ik_message}; the move takes {plan.trajectory.duration:.2f} s"
         if go:
-            is_own = (self.method, self.goal) == (self.drive.method, self.drive.goal)
+            same_solver = (self.method, self.goal) == (self.backend.method, self.backend.goal)
             # With few joints, the pose that was previewed is the one to ask for.
             target = self.arm.fk(self.chosen.q) if self.goal == "position_first" else self.target
-            self.drive.move(plan.trajectory, target if is_own and not self._picked else None)
-            self.status, self._picked = Status(Tone.BUSY, "Moving", words), False
+            self.backend.move(
+                plan.trajectory, target if same_solver and not self._user_selected else None
+            )
+            self.status, self._user_selected = StatusMessage(Severity.BUSY, "Moving", words), False
         else:
-            self.status = Status(Tone.GOOD, "Preview", f"{words}; press Move to go there")
+            self.status = StatusMessage(Severity.OK, "Preview", f"{words}; press Move to go there")

@@ -72,12 +72,12 @@ def link_surfaces(arm: Arm) -> tuple[dict[str, list[Surface]], dict[str, str]]:
             bare = {n for n in bare if n in faults or any(j.moves for j in robot.joints_to(n))}
         for joint in robot.joints.values():
             if joint.parent in bare:
-                thickness = radius if _bears_weight(arm, joint) else radius / 2.5
+                thickness = radius if _is_on_chain(arm, joint) else radius / 2.5
                 surfaces.setdefault(joint.parent, []).extend(_sticks(joint, thickness))
     return {name: parts for name, parts in surfaces.items() if parts}, faults
 
 
-def _bears_weight(arm: Arm, joint: Joint) -> bool:
+def _is_on_chain(arm: Arm, joint: Joint) -> bool:
     """Fingers and cameras are drawn thinner than the chain."""
     return joint in arm.joints or joint in arm.robot.joints_to(arm.base)
 

@@ -8,7 +8,7 @@ from robotic_arm_ik import IKSolver, lie
 from robotic_arm_ik.planning.motion.requests import RefusalError
 from robotic_arm_ik.planning.planner import default_goal
 from robotic_arm_ik.planning.targets import TargetSolver
-from robotic_arm_ik.view.drive import PlayedArm
+from robotic_arm_ik.view.backend import PlayedArm
 from robotic_arm_ik.view.session import Session
 
 AT_LIMIT = np.array([0.2, 0.3, 0.2, 0.1, 0.9, 6.095])  # joint_6 ends at 6.1

@@ -14,8 +14,8 @@ from robotic_arm_ik.view.session import Session
 ARM = load("industrial_arm")
 
 
-def hear(probe, session, headline):
-    probe.wait(lambda: session.hear() or session.status.headline == headline)
+def poll_outcome(probe, session, headline):
+    probe.wait(lambda: session.poll_outcome() or session.status.headline == headline)
 
 
 def test_the_view_takes_the_arm_from_the_nodes_and_moves_it(processes, probe, namespace):
@@ -28,12 +28,12 @@ def test_the_view_takes_the_arm_from_the_nodes_and_moves_it(processes, probe, na
             connection.wait_for_arm(print, load("cobot").robot)
         live = connection.wait_for_arm(print)
         session = Session(live)
-        assert session.follows
+        assert session.follow_target
         probe.wait(live.obstacles)
 
         target = lie.pose((0.5, 0.2, 0.3), rpy=(np.pi, 0, 0))
-        session.aim(target)
-        hear(probe, session, "Arrived")
+        session.set_target(target)
+        poll_outcome(probe, session, "Arrived")
         probe.wait(lambda: np.allclose(ARM.fk(probe.joints(ARM)) @ tool, target, atol=1e-4))
 
         session.set_profile("constant_acceleration")
@@ -44,16 +44,16 @@ def test_the_view_takes_the_arm_from_the_nodes_and_moves_it(processes, probe, na
         probe.wait(
             lambda: "constant" in probe.call(GetParameters, service, request).values[0].string_value
         )
-        session.pick(1)
-        hear(probe, session, "Arrived")
+        session.select_branch(1)
+        poll_outcome(probe, session, "Arrived")
         probe.wait(lambda: np.allclose(probe.joints(ARM), session.branches[1].q, atol=1e-4))
 
-        session.aim(lie.pose((0, 0, -0.42)) @ target)  # only the nodes know of the floor
-        hear(probe, session, "Collision")
-        assert "floor" in session.status.words
+        session.set_target(lie.pose((0, 0, -0.42)) @ target)  # only the nodes know of the floor
+        poll_outcome(probe, session, "Collision")
+        assert "floor" in session.status.text
 
         nodes["sim_arm"].terminate()
-        hear(probe, session, "No joint state")
+        poll_outcome(probe, session, "No joint state")
         nodes["arm_nodes"].terminate()
         probe.wait(lambda: not live.is_current)
 

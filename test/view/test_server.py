@@ -10,9 +10,9 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from robotic_arm_ik.cli.main import main
-from robotic_arm_ik.view.markup import status_box
+from robotic_arm_ik.view.html_snippets import status_box
 from robotic_arm_ik.view.server import LocalServer
-from robotic_arm_ik.view.session import Status, Tone
+from robotic_arm_ik.view.session import Severity, StatusMessage
 
 
 @pytest.fixture(scope="module")
@@ -62,7 +62,7 @@ def test_a_port_in_use_gives_the_next(server):
 
 
 def test_names_from_a_file_are_not_markup():
-    assert "<i>" not in status_box(Status(Tone.BAD, "<i>", "<i>link hits <i>table"))
+    assert "<i>" not in status_box(StatusMessage(Severity.ERROR, "<i>", "<i>link hits <i>table"))
 
 
 @pytest.mark.parametrize(

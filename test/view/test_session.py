@@ -6,34 +6,34 @@ from support.arms import ALL_NAMES, load
 
 from robotic_arm_ik import IKSolver, lie
 from robotic_arm_ik.collision import Box, Scene
-from robotic_arm_ik.view.drive import PlayedArm
-from robotic_arm_ik.view.opening import opening_targets
-from robotic_arm_ik.view.session import Session, Tone
+from robotic_arm_ik.view.backend import PlaybackArm
+from robotic_arm_ik.view.initial_target import initial_targets
+from robotic_arm_ik.view.session import Session, Severity
 
 DOWN = lie.pose((0.5, 0.2, 0.4), rpy=(np.pi, 0, 0))
 
 
 def start(clock, name="industrial_arm", scene=None, is_real=False):
-    drive = PlayedArm(load(name), scene, clock)
-    drive.is_real = is_real
-    return Session(drive)
+    backend = PlaybackArm(load(name), scene, clock)
+    backend.is_real = is_real
+    return Session(backend)
 
 
 def joints(session):
-    positions = session.drive.positions()
+    positions = session.backend.positions()
     return np.array([positions[name] for name in session.arm.joint_names])
 
 
 def finish(session, clock):
     clock.now += 100.0
-    session.hear()
+    session.poll_outcome()
     return joints(session)
 
 
 @pytest.mark.parametrize("name", ALL_NAMES)
 def test_every_arm_opens_with_a_move_to_its_target(name, clock):
     session = start(clock, name)
-    session.aim_at_first(opening_targets(session.solver))
+    session.set_first_reachable_target(initial_targets(session.solver))
     q = finish(session, clock)
     assert session.status.headline == "Arrived"
     assert session.trajectory.duration > 0
@@ -42,30 +42,30 @@ def test_every_arm_opens_with_a_move_to_its_target(name, clock):
 
 def test_every_branch_is_listed_once_and_can_be_picked(clock):
     session = start(clock)
-    session.aim(DOWN)
+    session.set_target(DOWN)
     expected = IKSolver(session.arm).solve_all(DOWN)
     assert len({branch.name for branch in session.branches}) == len(expected) > 1
     for index, branch in enumerate(session.branches):
-        session.pick(index)
+        session.select_branch(index)
         np.testing.assert_allclose(finish(session, clock), branch.q, atol=1e-9)
         np.testing.assert_allclose(session.arm.fk(branch.q), DOWN, atol=1e-6)
 
 
 def test_a_new_target_in_mid_move_makes_no_jump(clock):
     session = start(clock)
-    session.aim(DOWN)
+    session.set_target(DOWN)
     clock.now = halfway = session.trajectory.duration / 2
     q, q_dot = joints(session), session.trajectory(halfway, 1)
-    session.aim(lie.pose((0, -0.3, 0)) @ DOWN)
+    session.set_target(lie.pose((0, -0.3, 0)) @ DOWN)
     np.testing.assert_allclose(joints(session), q, atol=1e-9)
     np.testing.assert_allclose(session.trajectory(0.0, 1), q_dot, atol=1e-9)
 
 
 def test_a_real_arm_moves_only_when_told(clock):
     session = start(clock, is_real=True)
-    session.aim(DOWN)
+    session.set_target(DOWN)
     other = next(i for i, branch in enumerate(session.branches) if branch is not session.chosen)
-    session.pick(other)
+    session.select_branch(other)
     picked = session.chosen.q
     session.set_profile("constant_acceleration")
     session.set_solver("jacobian", "pose")
@@ -77,22 +77,22 @@ def test_a_real_arm_moves_only_when_told(clock):
 
 def test_live_mode_on_a_real_arm_is_for_drags_alone(clock):
     session = start(clock, is_real=True)
-    session.follows = True
-    session.aim(DOWN, typed=True)
-    session.pick(0)
+    session.follow_target = True
+    session.set_target(DOWN, typed=True)
+    session.select_branch(0)
     np.testing.assert_array_equal(finish(session, clock), session.arm.home)
-    session.aim(DOWN)
+    session.set_target(DOWN)
     np.testing.assert_allclose(session.arm.fk(finish(session, clock)), DOWN, atol=1e-6)
 
 
 def test_a_target_out_of_reach_is_explained_and_outlasts_older_news(clock):
     session = start(clock)
-    session.aim(DOWN)
-    session.aim(lie.pose((3, 0, 0)))
+    session.set_target(DOWN)
+    session.set_target(lie.pose((3, 0, 0)))
     session.move()
     np.testing.assert_allclose(session.arm.fk(finish(session, clock)), DOWN, atol=1e-6)
-    assert (session.status.tone, session.status.headline) == (Tone.BAD, "Out of reach")
-    assert "no closer than" in session.status.words
+    assert (session.status.severity, session.status.headline) == (Severity.ERROR, "Out of reach")
+    assert "no closer than" in session.status.text
     assert not session.branches
 
 
@@ -100,18 +100,18 @@ def test_a_target_inside_an_obstacle_names_it(clock):
     scene = Scene(load("industrial_arm"))
     scene.add("crate", Box((0.2, 0.2, 0.2)), DOWN)
     session = start(clock, scene=scene)
-    session.aim(DOWN)
+    session.set_target(DOWN)
     assert session.status.headline == "Collision"
-    assert "crate" in session.status.words
+    assert "crate" in session.status.text
     assert session.branches
     assert all(branch.collides for branch in session.branches)
-    session.pick(0)
+    session.select_branch(0)
     np.testing.assert_array_equal(finish(session, clock), session.arm.home)
 
 
 def test_another_profile_plays_the_same_move_again(clock):
     session = start(clock)
-    session.aim(DOWN)
+    session.set_target(DOWN)
     smooth, goal = session.trajectory, finish(session, clock)
     session.set_profile("constant_acceleration")
     np.testing.assert_allclose(joints(session), session.arm.home, atol=1e-12)

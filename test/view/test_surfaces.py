@@ -47,11 +47,11 @@ def test_a_mesh_is_scaled_mirrored_placed_and_coloured(tmp_path):
     visual = """<visual><origin xyz="1 0 0"/>
       <geometry><mesh filename="cube.stl" scale="0.1 -0.2 0.3"/></geometry>
       <material name="m"><color rgba="1 0 0.2 1"/></material></visual>"""
-    surfaces, unread = link_surfaces(arm_with(tmp_path, visual))
+    surfaces, unreadable_links = link_surfaces(arm_with(tmp_path, visual))
     (surface,) = surfaces["a"]
     np.testing.assert_allclose(solid(surface).bounds, [[0.95, -0.1, -0.15], [1.05, 0.1, 0.15]])
     assert solid(surface).volume == pytest.approx(0.006)
-    assert (surface.color, unread) == ((255, 0, 51), {})
+    assert (surface.color, unreadable_links) == ((255, 0, 51), {})
 
 
 @pytest.mark.parametrize("content", [None, b"", b"not a mesh"])
@@ -59,19 +59,19 @@ def test_a_mesh_that_cannot_be_read_gives_way(tmp_path, content):
     if content is not None:
         (tmp_path / "lost.stl").write_bytes(content)
     visual = '<visual><geometry><mesh filename="lost.stl"/></geometry></visual>'
-    surfaces, unread = link_surfaces(arm_with(tmp_path, visual))
-    assert "lost.stl" in unread["a"]
+    surfaces, unreadable_links = link_surfaces(arm_with(tmp_path, visual))
+    assert "lost.stl" in unreadable_links["a"]
     assert merged(surfaces["b"]).vertices[:, 1].max() == pytest.approx(1, abs=0.03)
 
     collision = '<collision><geometry><box size="1 2 3"/></geometry></collision>'
-    surfaces, unread = link_surfaces(arm_with(tmp_path, visual + collision))
-    assert not unread
+    surfaces, unreadable_links = link_surfaces(arm_with(tmp_path, visual + collision))
+    assert not unreadable_links
     np.testing.assert_allclose(solid(*surfaces["a"]).extents, (1, 2, 3))
 
 
 def test_a_makers_meshes_are_read():
-    surfaces, unread = link_surfaces(Arm.from_urdf(files("UR5 meshes")[0]))
-    assert not unread
+    surfaces, unreadable_links = link_surfaces(Arm.from_urdf(files("UR5 meshes")[0]))
+    assert not unreadable_links
     assert 0.425 < solid(merged(surfaces["upper_arm_link"])).extents.max() < 0.6
     assert any(
         part.color[2] > part.color[0] + 20 for part in surfaces["upper_arm_link"]

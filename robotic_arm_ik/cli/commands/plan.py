@@ -145,8 +145,6 @@ def _check_options(args: Namespace) -> str:
 
 
 def _picture(args: Namespace, planner: "Planner", move: "Trajectory") -> bytes:
-    from robotic_arm_ik.view.plots import derivative_picture
+    from robotic_arm_ik.view.plots import derivative_image
 
-    return derivative_picture(
-        planner.arm, move, planner.limits, args.plot[-3:].lower(), args.degrees
-    )
+    return derivative_image(planner.arm, move, planner.limits, args.plot[-3:].lower(), args.degrees)

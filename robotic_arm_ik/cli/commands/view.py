@@ -24,7 +24,7 @@ from robotic_arm_ik.base.resources import DEFAULT_ARM
 from robotic_arm_ik.cli.helpers.arm_options import add_arm_options, load_arm
 
 if TYPE_CHECKING:
-    from robotic_arm_ik.view.drive import Drive
+    from robotic_arm_ik.view.backend import ArmBackend
     from robotic_arm_ik.view.server import LocalServer
 
 _HIGHEST_PORT = 65_000  # leaves room to look for a free one
@@ -47,7 +47,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     _check(args)
     with ExitStack() as closing:
-        (_show_live if args.ros else _show_played)(args, closing)
+        (_show_live if args.ros else _show_playback)(args, closing)
     return 0
 
 
@@ -67,17 +67,17 @@ def _check(args: Namespace) -> None:
         raise InputError("the browser view needs viser: run `pip install viser pycollada`")
 
 
-def _show_played(args: Namespace, closing: ExitStack) -> None:
+def _show_playback(args: Namespace, closing: ExitStack) -> None:
     from robotic_arm_ik.collision.scene import Scene
     from robotic_arm_ik.collision.scene_file import SceneFile
-    from robotic_arm_ik.view.drive import PlayedArm
+    from robotic_arm_ik.view.backend import PlaybackArm
 
     args.arm = args.arm or DEFAULT_ARM
     arm = load_arm(args)
     scene = None if args.no_collisions else Scene(arm, args.srdf, missing_meshes="skip")
     if scene is not None and args.scene:
         SceneFile(args.scene).apply(scene)
-    _show(_serve(args, closing), PlayedArm(arm, scene))
+    _show(_serve(args, closing), PlaybackArm(arm, scene))
 
 
 def _show_live(args: Namespace, closing: ExitStack) -> None:
@@ -89,7 +89,7 @@ def _show_live(args: Namespace, closing: ExitStack) -> None:
     from robotic_arm_ik.model.parsers.xacro_files import parse_arguments
     from robotic_arm_ik.ros.client.connection import Connection
     from robotic_arm_ik.view.page import clear
-    from robotic_arm_ik.view.session import Status, Tone
+    from robotic_arm_ik.view.session import Severity, StatusMessage
 
     robot = load_robot(args.arm, parse_arguments(args.xacro_arg)) if args.arm else None
     if args.tool:
@@ -98,7 +98,7 @@ def _show_live(args: Namespace, closing: ExitStack) -> None:
     server = _serve(args, closing)
 
     def tell_waiting(words: str) -> None:
-        clear(server, Status(Tone.BUSY, "Waiting", words))
+        clear(server, StatusMessage(Severity.BUSY, "Waiting", words))
         print(words, file=sys.stderr)
 
     while True:
@@ -128,11 +128,11 @@ def _serve(args: Namespace, closing: ExitStack) -> "LocalServer":
     return server
 
 
-def _show(server: "LocalServer", drive: "Drive") -> None:
+def _show(server: "LocalServer", backend: "ArmBackend") -> None:
     from robotic_arm_ik.view.page import Page
 
-    page = Page(server, drive)
-    for fault in list(page.stage.unread.values())[:1]:
+    page = Page(server, backend)
+    for fault in list(page.scene_view.unreadable_links.values())[:1]:
         print(f"warning: links without their meshes are drawn as sticks: {fault}", file=sys.stderr)
-    print(f"ready: {drive.arm.robot.name}", flush=True)
+    print(f"ready: {backend.arm.robot.name}", flush=True)
     page.run()

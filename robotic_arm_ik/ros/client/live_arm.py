@@ -1,4 +1,4 @@
-"""The running nodes' arm, as the browser view's `Drive`."""
+"""The running nodes' arm, as the browser view's `ArmBackend`."""
 
 import time
 from collections import deque
@@ -36,9 +36,9 @@ class LiveArm:
 
     def __init__(self, node: Node) -> None:
         self._node = node
-        self._news: deque[Outcome] = deque(maxlen=10)
+        self._outcomes: deque[Outcome] = deque(maxlen=10)
         self._joints: JointStates | None = None
-        self._heading: Array | None = None
+        self._goal_configuration: Array | None = None
         self._markers: list[Marker] = []
         self._obstacles: list[tuple[Shape, Array, str]] | None = None
         self._is_outdated = self._is_silent = False
@@ -54,16 +54,16 @@ class LiveArm:
         self.may_change_branch = settings["allow_branch_change"]
         self.method, self.profile = settings["method"], settings["profile"]
         self.goal = settings["goal"] or default_goal(arm)
-        self._heading = self._obstacles = None
+        self._goal_configuration = self._obstacles = None
         self._is_outdated, self._loaded_from = False, self._status_publishers()
-        self._news.clear()
+        self._outcomes.clear()
 
     def outdate(self) -> None:
         self._is_outdated = True
 
     @property
     def is_current(self) -> bool:
-        """Nodes that come back may drive a real arm where the last ones drove a simulated one."""
+        """Nodes that come back may backend a real arm where the last ones drove a simulated one."""
         is_replaced = not self._status_publishers() <= self._loaded_from
         return self.remote.is_connected and not (is_replaced or self._is_outdated)
 
@@ -101,20 +101,22 @@ class LiveArm:
         assert self._joints is not None
         return self._joints.require(self.arm.joint_names, time.monotonic(), _SILENCE)
 
-    def heading(self) -> Array:
-        heading, positions = self._heading, self.positions()
+    def goal_configuration(self) -> Array:
+        goal_configuration, positions = self._goal_configuration, self.positions()
         return (
-            np.array([positions[n] for n in self.arm.joint_names]) if heading is None else heading
+            np.array([positions[n] for n in self.arm.joint_names])
+            if goal_configuration is None
+            else goal_configuration
         )
 
     def move(self, trajectory: Trajectory, target: Array | None) -> None:
-        self._heading = q = trajectory(trajectory.duration)
+        self._goal_configuration = q = trajectory(trajectory.duration)
         if target is None:
             self.remote.send_joints(self.arm.joint_names, q)
         else:
             self.remote.send_pose(target, self._settings["frame_prefix"] + self.arm.base)
 
-    def news(self) -> Outcome | None:
+    def take_outcome(self) -> Outcome | None:
         assert self._joints is not None
         age = time.monotonic() - self._joints.oldest_stamp(self.arm.joint_names)
         was_silent, self._is_silent = self._is_silent, age > _SILENCE
@@ -122,12 +124,12 @@ class LiveArm:
             return Outcome(State.FAILED, "no_joint_state", "the arm is shown as it last reported")
         if was_silent and not self._is_silent:
             return Outcome(State.SUCCEEDED, "resume", "the arm reports its joints again")
-        return self._news.popleft() if self._news else None
+        return self._outcomes.popleft() if self._outcomes else None
 
     def _on_outcome(self, outcome: Outcome) -> None:
         if outcome.state is not State.ACCEPTED:
-            self._heading = None
-            self._news.append(outcome)
+            self._goal_configuration = None
+            self._outcomes.append(outcome)
 
     def _on_joint_state(self, state: JointState) -> None:
         """Timed by arrival: judging the stamps is for the nodes."""

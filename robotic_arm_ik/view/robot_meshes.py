@@ -29,7 +29,7 @@ def pose_of(node: viser.SceneNodeHandle) -> Array:
     return pose
 
 
-class SolidFigure:
+class RobotMeshes:
     def __init__(self, scene: viser.SceneApi, surfaces: Mapping[str, list[Surface]]) -> None:
         self._frames = {}
         for number, (link, parts) in enumerate(surfaces.items()):  # a name may hold a slash

@@ -12,7 +12,7 @@ _PLACES = ((0.55, 0.3), (0.5, 0.45), (0.45, 0.6), (0.4, 0.2))  # out and up, in 
 _NUDGES = (0.4, -0.4, 0.1)  # rad or m
 
 
-def opening_targets(solver: IKSolver) -> list[Array]:
+def initial_targets(solver: IKSolver) -> list[Array]:
     """The tool pointing down, most branches first; for an arm that cannot, poses near home."""
     arm = solver.arm
     length, (x, y, _) = outline.length(arm), arm.fk(arm.home)[:3, 3]

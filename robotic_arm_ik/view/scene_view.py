@@ -10,11 +10,11 @@ from robotic_arm_ik.collision.shapes import Sphere
 from robotic_arm_ik.model import outline
 from robotic_arm_ik.model.arm import Arm
 from robotic_arm_ik.trajectory.trajectory import Trajectory
-from robotic_arm_ik.view.drive import Obstacle
-from robotic_arm_ik.view.figures import Ghosts, SolidFigure, place, pose_of
-from robotic_arm_ik.view.markup import TONES
+from robotic_arm_ik.view.backend import Obstacle
+from robotic_arm_ik.view.html_snippets import SEVERITY_COLORS
 from robotic_arm_ik.view.mesh_colors import Color
-from robotic_arm_ik.view.session import Branch, Tone
+from robotic_arm_ik.view.robot_meshes import Ghosts, RobotMeshes, place, pose_of
+from robotic_arm_ik.view.session import Branch, Severity
 from robotic_arm_ik.view.surfaces import link_surfaces, of_shape
 
 _BRANCH_COLORS = (
@@ -37,8 +37,8 @@ def branch_color(index: int, branch: Branch) -> Color:
     return _COLLIDING if branch.collides else _BRANCH_COLORS[index % len(_BRANCH_COLORS)]
 
 
-class Stage:
-    """The callbacks come from viser's thread. `unread` holds, by link, why it is only a stick."""
+class SceneView:
+    """The callbacks come from viser's thread. `unreadable_links` holds, by link, why it is only a stick."""
 
     def __init__(
         self,
@@ -50,8 +50,8 @@ class Stage:
     ) -> None:
         self._scene, self._arm = server.scene, arm
         self._length = outline.length(arm)
-        surfaces, self.unread = link_surfaces(arm)
-        self._figure = SolidFigure(self._scene, surfaces)
+        surfaces, self.unreadable_links = link_surfaces(arm)
+        self._robot_meshes = RobotMeshes(self._scene, surfaces)
         self._ghosts = Ghosts(self._scene, arm, surfaces, on_pick)
         self._base = self._scene.add_frame("/base", show_axes=False)
         self._obstacles: list[tuple[viser.MeshHandle, Array, str]] = []
@@ -125,7 +125,7 @@ class Stage:
 
     def show_arm(self, positions: Mapping[str, float]) -> None:
         self._positions, self._poses = positions, self._arm.robot.link_poses(positions)
-        self._figure.show(self._poses)
+        self._robot_meshes.show(self._poses)
         place(self._base, self._poses[self._arm.base])
         for mesh, pose, link in self._obstacles:
             place(mesh, self._poses[link] @ pose)
@@ -134,17 +134,17 @@ class Stage:
         place(self._target, target)
         self._target.visible = True
 
-    def show_tone(self, tone: Tone) -> None:
-        self._ball.color = TONES[tone]
+    def show_severity(self, severity: Severity) -> None:
+        self._ball.color = SEVERITY_COLORS[severity]
 
     def show_branches(
-        self, branches: Sequence[Branch], chosen: Branch | None, others_too: bool
+        self, branches: Sequence[Branch], chosen: Branch | None, show_others: bool
     ) -> None:
         arm = self._arm
         self._ghosts.show(
             [arm.robot.link_poses(outline.by_name(arm, b.q, self._positions)) for b in branches],
             [branch_color(index, branch) for index, branch in enumerate(branches)],
-            np.array([_PREVIEW if b is chosen else _FAINT * others_too for b in branches]),
+            np.array([_PREVIEW if b is chosen else _FAINT * show_others for b in branches]),
         )
 
     def show_path(self, trajectory: Trajectory | None) -> None:

@@ -16,12 +16,12 @@ from robotic_arm_ik.trajectory.trajectory import Trajectory
 Obstacle = tuple[Shape, Array, str]  # a simple shape, its pose, and the link that this is in
 
 
-class Drive(Protocol):
+class ArmBackend(Protocol):
     arm: Arm
     scene: Scene | None  # what previews are checked against
     is_real: bool
     may_change_branch: bool
-    method: str  # with `goal`, the solver that the drive would use by itself
+    method: str  # with `goal`, the solver that the backend would use by itself
     goal: str
     profile: str
 
@@ -40,26 +40,26 @@ class Drive(Protocol):
     def start(self) -> Array | Trajectory:
         """Where a move would begin. A RefusalError says why that is not known."""
 
-    def heading(self) -> Array:
+    def goal_configuration(self) -> Array:
         """The goal of the running move, or else where the arm is."""
 
     def move(self, trajectory: Trajectory, target: Array | None) -> None:
-        """To the trajectory's end. `target` is given if the drive's own IK leads there too."""
+        """To the trajectory's end. `target` is given if the backend's own IK leads there too."""
 
-    def news(self) -> Outcome | None:
+    def take_outcome(self) -> Outcome | None:
         """What became of the last move, once."""
 
 
 @runtime_checkable
 class Stoppable(Protocol):
-    """A drive whose arm exists outside this view. Any thread may stop it."""
+    """A backend whose arm exists outside this view. Any thread may stop it."""
 
     def stop(self) -> None: ...
 
     def resume(self) -> None: ...
 
 
-class PlayedArm:
+class PlaybackArm:
     """Follows each trajectory exactly, by the clock."""
 
     is_real, may_change_branch, is_current = False, True, True
@@ -91,14 +91,14 @@ class PlayedArm:
             return self._q
         return self._move.between(elapsed, self._move.duration)
 
-    def heading(self) -> Array:
+    def goal_configuration(self) -> Array:
         return self._q
 
     def move(self, trajectory: Trajectory, target: Array | None) -> None:
         self._move, self._began = trajectory, self._clock()
         self._q = trajectory(trajectory.duration)
 
-    def news(self) -> Outcome | None:
+    def take_outcome(self) -> Outcome | None:
         if self._move is None or self._clock() - self._began < self._move.duration:
             return None
         duration, self._move = self._move.duration, None

@@ -4,17 +4,21 @@ import re
 from collections.abc import Iterable
 from html import escape
 
-from robotic_arm_ik.view.session import Status, Tone
+from robotic_arm_ik.view.session import Severity, StatusMessage
 
-TONES = {Tone.GOOD: (47, 158, 98), Tone.BUSY: (43, 108, 176), Tone.BAD: (214, 69, 80)}
+SEVERITY_COLORS = {
+    Severity.OK: (47, 158, 98),
+    Severity.BUSY: (43, 108, 176),
+    Severity.ERROR: (214, 69, 80),
+}
 
 _SMALL = "font-size:12px;line-height:1.4;padding:0 12px"
 
 
-def status_box(status: Status) -> str:
+def status_box(status: StatusMessage) -> str:
     """Its height is fixed, or the buttons below would move under the pointer."""
-    color = ",".join(map(str, TONES[status.tone]))
-    words = status.words[:1].upper() + status.words[1:]
+    color = ",".join(map(str, SEVERITY_COLORS[status.severity]))
+    words = status.text[:1].upper() + status.text[1:]
     words = re.sub(r"(?<=\d) (?=[ms]\b)", "\N{NO-BREAK SPACE}", words)  # before a unit
     return (
         f'<div role="status" style="margin:4px 10px 10px;padding:7px 10px;height:84px;'

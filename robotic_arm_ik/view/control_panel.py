@@ -12,15 +12,15 @@ from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.ik.answers import METHODS
 from robotic_arm_ik.ik.problem import GOALS
 from robotic_arm_ik.trajectory.styles import STYLES
-from robotic_arm_ik.view.drive import Stoppable
-from robotic_arm_ik.view.markup import note
-from robotic_arm_ik.view.session import MOST_BRANCHES, POSITION_METHODS, Session
-from robotic_arm_ik.view.stage import branch_color
+from robotic_arm_ik.view.backend import Stoppable
+from robotic_arm_ik.view.html_snippets import note
+from robotic_arm_ik.view.scene_view import branch_color
+from robotic_arm_ik.view.session import MAX_BRANCHES, POSITION_METHODS, Session
 
 Job = Callable[[], None]
 
 
-class Controls:
+class ControlPanel:
     """Each input becomes a job for `later`, which runs it outside viser's thread."""
 
     def __init__(self, gui: viser.GuiApi, session: Session, later: Callable[[Job], None]) -> None:
@@ -31,7 +31,7 @@ class Controls:
             self._rotation = gui.add_vector3("r p y (°)", (0, 0, 0), step=0.1)
             self._on_change(self._position, self._on_numbers)
             self._on_change(self._rotation, self._on_numbers)
-            self._add_button("Back to the tool", session.aim_at_tool, color="gray")
+            self._add_button("Back to the tool", session.reset_target, color="gray")
         with gui.add_folder("Method"):
             self._method = self._add_choice("Solver", METHODS, self._on_method)
             self._goal = self._add_choice("Goal", GOALS, self._on_goal)
@@ -40,8 +40,8 @@ class Controls:
             self.ghosts = gui.add_checkbox("Ghosts", True, hint="Click a ghost to take its branch")
             self._no_branches = gui.add_html(note("None for this target."))
             self._branches = [
-                self._add_button("", partial(session.pick, index), visible=False)
-                for index in range(MOST_BRANCHES)
+                self._add_button("", partial(session.select_branch, index), visible=False)
+                for index in range(MAX_BRANCHES)
             ]
         self._numbers = self._exact = np.zeros(6)  # as the fields last held them, and unrounded
         self._typed: Array | None = None
@@ -49,18 +49,18 @@ class Controls:
     def _add_moving(self) -> None:
         session = self._session
         self._follows = self._gui.add_checkbox(
-            "Live" if session.drive.is_real else "Follow",
-            session.follows,
+            "Live" if session.backend.is_real else "Follow",
+            session.follow_target,
             hint="The arm moves as the target is dragged; without it, only on Move",
         )
-        self._on_change(self._follows, partial(setattr, session, "follows"))
+        self._on_change(self._follows, partial(setattr, session, "follow_target"))
         self._move = self._add_button("Move", session.move, icon=viser.Icon.PLAYER_PLAY)
-        if isinstance(drive := session.drive, Stoppable):
+        if isinstance(backend := session.backend, Stoppable):
             # A stop must not wait behind a job that compiles.
             self._add_button(
-                "Stop", drive.stop, at_once=True, icon=viser.Icon.PLAYER_STOP, color="red"
+                "Stop", backend.stop, at_once=True, icon=viser.Icon.PLAYER_STOP, color="red"
             )
-            self._add_button("Resume", drive.resume, color="gray")
+            self._add_button("Resume", backend.resume, color="gray")
         else:
             self._add_button("Replay", session.replay, icon=viser.Icon.REPEAT, color="gray")
 
@@ -95,12 +95,12 @@ class Controls:
         numbers = np.array([*self._position.value, *self._rotation.value], dtype=float)
         exact = np.where(numbers == self._numbers, self._exact, numbers)
         self._numbers, self._exact = numbers, exact
-        self._session.aim(lie.pose(exact[:3], rpy=np.radians(exact[3:])), typed=True)
+        self._session.set_target(lie.pose(exact[:3], rpy=np.radians(exact[3:])), typed=True)
         self._typed = self._session.target
 
     def _on_method(self, method: str) -> None:
         session = self._session
-        goal = session.drive.goal if session.method in POSITION_METHODS else session.goal
+        goal = session.backend.goal if session.method in POSITION_METHODS else session.goal
         session.set_solver(method, "position" if method in POSITION_METHODS else goal)
 
     def _on_goal(self, goal: str) -> None:
@@ -116,10 +116,10 @@ class Controls:
 
     def show(self) -> None:
         session = self._session
-        _set(self._follows, session.follows)
+        _set(self._follows, session.follow_target)
         _set(self._method, session.method)
         _set(self._goal, session.goal)
-        _set(self._profile, session.drive.profile)
+        _set(self._profile, session.backend.profile)
         self._move.disabled = session.chosen is None
         self._no_branches.visible = not session.branches
         for index, (button, branch) in enumerate(zip(self._branches, session.branches)):

@@ -10,7 +10,7 @@ from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.limits import Limits
 from robotic_arm_ik.model.arm import Arm
 from robotic_arm_ik.trajectory.trajectory import Trajectory
-from robotic_arm_ik.view.markup import caption, legend
+from robotic_arm_ik.view.html_snippets import caption, legend
 
 _TABS = {
     "Position to jerk": ("Position", "Velocity", "Acceleration", "Jerk"),
@@ -24,7 +24,7 @@ _WIDTH, _HEIGHT = 310, 146  # px
 _INSTANT = 1e-9  # s
 
 
-class Charts:
+class LivePlots:
     def __init__(self, gui: viser.GuiApi, arm: Arm) -> None:
         self._gui, self._arm = gui, arm
         self._colors = [_COLORS[joint % len(_COLORS)] for joint in range(arm.dof)]
@@ -67,7 +67,7 @@ class Charts:
         for order, (quantity, title, plot) in enumerate(self._plots):
             values = trajectory(times, order)
             units = " or ".join(unit + _POWERS[order] for unit in self._units)
-            title.content = caption(quantity, units, peak_words(quantity, values, self._arm.limits))
+            title.content = caption(quantity, units, peak_label(quantity, values, self._arm.limits))
             plot.data = (times, *np.ascontiguousarray(values.T))
 
 
@@ -80,7 +80,7 @@ def sample_times(trajectory: Trajectory) -> Array:
     return np.unique(np.hstack((even, inner - _INSTANT, inner)))
 
 
-def peak_words(quantity: str, values: Array, limits: Limits) -> str:
+def peak_label(quantity: str, values: Array, limits: Limits) -> str:
     limit = getattr(limits, quantity.lower(), None)
     if limit is None or not np.isfinite(limit).any():
         return ""
