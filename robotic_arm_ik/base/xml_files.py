@@ -1,4 +1,4 @@
-"""XML with line numbers, and with bounds on what a file can make us do."""
+"""Parses XML into elements that know their line, within limits on size and nesting."""
 
 import math
 import re
@@ -66,7 +66,7 @@ class Element:
 
 
 def parseable(text: str) -> str:
-    """The text, line for line, less what URDF's usual parser lets through and expat does not.
+    """Removes what urdfdom accepts and expat does not, and keeps the line numbers.
 
     That is a declaration after a blank line or a comment, and `--` inside a comment.
     """

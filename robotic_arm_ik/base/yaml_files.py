@@ -16,7 +16,7 @@ MAX_VALUES = 300_000  # with aliases expanded
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _NULL = "tag:yaml.org,2002:null"
-_FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_FLAGS = yaml.SafeLoader.bool_values
 
 
 @dataclass(frozen=True)

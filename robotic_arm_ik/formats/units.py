@@ -1,4 +1,4 @@
-"""Between the units that the user works in and the library's."""
+"""Converts between the user's units and the library's."""
 
 import math
 from collections.abc import Sequence
@@ -12,18 +12,18 @@ from robotic_arm_ik.model.arm import Arm
 
 
 class Units:
-    """A value as typed or shown, times its factor, is SI. Joints that slide stay in metres."""
+    """A value in the user's units, times its factor, is SI. Prismatic joints stay in metres."""
 
     def __init__(self, arm: Arm, degrees: bool) -> None:
         self.degrees = degrees
         self.joint_names = arm.joint_names
-        self.turns = [arm.robot.joints[name].kind != "prismatic" for name in arm.joint_names]
+        self.is_angular = [arm.robot.joints[n].kind != "prismatic" for n in arm.joint_names]
         self.angle = "deg" if degrees else "rad"
         self.angle_factor = math.radians(1) if degrees else 1.0
-        self.joint_units = [self.angle if turns else "m" for turns in self.turns]
-        self.joint_factors = np.where(self.turns, self.angle_factor, 1.0)
+        self.joint_units = [self.angle if angular else "m" for angular in self.is_angular]
+        self.joint_factors = np.where(self.is_angular, self.angle_factor, 1.0)
 
-    def typed_joints(self, values: Sequence[float], what: str) -> Array:
+    def parse_joint_values(self, values: Sequence[float], what: str) -> Array:
         if len(values) != len(self.joint_names):
             raise InputError(
                 f"{what} needs {len(self.joint_names)} values, not {len(values)}: "

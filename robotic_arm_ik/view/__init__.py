@@ -1,1 +1,1 @@
-"""Plots, and the browser view."""
+"""The browser view, which `page` puts together, and the plots of `plan`."""

@@ -1,4 +1,4 @@
-"""What the view moves: an arm that is only played here, or the one behind the ROS nodes."""
+"""What the view moves: an arm that plays trajectories back, or the one behind the ROS nodes."""
 
 import time
 from collections.abc import Callable, Mapping
@@ -27,13 +27,13 @@ class ArmBackend(Protocol):
 
     @property
     def is_current(self) -> bool:
-        """False once the arm or its settings may have become others."""
+        """False once the robot or its settings may have changed, so the page must be rebuilt."""
 
     def obstacles(self) -> list[Obstacle]:
-        """The same list until one of them changes."""
+        """Returns the same list object until an obstacle changes."""
 
     def planner(self, profile: str) -> Planner:
-        """Takes that profile for the moves to come."""
+        """A planner with this profile, which later moves use too."""
 
     def positions(self) -> Mapping[str, float]: ...
 
@@ -44,10 +44,10 @@ class ArmBackend(Protocol):
         """The goal of the running move, or else where the arm is."""
 
     def move(self, trajectory: Trajectory, target: Array | None) -> None:
-        """To the trajectory's end. `target` is given if the backend's own IK leads there too."""
+        """Moves to the trajectory's end. `target` is given if the backend's IK ends there too."""
 
     def take_outcome(self) -> Outcome | None:
-        """What became of the last move, once."""
+        """How the last move ended. Each outcome is returned only once."""
 
 
 @runtime_checkable

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from html import escape
 
-from robotic_arm_ik.view.session import Severity, StatusMessage
+from robotic_arm_ik.view.session import Notice, Severity
 
 SEVERITY_COLORS = {
     Severity.OK: (47, 158, 98),
@@ -15,17 +15,17 @@ SEVERITY_COLORS = {
 _SMALL = "font-size:12px;line-height:1.4;padding:0 12px"
 
 
-def status_box(status: StatusMessage) -> str:
+def status_box(status: Notice) -> str:
     """Its height is fixed, or the buttons below would move under the pointer."""
     color = ",".join(map(str, SEVERITY_COLORS[status.severity]))
-    words = status.text[:1].upper() + status.text[1:]
-    words = re.sub(r"(?<=\d) (?=[ms]\b)", "\N{NO-BREAK SPACE}", words)  # before a unit
+    text = status.text[:1].upper() + status.text[1:]
+    text = re.sub(r"(?<=\d) (?=[ms]\b)", "\N{NO-BREAK SPACE}", text)  # before a unit
     return (
         f'<div role="status" style="margin:4px 10px 10px;padding:7px 10px;height:84px;'
         f"box-sizing:border-box;overflow:auto;border-radius:4px;font-size:12px;line-height:1.4;"
         f'border-left:4px solid rgb({color});background:rgba({color},0.1)">'
         f'<b style="font-size:14px;color:rgb({color})">{escape(status.headline)}</b><br>'
-        f"{escape(words)}</div>"
+        f"{escape(text)}</div>"
     )
 
 

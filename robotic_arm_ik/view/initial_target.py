@@ -1,4 +1,4 @@
-"""A first move for a played arm, so that the page opens with a path, plots and ghosts on it."""
+"""Targets for a first move, so that the page opens with a path, plots and ghosts on it."""
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from robotic_arm_ik.model import outline
 
 _TURN = 0.5  # rad, about the base's z axis
 _PLACES = ((0.55, 0.3), (0.5, 0.45), (0.45, 0.6), (0.4, 0.2))  # out and up, in arm lengths
-_NUDGES = (0.4, -0.4, 0.1)  # rad or m
+_OFFSETS = (0.4, -0.4, 0.1)  # rad or m
 
 
 def initial_targets(solver: IKSolver) -> list[Array]:
@@ -23,5 +23,5 @@ def initial_targets(solver: IKSolver) -> list[Array]:
     ]
     down.sort(key=lambda target: -len(solver.solve_all(target)))
     halfway_out = ((arm.home + limit) / 2 for limit in (arm.limits.lower, arm.limits.upper))
-    near = (arm.home + np.array(_NUDGES)[:, None]).clip(*halfway_out)
+    near = (arm.home + np.array(_OFFSETS)[:, None]).clip(*halfway_out)
     return [*down, *arm.fk(near)]

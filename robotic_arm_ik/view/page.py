@@ -18,19 +18,19 @@ from robotic_arm_ik.view.html_snippets import note, status_box
 from robotic_arm_ik.view.initial_target import initial_targets
 from robotic_arm_ik.view.live_plots import LivePlots
 from robotic_arm_ik.view.scene_view import SceneView
-from robotic_arm_ik.view.session import Session, Severity, StatusMessage
+from robotic_arm_ik.view.session import Notice, Session, Severity
 
 _FRAME_PERIOD = 1 / 30  # s
 _PANEL_WIDTH = 360  # px
 _HINT = "Drag the target, or click a ghost."
-_LOADING = StatusMessage(
+_LOADING = Notice(
     Severity.BUSY, "Loading", "a solver compiles at its first use, for up to a minute"
 )
-_LOADING_NOTICE_DELAY = 0.7  # s for which a job may hold up the page without a word
+_LOADING_NOTICE_DELAY = 0.7  # s that a job may take before the page says that it is loading
 
 
-def clear(server: viser.ViserServer, status: StatusMessage) -> viser.GuiHtmlHandle:
-    """Leaves only a status on the page, and gives its box."""
+def clear(server: viser.ViserServer, status: Notice) -> viser.GuiHtmlHandle:
+    """Removes everything from the page but a status box, which it returns."""
     server.scene.reset()
     server.gui.reset()
     server.gui.configure_theme(show_logo=False, show_share_button=False, brand_color=(43, 108, 176))
@@ -63,7 +63,7 @@ class Page:
         self._draw()
 
     def notes(self) -> list[str]:
-        """What is not as a user would assume."""
+        """Warnings about links that are not drawn in full, or not checked for collisions."""
         notes, scene = [], self._backend.scene
         if unreadable_links := self.scene_view.unreadable_links:
             notes.append(
@@ -74,7 +74,7 @@ class Page:
         return notes
 
     def run(self) -> None:
-        """Until the backend's arm is no longer the one on the page."""
+        """Updates the page until the backend's robot changes."""
         while self._backend.is_current:
             began = time.monotonic()
             self.step()
@@ -98,15 +98,15 @@ class Page:
 
     def _on_drag(self, pose: Array) -> None:
         self.session.set_target(pose)
-        self._shown["handle"] = (self.session.target,)  # it is there already, or further on
+        self._shown["handle"] = (self.session.target,)  # the handle needs no update
 
     def _run_job(self, job: Job) -> None:
         try:
             job()
         except RefusalError as refusal:
-            self.session.status = StatusMessage.of(refusal.outcome)
+            self.session.status = Notice.of(refusal.outcome)
         except ValueError as error:
-            self.session.status = StatusMessage(Severity.ERROR, "Not possible", str(error))
+            self.session.status = Notice(Severity.ERROR, "Not possible", str(error))
 
     def _draw(self) -> None:
         session, scene_view, controls = self.session, self.scene_view, self._controls
@@ -143,6 +143,6 @@ class Page:
         self.scene_view.show_path(trajectory)
         self._live_plots.show(trajectory or Trajectory.hold(self._backend.goal_configuration()))
 
-    def _show_status(self, status: StatusMessage) -> None:
+    def _show_status(self, status: Notice) -> None:
         self._status.content = status_box(status)
         self.scene_view.show_severity(status.severity)

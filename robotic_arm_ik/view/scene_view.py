@@ -38,7 +38,7 @@ def branch_color(index: int, branch: Branch) -> Color:
 
 
 class SceneView:
-    """The callbacks come from viser's thread. `unreadable_links` holds, by link, why it is only a stick."""
+    """The callbacks run in viser's thread. `unreadable_links` says why a link has no mesh."""
 
     def __init__(
         self,

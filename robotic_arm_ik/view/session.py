@@ -1,4 +1,4 @@
-"""What the browser view does with a target, apart from how it looks."""
+"""The logic of the browser view: it solves the target, plans the move and starts it."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -27,21 +27,22 @@ class Severity(Enum):
 
 
 @dataclass(frozen=True)
-class StatusMessage:
+class Notice:
+    """The message in the status box."""
+
     severity: Severity
     headline: str
     text: str
 
     @classmethod
-    def of(cls, outcome: Outcome) -> "StatusMessage":
+    def of(cls, outcome: Outcome) -> "Notice":
         if outcome.success:
-            return cls(
-                Severity.OK, "Ready" if outcome.code == "resume" else "Arrived", outcome.message
-            )
+            headline = "Ready" if outcome.code == "resume" else "Arrived"
+            return cls(Severity.OK, headline, outcome.message)
         headline = outcome.code.replace("_", " ")
-        words = outcome.message.removeprefix(f"{headline}: ")
-        is_trouble = outcome.state in (State.REFUSED, State.FAILED)
-        return cls(Severity.ERROR if is_trouble else Severity.BUSY, headline.capitalize(), words)
+        text = outcome.message.removeprefix(f"{headline}: ")
+        is_error = outcome.state in (State.REFUSED, State.FAILED)
+        return cls(Severity.ERROR if is_error else Severity.BUSY, headline.capitalize(), text)
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,9 +53,9 @@ class Branch:
 
 
 class Session:
-    """A target is solved and its move planned at once. Only `move` makes the arm go.
+    """Solves and plans for each new target, as a preview. Only `move` starts the arm.
 
-    `follow_target` calls that for each new target; on a real arm it starts off.
+    With `follow_target`, every new target starts it too. On a real arm that is off at first.
     """
 
     def __init__(self, backend: ArmBackend) -> None:
@@ -64,7 +65,7 @@ class Session:
         self.branches: list[Branch] = []
         self.chosen: Branch | None = None
         self.trajectory: Trajectory | None = None  # the last one planned
-        self.status = StatusMessage(Severity.OK, "Ready", "the target is on the tool")
+        self.status = Notice(Severity.OK, "Ready", "the target is on the tool")
         self._user_selected = False  # whether `chosen` is the user's choice rather than the nearest
         self._ik_message = ""
         self._move_started = False  # whether the arm was sent to `chosen`
@@ -75,7 +76,7 @@ class Session:
         self._solve()
 
     def set_first_reachable_target(self, targets: Iterable[Array]) -> None:
-        """At the first that the arm can move to, or else at the tool."""
+        """Takes the first target that the arm can move to, or else the pose of the tool."""
         for target in targets:
             self.set_target(target)
             if self.status.severity is not Severity.ERROR:
@@ -86,57 +87,55 @@ class Session:
         """Typed numbers never move a real arm: on the way to 0.45, the field holds 0."""
         self.target = as_pose(target, "the target")
         if self._solve():
-            self._plan(go=self.follow_target and not (typed and self.backend.is_real))
+            self._plan(execute=self.follow_target and not (typed and self.backend.is_real))
 
     def reset_target(self) -> None:
         self.target, self._user_selected = self.arm.fk(self.backend.goal_configuration()), False
         self.trajectory = None
         if self._solve():
-            self.status = StatusMessage(Severity.OK, "Ready", "the target is on the tool")
+            self.status = Notice(Severity.OK, "Ready", "the target is on the tool")
 
     def select_branch(self, index: int) -> None:
         if index < len(self.branches):  # the list may have changed since the click
             self.chosen, self._user_selected = self.branches[index], True
             self._ik_message = f"picked {self.chosen.name}"
             # Another branch is a wide swing, which a real arm makes only on `move`.
-            self._plan(go=self.follow_target and not self.backend.is_real)
+            self._plan(execute=self.follow_target and not self.backend.is_real)
 
     def set_solver(self, method: str, goal: str) -> None:
         self._use_solver(method, goal)
         if self._solve():
-            self._plan(go=False)
+            self._plan(execute=False)
 
     def set_profile(self, profile: str) -> None:
         self._planner = self.backend.planner(profile)
         if isinstance(self.backend, PlaybackArm) and self._move_started:
             self.replay()
         elif self.trajectory is not None:
-            self._plan(go=False)
+            self._plan(execute=False)
 
     def move(self) -> None:
-        if (
-            self._user_selected or self._solve()
-        ):  # the arm may have gone elsewhere since the preview
-            self._plan(go=True)
+        # Solve again, since the arm may have moved since the preview.
+        if self._user_selected or self._solve():
+            self._plan(execute=True)
 
     def replay(self) -> None:
-        """On a played arm, the last move from its start, with the profile that is now chosen."""
+        """Plays the last move again with the current profile. A real arm does not move."""
         if self.trajectory is not None and isinstance(self.backend, PlaybackArm):
-            self._plan(go=True, start=self.trajectory(0.0))
+            self._plan(execute=True, start=self.trajectory(0.0))
 
     def poll_outcome(self) -> None:
-        """Takes up the backend's news, but not an arrival at a target that has been left."""
+        """Shows how the last move ended, except for an arrival at an outdated target."""
         outcome = self.backend.take_outcome()
         if outcome is None:
             return
         if outcome.state in (State.STOPPED, State.FAILED) and self.backend.is_real:
             self.follow_target = False
         if outcome.code != "solved" or not outcome.success:
-            self.status = StatusMessage.of(outcome)
+            self.status = Notice.of(outcome)
         elif self._move_started:
-            self.status = StatusMessage.of(
-                replace(outcome, message=f"{self._ik_message}; {outcome.message}")
-            )
+            message = f"{self._ik_message}; {outcome.message}"
+            self.status = Notice.of(replace(outcome, message=message))
 
     def _use_solver(self, method: str, goal: str) -> None:
         self.solver = solver = IKSolver(self.arm, method, goal)
@@ -158,7 +157,7 @@ class Session:
         try:
             result = self._targets.solve(self.target, seed)
         except RefusalError as refusal:
-            self.status, self._user_selected = StatusMessage.of(refusal.outcome), False
+            self.status, self._user_selected = Notice.of(refusal.outcome), False
         else:
             best, self._ik_message = result.q, result.message
             solutions = [best, *self._other_solutions(best, solutions)]
@@ -183,27 +182,27 @@ class Session:
         scene = self.backend.scene
         return Branch(q, name or f"solution {number}", scene is not None and scene.in_collision(q))
 
-    def _plan(self, go: bool, start: Array | None = None) -> None:
+    def _plan(self, execute: bool, start: Array | None = None) -> None:
         if self.chosen is None:
             return
         try:
             begin = self.backend.start() if start is None else start
         except RefusalError as refusal:
-            self.status = StatusMessage.of(refusal.outcome)
+            self.status = Notice.of(refusal.outcome)
             return
         plan = self._planner.to_joints(self.chosen.q, begin)
-        self.trajectory, self._move_started = plan.trajectory, go
+        self.trajectory, self._move_started = plan.trajectory, execute
         if plan.trajectory is None:
-            self.status = StatusMessage.of(Outcome(State.REFUSED, str(plan.status), plan.message))
+            self.status = Notice.of(Outcome(State.REFUSED, str(plan.status), plan.message))
             return
-        words = f"{self._ik_message}; the move takes {plan.trajectory.duration:.2f} s"
-        if go:
+        text = f"{self._ik_message}; the move takes {plan.trajectory.duration:.2f} s"
+        if execute:
             same_solver = (self.method, self.goal) == (self.backend.method, self.backend.goal)
             # With few joints, the pose that was previewed is the one to ask for.
             target = self.arm.fk(self.chosen.q) if self.goal == "position_first" else self.target
             self.backend.move(
                 plan.trajectory, target if same_solver and not self._user_selected else None
             )
-            self.status, self._user_selected = StatusMessage(Severity.BUSY, "Moving", words), False
+            self.status, self._user_selected = Notice(Severity.BUSY, "Moving", text), False
         else:
-            self.status = StatusMessage(Severity.OK, "Preview", f"{words}; press Move to go there")
+            self.status = Notice(Severity.OK, "Preview", f"{text}; press Move to go there")

@@ -10,8 +10,8 @@ from support.urdf_text import changed
 
 from robotic_arm_ik import lie
 from robotic_arm_ik.base.errors import FileError
+from robotic_arm_ik.formats.csv_format import read_poses
 from robotic_arm_ik.formats.tables.reader import MAX_ROWS
-from robotic_arm_ik.formats.waypoints import read_poses
 
 HEADER = "x,y,z,roll,pitch,yaw\n"
 BODY = "0.5,-0.25,1.125,0,0,0\n2,0,0.001,0,0,0.5\n"
@@ -87,7 +87,7 @@ def test_csv_as_people_save_it_gives_the_same_poses(poses_of, variant, encoding)
     ],
 )
 @pytest.mark.filterwarnings("ignore:.*are ignored")
-def test_doubt_is_refused_with_the_row_and_the_cause(poses_of, text, words):
+def test_an_ambiguous_file_is_refused_with_the_row_and_the_cause(poses_of, text, words):
     with pytest.raises(FileError, match=rf"f\.csv: {words}"):
         poses_of(text)
 

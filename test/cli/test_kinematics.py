@@ -110,7 +110,7 @@ def test_progress_shows_only_when_it_takes_long(capsys, monkeypatch):
         assert capsys.readouterr().err.endswith("#] 20 of 20 rows\n") == is_shown
 
 
-def test_inspect_tells_the_chain_the_limits_and_the_oddities(run):
+def test_inspect_tells_the_chain_the_limits_and_the_warnings(run):
     urdf = changed(' acceleration="5"', "", '<box size="0.1 0.1 0.3"/>', '<mesh filename="a.stl"/>')
     facts = run("inspect f.urdf --json --degrees", f_urdf=urdf).data
     shoulder, elbow, slide = facts["joints"]

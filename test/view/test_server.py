@@ -12,7 +12,7 @@ from websockets.sync.client import connect
 from robotic_arm_ik.cli.main import main
 from robotic_arm_ik.view.html_snippets import status_box
 from robotic_arm_ik.view.server import LocalServer
-from robotic_arm_ik.view.session import Severity, StatusMessage
+from robotic_arm_ik.view.session import Notice, Severity
 
 
 @pytest.fixture(scope="module")
@@ -62,7 +62,7 @@ def test_a_port_in_use_gives_the_next(server):
 
 
 def test_names_from_a_file_are_not_markup():
-    assert "<i>" not in status_box(StatusMessage(Severity.ERROR, "<i>", "<i>link hits <i>table"))
+    assert "<i>" not in status_box(Notice(Severity.ERROR, "<i>", "<i>link hits <i>table"))
 
 
 @pytest.mark.parametrize(

@@ -85,7 +85,7 @@ def test_live_mode_on_a_real_arm_is_for_drags_alone(clock):
     np.testing.assert_allclose(session.arm.fk(finish(session, clock)), DOWN, atol=1e-6)
 
 
-def test_a_target_out_of_reach_is_explained_and_outlasts_older_news(clock):
+def test_a_target_out_of_reach_is_explained_and_outlasts_an_older_outcome(clock):
     session = start(clock)
     session.set_target(DOWN)
     session.set_target(lie.pose((3, 0, 0)))

@@ -55,7 +55,7 @@ def test_a_mesh_is_scaled_mirrored_placed_and_coloured(tmp_path):
 
 
 @pytest.mark.parametrize("content", [None, b"", b"not a mesh"])
-def test_a_mesh_that_cannot_be_read_gives_way(tmp_path, content):
+def test_a_mesh_that_cannot_be_read_is_replaced(tmp_path, content):
     if content is not None:
         (tmp_path / "lost.stl").write_bytes(content)
     visual = '<visual><geometry><mesh filename="lost.stl"/></geometry></visual>'

@@ -15,6 +15,8 @@ from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.cli.helpers import options, output
 from robotic_arm_ik.cli.helpers.arm_options import add_arm_options, arm_files, load_arm
 from robotic_arm_ik.cli.helpers.progress import in_chunks
+from robotic_arm_ik.formats.output_files import check_outputs
+from robotic_arm_ik.formats.text import as_csv, as_json, format_number
 
 if TYPE_CHECKING:
     from robotic_arm_ik.base.arrays import Array
@@ -40,47 +42,47 @@ def run(args: Namespace) -> int:
 
     if args.csv and args.q:
         raise InputError("give joint values or --csv, not both")
-    output.check_outputs([args.output], [args.csv, *arm_files(args)])
+    check_outputs([args.output], [args.csv, *arm_files(args)])
     arm = load_arm(args, moves=False)
-    answer = _for_file if args.csv else _for_one
-    output.deliver(answer(args, arm, Units(arm, args.degrees)), args.output)
+    answer = _run_on_csv if args.csv else _run_on_arguments
+    output.write_result(answer(args, arm, Units(arm, args.degrees)), args.output)
     return 0
 
 
-def _for_one(args: Namespace, arm: "Arm", units: "Units") -> str:
-    q = units.typed_joints(args.q, "fk")
+def _run_on_arguments(args: Namespace, arm: "Arm", units: "Units") -> str:
+    q = units.parse_joint_values(args.q, "fk")
     _warn_outside_limits(arm, units, q[None], [""])
     pose = arm.fk(q)
-    parts = _parts(pose, units)
+    parts = _pose_fields(pose, units)
     if args.json:
         frames = {"base": arm.base, "tip": arm.tip, "angles": units.angle}
-        return output.as_json({**frames, **parts, "matrix": pose})
+        return as_json({**frames, **parts, "matrix": pose})
     notes = (f"m, {arm.tip} in {arm.base}", units.angle, "x y z w")
-    return output.aligned(
+    return output.format_table(
         [
-            (name, " ".join(map(output.shown, values)), f"({note})")
+            (name, " ".join(map(format_number, values)), f"({note})")
             for (name, values), note in zip(parts.items(), notes)
         ]
     )
 
 
-def _for_file(args: Namespace, arm: "Arm", units: "Units") -> str:
-    from robotic_arm_ik.formats.waypoints import QUATERNION, RPY, XYZ, read_joints
+def _run_on_csv(args: Namespace, arm: "Arm", units: "Units") -> str:
+    from robotic_arm_ik.formats.csv_format import QUATERNION, RPY, XYZ, read_joints
 
     points = read_joints(args.csv, units)
     joints, names = points.values, points.names
     _warn_outside_limits(arm, units, joints, [f"{place}: " for place in points.places])
     poses = [
-        _parts(pose, units) for rows in in_chunks(len(joints)) for pose in arm.fk(joints[rows])
+        _pose_fields(pose, units)
+        for rows in in_chunks(len(joints))
+        for pose in arm.fk(joints[rows])
     ]
     labels = [{"name": name} for name in names] if names else [{}] * len(poses)
     if args.json:
         rows = [label | pose for label, pose in zip(labels, poses)]
-        return output.as_json(
-            {"base": arm.base, "tip": arm.tip, "angles": units.angle, "rows": rows}
-        )
+        return as_json({"base": arm.base, "tip": arm.tip, "angles": units.angle, "rows": rows})
     header = [*labels[0], *XYZ, *(units.heading(name, units.angle) for name in RPY), *QUATERNION]
-    return output.as_csv(
+    return as_csv(
         header,
         (
             [*label.values(), *pose["xyz"], *pose["rpy"], *pose["quaternion"]]
@@ -89,7 +91,7 @@ def _for_file(args: Namespace, arm: "Arm", units: "Units") -> str:
     )
 
 
-def _parts(pose: "Array", units: "Units") -> dict[str, Any]:
+def _pose_fields(pose: "Array", units: "Units") -> dict[str, Any]:
     from robotic_arm_ik import lie
 
     return {
@@ -104,4 +106,6 @@ def _warn_outside_limits(arm: "Arm", units: "Units", joints: "Array", places: li
     if outside.any():
         row, joint = divmod(int(outside.argmax()), arm.dof)
         hint = "" if units.degrees or abs(joints).max() < 7 else "; for degrees, add --degrees"
-        output.say(f"warning: {places[row]}{arm.joint_names[joint]} is outside its limits{hint}")
+        output.print_message(
+            f"warning: {places[row]}{arm.joint_names[joint]} is outside its limits{hint}"
+        )

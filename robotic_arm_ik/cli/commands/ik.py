@@ -17,6 +17,8 @@ from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.cli.helpers import options, output
 from robotic_arm_ik.cli.helpers.arm_options import add_arm_options, arm_files, load_arm
 from robotic_arm_ik.cli.helpers.progress import in_chunks
+from robotic_arm_ik.formats.output_files import check_outputs
+from robotic_arm_ik.formats.text import as_json, format_number
 
 if TYPE_CHECKING:
     from robotic_arm_ik.cli.helpers.ik_report import IKReport
@@ -57,36 +59,40 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     if bool(args.csv) == bool(args.xyz) or (args.csv and options.is_oriented(args)):
         raise InputError("give either a pose, as --xyz with --rpy or --quaternion, or --csv FILE")
-    output.check_outputs([args.output], [args.csv, *arm_files(args)])
-    return _for_file(args) if args.csv else _for_one(args)
+    check_outputs([args.output], [args.csv, *arm_files(args)])
+    return _run_on_csv(args) if args.csv else _run_on_arguments(args)
 
 
-def _for_one(args: Namespace) -> int:
+def _run_on_arguments(args: Namespace) -> int:
     from robotic_arm_ik.cli.helpers.ik_report import IKReport
 
-    pose = options.typed_pose(args)
+    pose = options.pose_argument(args)
     report = IKReport(args, load_arm(args, moves=False), options.is_oriented(args))
     (answer,) = report.answers(pose[None])
     if args.json:
-        output.deliver(output.as_json(report.heading | answer), args.output)
+        output.write_result(as_json(report.common_fields | answer), args.output)
     elif answer["success"]:
-        output.deliver(_table(report, answer), args.output)
+        output.write_result(_table(report, answer), args.output)
     if not args.json:
-        output.say(("" if answer["success"] else "no solution: ") + report.summary(answer))
+        output.print_message(
+            ("" if answer["success"] else "no solution: ") + report.summary(answer)
+        )
     return 0 if answer["success"] else output.NO_SOLUTION
 
 
 def _table(report: "IKReport", answer: dict[str, object]) -> str:
     rows = [
-        [*map(output.shown, solution["q"]), " ".join(solution["branch"])]
+        [*map(format_number, solution["q"]), " ".join(solution["branch"])]
         for solution in report.solutions(answer)
     ]
-    return output.aligned([[*report.units.joint_headings, "branch" if rows[0][-1] else ""], *rows])
+    return output.format_table(
+        [[*report.units.joint_headings, "branch" if rows[0][-1] else ""], *rows]
+    )
 
 
-def _for_file(args: Namespace) -> int:
+def _run_on_csv(args: Namespace) -> int:
     from robotic_arm_ik.cli.helpers.ik_report import IKReport
-    from robotic_arm_ik.formats.waypoints import read_poses
+    from robotic_arm_ik.formats.csv_format import read_poses
 
     arm = load_arm(args, moves=False)
     points = read_poses(args.csv, args.degrees)
@@ -95,16 +101,16 @@ def _for_file(args: Namespace) -> int:
     if points.names:
         answers = [{"name": name} | answer for name, answer in zip(points.names, answers)]
     if args.json:
-        output.deliver(output.as_json(report.heading | {"rows": answers}), args.output)
+        output.write_result(as_json(report.common_fields | {"rows": answers}), args.output)
     else:
-        output.deliver(report.as_csv(answers), args.output)
+        output.write_result(report.as_csv(answers), args.output)
     failed = [pair for pair in zip(points.places, answers) if not pair[1]["success"]]
     if failed:
         place, answer = failed[0]
-        output.say(
+        output.print_message(
             f"{len(failed)} of {len(answers)} poses have no solution; the first is "
             f"{place}: {report.summary(answer)}"
         )
     elif args.output:
-        output.say(f"solved all {len(answers)} poses")
+        output.print_message(f"solved all {len(answers)} poses")
     return output.NO_SOLUTION if failed else 0

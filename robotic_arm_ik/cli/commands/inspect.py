@@ -14,6 +14,7 @@ from typing import Any
 from robotic_arm_ik.base.errors import RobotWarning
 from robotic_arm_ik.cli.helpers import options, output
 from robotic_arm_ik.cli.helpers.arm_options import add_arm_options, load_arm
+from robotic_arm_ik.formats.text import as_json, format_number
 
 _LIMITS = ("lower", "upper", "velocity", "acceleration", "jerk")
 
@@ -30,12 +31,12 @@ def run(args: Namespace) -> int:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", RobotWarning)  # they are part of the answer
         facts = describe_arm(load_arm(args), args.degrees)
-    print(output.as_json(facts) if args.json else _in_words(facts), end="")
+    print(as_json(facts) if args.json else _as_text(facts), end="")
     return 0
 
 
-def _in_words(facts: dict[str, Any]) -> str:
-    reach = {name: output.shown(value, 3) for name, value in facts["reach"].items()}
+def _as_text(facts: dict[str, Any]) -> str:
+    reach = {name: format_number(value, 3) for name, value in facts["reach"].items()}
     extent = "every solution" if facts["exhaustive"] else "some solutions"
     summary = [
         ("family", facts["family"]),
@@ -45,7 +46,7 @@ def _in_words(facts: dict[str, Any]) -> str:
             f"{reach['distance']} m from {facts['base']}, {reach['radius']} m from its z axis, "
             f"z from {reach['lowest']} to {reach['highest']} m",
         ),
-        ("home", " ".join(output.shown(value, 4) for value in facts["home"])),
+        ("home", " ".join(format_number(value, 4) for value in facts["home"])),
     ]
     if facts["mimics"]:
         summary.append(
@@ -68,8 +69,8 @@ def _in_words(facts: dict[str, Any]) -> str:
     return "\n".join(
         (
             f"{facts['name']}: {facts['dof']} joints from {facts['base']} to {facts['tip']}\n",
-            output.aligned([["joint", "type", "moves", "unit", *_LIMITS], *rows]),
-            output.aligned(summary),
+            output.format_table([["joint", "type", "moves", "unit", *_LIMITS], *rows]),
+            output.format_table(summary),
             f"Worth a look:\n{notes}" if notes else "Nothing is odd in the description.\n",
         )
     )
@@ -78,4 +79,4 @@ def _in_words(facts: dict[str, Any]) -> str:
 def _limit(joint: dict[str, Any], name: str) -> str:
     if joint[name] is None:
         return "-"
-    return output.shown(joint[name], 4) + " (default)" * (name in joint["defaults"])
+    return format_number(joint[name], 4) + " (default)" * (name in joint["defaults"])

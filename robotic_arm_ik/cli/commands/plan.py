@@ -16,20 +16,20 @@ qx, qy, qz, qw), and may have a column time. A YAML file looks like this:
 Collisions are checked only with --scene or --self-collision.
 """
 
-import os
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.cli.helpers import options, output
 from robotic_arm_ik.cli.helpers.arm_options import add_arm_options, arm_files, load_arm
+from robotic_arm_ik.formats.output_files import check_outputs, write_atomically
+from robotic_arm_ik.formats.text import as_json
 
 if TYPE_CHECKING:
     from robotic_arm_ik.planning.planner import Planner
     from robotic_arm_ik.trajectory import Trajectory
 
-_FORMATS = {".yaml": "yaml", ".yml": "yaml", ".json": "json"}
-_PICTURES = (".png", ".svg", ".pdf")
+_IMAGE_SUFFIXES = (".png", ".svg", ".pdf")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -96,55 +96,52 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     from robotic_arm_ik.cli.helpers.waypoint_planning import make_planner, route
-    from robotic_arm_ik.formats import trajectory_files
+    from robotic_arm_ik.formats.registry import file_format, read_waypoints
+    from robotic_arm_ik.formats.trajectory_export import TrajectoryExport
     from robotic_arm_ik.formats.units import Units
-    from robotic_arm_ik.formats.waypoints import read_waypoints
 
-    form = _check_options(args)
+    _check_options(args)
     arm = load_arm(args)
     units = Units(arm, args.degrees)
     points = read_waypoints(args.waypoints, units)
-    start = units.typed_joints(args.start, "--start") if args.start else None
+    start = units.parse_joint_values(args.start, "--start") if args.start else None
     planner = make_planner(args, arm, points)
     plan = route(planner, points, start, args.path, args.speed)
     outcome = {"success": plan.success, "status": plan.status.value, "message": plan.message}
     move = plan.trajectory
     if move is None:
         if args.json:
-            output.deliver(output.as_json(outcome), None)
-        output.say(f"no trajectory: {plan.message}")
+            output.write_result(as_json(outcome), None)
+        output.print_message(f"no trajectory: {plan.message}")
         return output.NO_SOLUTION
-    if form == "yaml":
-        text = trajectory_files.as_message(move, planner.limits, arm.joint_names)
-    elif form == "json":
-        text = output.as_json(outcome | trajectory_files.as_data(move, args.rate, units))
-    else:
-        text = trajectory_files.as_csv(move, args.rate, units)
+    writer = file_format(args.output or "", "json" if args.json else args.format)
+    text = writer.format_trajectory(
+        TrajectoryExport(move, planner.limits, units, args.rate, outcome)
+    )
     if args.plot:
-        output.write_whole(_picture(args, planner, move), args.plot)
-    output.deliver(text, args.output)
+        write_atomically(_plot(args, planner, move), args.plot)
+    output.write_result(text, args.output)
     summary = f"{len(points.values)} waypoints in {move.duration:.3f} s"
-    output.say("; ".join(filter(None, (summary, plan.message, args.plot and f"drew {args.plot}"))))
+    output.print_message(
+        "; ".join(filter(None, (summary, plan.message, args.plot and f"drew {args.plot}")))
+    )
     return 0
 
 
-def _check_options(args: Namespace) -> str:
-    """The format to write."""
+def _check_options(args: Namespace) -> None:
     if args.json and args.format:
         raise InputError("give --json or --format, not both")
     if args.rate <= 0:
         raise InputError(f"--rate must be above 0, not {args.rate:g}")
     if args.speed is not None and args.path == "joint":
         raise InputError("--speed needs --path line or screw; in joint space, use --speed-scale")
-    if args.plot and not args.plot.lower().endswith(_PICTURES):
-        raise InputError(f"--plot {args.plot}: the name must end in {', '.join(_PICTURES)}")
+    if args.plot and not args.plot.lower().endswith(_IMAGE_SUFFIXES):
+        raise InputError(f"--plot {args.plot}: the name must end in {', '.join(_IMAGE_SUFFIXES)}")
     inputs = [args.waypoints, args.scene, args.srdf, *arm_files(args)]
-    output.check_outputs([args.output, args.plot], inputs)
-    by_name = _FORMATS.get(os.path.splitext(args.output or "")[1].lower(), "csv")
-    return "json" if args.json else args.format or by_name
+    check_outputs([args.output, args.plot], inputs)
 
 
-def _picture(args: Namespace, planner: "Planner", move: "Trajectory") -> bytes:
+def _plot(args: Namespace, planner: "Planner", move: "Trajectory") -> bytes:
     from robotic_arm_ik.view.plots import derivative_image
 
     return derivative_image(planner.arm, move, planner.limits, args.plot[-3:].lower(), args.degrees)

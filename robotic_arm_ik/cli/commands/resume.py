@@ -2,11 +2,11 @@
 
 from argparse import ArgumentParser, Namespace
 
-from robotic_arm_ik.cli.helpers.ros_client import add_remote_options, connect, report
+from robotic_arm_ik.cli.helpers.ros_client import add_ros_options, connect, report
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    add_remote_options(parser)
+    add_ros_options(parser)
 
 
 def run(args: Namespace) -> int:

@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING
 
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.cli.helpers import options, output
-from robotic_arm_ik.cli.helpers.ros_client import add_remote_options, connect, report
+from robotic_arm_ik.cli.helpers.ros_client import add_ros_options, connect, report
 
 if TYPE_CHECKING:
     from robotic_arm_ik.planning.motion.requests import Outcome
@@ -46,17 +46,17 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="NAME",
         help="the GripperCommand action (default: gripper_cmd)",
     )
-    add_remote_options(parser)
+    add_ros_options(parser)
 
 
 def run(args: Namespace) -> int:
     request = _request(args)
-    with connect(args, args.gripper_action) as client, _any_ending_interrupts():
+    with connect(args, args.gripper_action) as client, _signals_as_interrupt():
         try:
             return report(request(client), args)
         except KeyboardInterrupt:
             outcome = client.stop()  # first, as the terminal may be gone
-            output.say("interrupted")
+            output.print_message("interrupted")
             report(outcome, args)
             raise
 
@@ -67,7 +67,7 @@ def _request(args: Namespace) -> Callable[["ArmClient"], "Outcome"]:
     if args.xyz:
         if not options.is_oriented(args):
             raise InputError("a pose needs an orientation: add --rpy or --quaternion")
-        pose = options.typed_pose(args)
+        pose = options.pose_argument(args)
         if args.line:
             return lambda client: client.move_along([pose], args.frame)
         return lambda client: client.move_to(pose, args.frame)
@@ -93,7 +93,7 @@ def _joint_value(word: str) -> tuple[str, float]:
 
 
 @contextmanager
-def _any_ending_interrupts() -> Iterator[None]:
+def _signals_as_interrupt() -> Iterator[None]:
     """A kill or a closed terminal stops the arm as Ctrl-C does."""
     endings = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
     heard = [ending for ending in endings if signal.getsignal(ending) == signal.SIG_DFL]

@@ -5,11 +5,11 @@ This is a controlled stop through software, not an emergency stop.
 
 from argparse import ArgumentParser, Namespace
 
-from robotic_arm_ik.cli.helpers.ros_client import add_remote_options, connect, report
+from robotic_arm_ik.cli.helpers.ros_client import add_ros_options, connect, report
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    add_remote_options(parser)
+    add_ros_options(parser)
 
 
 def run(args: Namespace) -> int:

@@ -89,7 +89,7 @@ def _show_live(args: Namespace, closing: ExitStack) -> None:
     from robotic_arm_ik.model.parsers.xacro_files import parse_arguments
     from robotic_arm_ik.ros.client.connection import Connection
     from robotic_arm_ik.view.page import clear
-    from robotic_arm_ik.view.session import Severity, StatusMessage
+    from robotic_arm_ik.view.session import Notice, Severity
 
     robot = load_robot(args.arm, parse_arguments(args.xacro_arg)) if args.arm else None
     if args.tool:
@@ -98,7 +98,7 @@ def _show_live(args: Namespace, closing: ExitStack) -> None:
     server = _serve(args, closing)
 
     def tell_waiting(words: str) -> None:
-        clear(server, StatusMessage(Severity.BUSY, "Waiting", words))
+        clear(server, Notice(Severity.BUSY, "Waiting", words))
         print(words, file=sys.stderr)
 
     while True:

@@ -30,10 +30,10 @@ def describe_arm(arm: Arm, degrees: bool) -> dict[str, Any]:
         "solver": solver.method,
         "exhaustive": solver.exhaustive,
         "reach": {
-            "distance": _largest(arm, lambda xyz: np.linalg.norm(xyz, axis=1)),
-            "radius": _largest(arm, lambda xyz: np.linalg.norm(xyz[:, :2], axis=1)),
-            "lowest": -_largest(arm, lambda xyz: -xyz[:, 2]),
-            "highest": _largest(arm, lambda xyz: xyz[:, 2]),
+            "distance": _maximize(arm, lambda xyz: np.linalg.norm(xyz, axis=1)),
+            "radius": _maximize(arm, lambda xyz: np.linalg.norm(xyz[:, :2], axis=1)),
+            "lowest": -_maximize(arm, lambda xyz: -xyz[:, 2]),
+            "highest": _maximize(arm, lambda xyz: xyz[:, 2]),
         },
         "home": (arm.home / units.joint_factors).tolist(),
         "notes": [*arm.notes, *_missing_meshes(arm)],
@@ -56,7 +56,7 @@ def _joint(arm: Arm, units: Units, index: int) -> dict[str, Any]:
     }
 
 
-def _largest(arm: Arm, measure: Callable[[Array], Array]) -> float:
+def _maximize(arm: Arm, measure: Callable[[Array], Array]) -> float:
     """A measure of the tool's position, maximised by sampling ever nearer the best so far."""
     random, lower, upper = np.random.default_rng(0), arm.limits.lower, arm.limits.upper
     spread = np.where(np.isfinite(upper - lower), upper - lower, 2 * np.pi) / 2

@@ -18,10 +18,10 @@ from robotic_arm_ik.ros.bringup.supervisor import missing_ros
 
 _TARGETS = 4
 _SPREAD = 0.6  # rad about the home configuration
-_GOOD_ENOUGH = 1e-4  # m and rad
+_ARRIVAL_TOLERANCE = 1e-4  # m and rad
 
 
-class _Visit(NamedTuple):
+class _MoveResult(NamedTuple):
     method: str
     solving: float
     moving: float
@@ -49,7 +49,7 @@ def run_demo(urdf: str, base: str, tip: str) -> int:
     for visit, target in zip(visits, targets):
         miss = lie.log(lie.inverse(target) @ visit.reached)
         rotation, position = np.linalg.norm(miss[:3]), np.linalg.norm(miss[3:])
-        arrived += bool(max(rotation, position) < _GOOD_ENOUGH)
+        arrived += bool(max(rotation, position) < _ARRIVAL_TOLERANCE)
         print(
             f"{' '.join(f'{x:6.3f}' for x in target[:3, 3]):<23}{visit.method:<10}"
             f"{visit.solving * 1e6:6.0f} µs{visit.moving:7.2f} s"
@@ -76,7 +76,7 @@ def _choose_targets(planner: Planner) -> Iterator[Array]:
     raise InputError(f"found no free moves near this arm's home; the last: {plan.message}")
 
 
-def _in_library(planner: Planner, targets: Sequence[Array]) -> Iterator[_Visit]:
+def _in_library(planner: Planner, targets: Sequence[Array]) -> Iterator[_MoveResult]:
     q = planner.arm.home
     for target in targets:
         began = time.perf_counter()
@@ -85,10 +85,10 @@ def _in_library(planner: Planner, targets: Sequence[Array]) -> Iterator[_Visit]:
         move = planner.to_pose(target, start=q).trajectory
         assert move is not None  # it was planned when the target was chosen
         q = move(move.duration)
-        yield _Visit(method, solving, move.duration, planner.arm.fk(q))
+        yield _MoveResult(method, solving, move.duration, planner.arm.fk(q))
 
 
-def _over_ros(urdf: str, arm: Arm, targets: Sequence[Array]) -> Iterator[_Visit]:
+def _over_ros(urdf: str, arm: Arm, targets: Sequence[Array]) -> Iterator[_MoveResult]:
     from robotic_arm_ik.ros.client.demo import visit
 
     arguments = {"urdf": urdf, "base_link": arm.base, "tip_link": arm.tip}
@@ -98,4 +98,4 @@ def _over_ros(urdf: str, arm: Arm, targets: Sequence[Array]) -> Iterator[_Visit]
             return
         details = outcome.details
         solving, moving = float(details["solve_time"]), float(details["duration"])
-        yield _Visit(details["method"], solving, moving, reached)
+        yield _MoveResult(details["method"], solving, moving, reached)

@@ -4,8 +4,8 @@ from argparse import Namespace
 from typing import Any
 
 from robotic_arm_ik.base.arrays import Array
-from robotic_arm_ik.cli.helpers import output
 from robotic_arm_ik.cli.helpers.options import chosen_goal
+from robotic_arm_ik.formats.text import as_csv
 from robotic_arm_ik.formats.units import Units
 from robotic_arm_ik.ik import IKResult, IKSolver
 from robotic_arm_ik.model.arm import Arm
@@ -18,13 +18,13 @@ _ERRORS = ("position_error", "rotation_error")
 class IKReport:
     def __init__(self, args: Namespace, arm: Arm, oriented: bool) -> None:
         self.units = Units(arm, args.degrees)
-        self._seed = self.units.typed_joints(args.seed, "--seed") if args.seed else None
+        self._seed = self.units.parse_joint_values(args.seed, "--seed") if args.seed else None
         self._all, self._branch = args.all, args.branch
         tolerances = args.position_tolerance, args.rotation_tolerance
         self._solver = IKSolver(arm, args.method, chosen_goal(args, oriented), *tolerances)
-        self.heading: Answer = {"joint_names": arm.joint_names, "angles": self.units.angle}
+        self.common_fields: Answer = {"joint_names": arm.joint_names, "angles": self.units.angle}
         if args.all:
-            self.heading["exhaustive"] = self._solver.exhaustive
+            self.common_fields["exhaustive"] = self._solver.exhaustive
 
     def answers(self, poses: Array) -> list[Answer]:
         solver = self._solver
@@ -62,7 +62,7 @@ class IKReport:
             for solution in self.solutions(answer) or [unsolved]:
                 rows.append([*label, *solution["q"], " ".join(solution["branch"]), *status])
         header = [*labels, *self.units.joint_headings, "branch", "status", *errors]
-        return output.as_csv(header, rows)
+        return as_csv(header, rows)
 
     def _answer(self, pose: Array, result: IKResult) -> Answer:
         answer = {

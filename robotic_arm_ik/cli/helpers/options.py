@@ -75,7 +75,7 @@ def is_oriented(args: Namespace) -> bool:
     return bool(args.rpy or args.quaternion)
 
 
-def typed_pose(args: Namespace) -> "Array":
+def pose_argument(args: Namespace) -> "Array":
     from robotic_arm_ik import lie
 
     rpy = [math.radians(angle) for angle in args.rpy] if args.rpy and args.degrees else args.rpy

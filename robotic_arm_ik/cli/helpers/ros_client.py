@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING
 
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.cli.helpers import options, output
+from robotic_arm_ik.formats.text import as_json
 
 if TYPE_CHECKING:
     from robotic_arm_ik.planning.motion.requests import Outcome
     from robotic_arm_ik.ros.client.arm_client import ArmClient
 
 
-def add_remote_options(parser: ArgumentParser) -> None:
+def add_ros_options(parser: ArgumentParser) -> None:
     options.add_json(parser)
     group = parser.add_argument_group("the nodes")
     group.add_argument("--namespace", default="", help="the one that they were started in")
@@ -51,10 +52,10 @@ def connect(args: Namespace, gripper_action: str = "gripper_cmd") -> "ArmClient"
 def report(outcome: "Outcome", args: Namespace) -> int:
     if args.json:
         fields = {"state": outcome.state.value, "code": outcome.code, "message": outcome.message}
-        print(output.as_json({"success": outcome.success, **fields}), end="")
+        print(as_json({"success": outcome.success, **fields}), end="")
     elif outcome.success:
         print(outcome.message)
     else:
         elsewhere = outcome.code == "no_answer" and not args.network
-        output.say(f"{outcome}{' For another machine, add --network.' * elsewhere}")
+        output.print_message(f"{outcome}{' For another machine, add --network.' * elsewhere}")
     return 0 if outcome.success else output.NO_SOLUTION

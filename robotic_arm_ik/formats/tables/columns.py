@@ -42,24 +42,24 @@ _FORMULA_STARTS = tuple("=+-@\t\r\n")
 _LOOKS_NUMERIC = re.compile(r"0\d+|\d{16,}|\d+([-./:,eE]\d+)+")
 
 
-def as_cell(name: str) -> str:
-    """A name that stays text in a spreadsheet."""
+def escape_cell(name: str) -> str:
+    """Puts an apostrophe before a name that a spreadsheet would not keep as text."""
     at_risk = name.lstrip(" ").startswith(_FORMULA_STARTS) or _LOOKS_NUMERIC.fullmatch(name)
     return f"'{name}" if at_risk else name
 
 
-def from_cell(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and as_cell(cell[1:]) == cell else cell
+def unescape_cell(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and escape_cell(cell[1:]) == cell else cell
 
 
-def spelling(name: str) -> str:
-    """One form for Joint 1, joint_1 and JOINT-1."""
+def normalize_name(name: str) -> str:
+    """Gives the same text for Joint 1, joint_1 and JOINT-1."""
     return re.sub(r"[\s_.#-]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
-def readings(heading: str) -> list[tuple[str, str]]:
+def names_and_units(heading: str) -> list[tuple[str, str]]:
     """The (name, unit) pairs that a heading may stand for, the plainest first."""
-    heading = from_cell(heading)
+    heading = unescape_cell(heading)
     found = [(heading, "")]
     if bracketed := _BRACKETED_UNIT.fullmatch(heading):
         found.append((bracketed[1], bracketed[2].strip().lower()))
@@ -77,7 +77,7 @@ def plain_number(cell: str) -> str | None:
     return text.replace(grouped[1], "") if grouped else None
 
 
-def doubtful_marks(numbers: Iterable[str], delimiter: str) -> str:
+def ambiguous_separators(numbers: Iterable[str], delimiter: str) -> str:
     """The marks that, in a file with these numbers, might group thousands as in 1,234."""
     certain, seen = set(), set()
     for number in numbers:

@@ -15,12 +15,12 @@ from robotic_arm_ik.formats.tables.columns import (
     UNITS,
     Column,
     Quantity,
+    ambiguous_separators,
     could_be_thousands,
-    doubtful_marks,
-    from_cell,
+    names_and_units,
+    normalize_name,
     plain_number,
-    readings,
-    spelling,
+    unescape_cell,
 )
 from robotic_arm_ik.formats.tables.rows import (
     MAX_TITLE_ROWS,
@@ -36,9 +36,15 @@ MAX_ROWS = 200_000
 _COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?]$)")  # and no spreadsheet's error, such as #DIV/0!
 _SUMMARIES = ("total", "totals", "sum", "average", "mean")
 _NAME_HEADINGS = ("name", "label", "id")
-_OWN_HEADINGS = ("row", "status", "branch", "positionerror", "rotationerror")  # as `ik` writes them
+_IK_OUTPUT_HEADINGS = (
+    "row",
+    "status",
+    "branch",
+    "positionerror",
+    "rotationerror",
+)  # as `ik` writes them
 
-Places = dict[str, tuple[int, str]]  # by a column's name, its index and its unit
+ColumnIndex = dict[str, tuple[int, str]]  # by a column's name, its index and its unit
 
 
 @dataclass(frozen=True)
@@ -73,33 +79,33 @@ def read_table(
     if header is None:
         header = _assumed_header(rows, source, unnamed)
     line, headings = header
-    places = _places(headings, wanted, f"{source}: row {line}")
-    spellings = [spelling(heading) for heading in headings]
+    located = _locate_columns(headings, wanted, f"{source}: row {line}")
+    spellings = [normalize_name(heading) for heading in headings]
     label = next((spellings.index(name) for name in _NAME_HEADINGS if name in spellings), None)
     for row in takewhile(lambda row: row[0] < line, rows):
-        if len(places) > 1 and is_numeric([_cell(row, index) for index, _ in places.values()]):
+        if len(located) > 1 and is_numeric([_cell(row, index) for index, _ in located.values()]):
             raise FileError(f"{source}: row {row[0]}: holds values above the header in row {line}")
     rows = _data_rows(rows, header, label)
-    if rows and (with_units := _units_row(rows[0], places)):
-        places, rows = with_units, rows[1:]
+    if rows and (with_units := _units_row(rows[0], located)):
+        located, rows = with_units, rows[1:]
     if not rows:
         raise FileError(f"{source}: has no rows below its header in row {line}")
-    used = {label, *(index for index, _ in places.values())}
+    used = {label, *(index for index, _ in located.values())}
     unused = [h for i, h in enumerate(headings) if i not in used and not _is_expected(h)]
-    names = None if label is None else [from_cell(_cell(row, label)) for row in rows]
+    names = None if label is None else [unescape_cell(_cell(row, label)) for row in rows]
     table = Table(source, line, [row[0] for row in rows], {}, names)
-    if names and spelling(names[-1]).rstrip(":") in _SUMMARIES:
+    if names and normalize_name(names[-1]).rstrip(":") in _SUMMARIES:
         raise table.error(rows[-1][0], f"{names[-1]!r} looks like a summary; remove or rename it")
-    for name, values in zip(places, _numbers(table, rows, headings, places, delimiter).T):
+    for name, values in zip(located, _numbers(table, rows, headings, located, delimiter).T):
         quantity = next(column.quantity for column in wanted if column.name == name)
-        table.columns[name] = values * _factor(table, name, quantity, places[name][1], degrees)
+        table.columns[name] = values * _factor(table, name, quantity, located[name][1], degrees)
     if unused:
         warnings.warn(f"{source}: these columns are ignored: {', '.join(unused)}", stacklevel=2)
     return table
 
 
 def _is_expected(heading: str) -> bool:
-    return not heading or spelling(readings(heading)[-1][0]) in _OWN_HEADINGS
+    return not heading or normalize_name(names_and_units(heading)[-1][0]) in _IK_OUTPUT_HEADINGS
 
 
 def _assumed_header(rows: list[Row], source: str, unnamed: Sequence[str]) -> Row:
@@ -113,19 +119,19 @@ def _assumed_header(rows: list[Row], source: str, unnamed: Sequence[str]) -> Row
     return 0, list(unnamed)
 
 
-def _places(headings: list[str], wanted: Sequence[Column], where: str) -> Places:
-    loose = {spelling(alias): column.name for column in wanted for alias in column.aliases}
-    loose |= {spelling(column.name): column.name for column in wanted}
+def _locate_columns(headings: list[str], wanted: Sequence[Column], where: str) -> ColumnIndex:
+    loose = {normalize_name(alias): column.name for column in wanted for alias in column.aliases}
+    loose |= {normalize_name(column.name): column.name for column in wanted}
     exact = {column.name for column in wanted}
-    places: Places = {}
+    located: ColumnIndex = {}
     for index, heading in enumerate(headings):
-        for text, unit in readings(heading):
-            if name := text if text in exact else loose.get(spelling(text)):
-                if name in places:
+        for text, unit in names_and_units(heading):
+            if name := text if text in exact else loose.get(normalize_name(text)):
+                if name in located:
                     raise FileError(f"{where}: two columns are {name}; keep one")
-                places[name] = index, unit
+                located[name] = index, unit
                 break
-    return places
+    return located
 
 
 def _data_rows(rows: list[Row], header: Row, label: int | None) -> list[Row]:
@@ -138,12 +144,12 @@ def _data_rows(rows: list[Row], header: Row, label: int | None) -> list[Row]:
     return [row for row in below if row[1] != repeat and not is_comment(row[1])]
 
 
-def _units_row(row: Row, places: Places) -> Places | None:
-    """The places with this row's units, if it holds nothing else."""
-    units = {name: _cell(row, index).strip("()[]-") for name, (index, _) in places.items()}
+def _units_row(row: Row, located: ColumnIndex) -> ColumnIndex | None:
+    """The columns with the units that this row names, or None if it is not a row of units."""
+    units = {name: _cell(row, index).strip("()[]-") for name, (index, _) in located.items()}
     if not any(units.values()) or not set(units.values()) <= {"", *UNITS}:
         return None
-    return {name: (index, units[name] or unit) for name, (index, unit) in places.items()}
+    return {name: (index, units[name] or unit) for name, (index, unit) in located.items()}
 
 
 def _cell(row: Row, index: int) -> str:
@@ -151,7 +157,7 @@ def _cell(row: Row, index: int) -> str:
 
 
 def _numbers(
-    table: Table, rows: list[Row], headings: list[str], places: Places, delimiter: str
+    table: Table, rows: list[Row], headings: list[str], located: ColumnIndex, delimiter: str
 ) -> Array:
     numbers = []
     for row in rows:
@@ -159,18 +165,18 @@ def _numbers(
             hint = "; with decimal commas, separate cells by semicolons" if delimiter == "," else ""
             problem = f"has {len(row[1])} cells for {len(headings)} columns{hint}"
             raise table.error(row[0], problem)
-        for name, (index, _) in places.items():
+        for name, (index, _) in located.items():
             number = plain_number(cell := _cell(row, index))
             if number is None or math.isinf(float(number.replace(",", "."))):
                 shown = f"{cell!r:.40}" if cell else "empty"
                 raise table.error(row[0], f"{name} is {shown}, not a finite number")
             numbers.append(number)
-    marks = doubtful_marks(numbers, delimiter)
+    marks = ambiguous_separators(numbers, delimiter)
     for i, number in enumerate(numbers):
         if number[-4:-3] in marks and could_be_thousands(number):
             raise table.error(
-                rows[i // len(places)][0],
-                f"{list(places)[i % len(places)]} is {number}, which could have decimals or "
+                rows[i // len(located)][0],
+                f"{list(located)[i % len(located)]} is {number}, which could have decimals or "
                 "thousands; use one decimal mark throughout, and no thousands separator",
             )
     return np.array([float(number.replace(",", ".")) for number in numbers]).reshape(len(rows), -1)

@@ -7,7 +7,12 @@ from contextlib import suppress
 from itertools import islice
 
 from robotic_arm_ik.base.errors import FileError
-from robotic_arm_ik.formats.tables.columns import Column, plain_number, readings, spelling
+from robotic_arm_ik.formats.tables.columns import (
+    Column,
+    names_and_units,
+    normalize_name,
+    plain_number,
+)
 
 MAX_COLUMNS = 1000
 MAX_TITLE_ROWS = 50
@@ -45,7 +50,7 @@ def is_numeric(cells: list[str]) -> bool:
 
 def find_header(text: str, source: str, wanted: Sequence[Column]) -> tuple[str, Row | None]:
     """The delimiter and the row that name the most columns; or no row, for bare numbers."""
-    known = {spelling(name) for column in wanted for name in (column.name, *column.aliases)}
+    known = {normalize_name(name) for column in wanted for name in (column.name, *column.aliases)}
     top = text[:_TOP]
     found = [(*pair, mark) for mark in _DELIMITERS for pair in _candidates(top, mark, known)]
     if found:
@@ -68,7 +73,9 @@ def _candidates(text: str, delimiter: str, known: set[str]) -> Iterator[tuple[in
     has_candidate = False
     with suppress(FileError):
         for line, cells in islice(split_rows(text, "", delimiter), MAX_TITLE_ROWS):
-            named = known & {spelling(name) for cell in cells for name, _ in readings(cell)}
+            named = known & {
+                normalize_name(name) for cell in cells for name, _ in names_and_units(cell)
+            }
             numbers = sum(plain_number(cell) is not None for cell in cells)
             if has_candidate and numbers >= max(3, len(cells) / 2):
                 return

@@ -57,7 +57,7 @@ class Srdf:
 def load_srdf(
     source: FilePath, robot: Robot, xacro_args: Mapping[str, object] | None = None
 ) -> Srdf:
-    """From an SRDF or xacro file, by its path or its package:// address."""
+    """Reads an SRDF or xacro file, by its path or its package:// address."""
     if not isinstance(source, str) and not hasattr(source, "__fspath__"):
         raise InputError(f"the SRDF must be a path, not {source!r:.60}")
     if str(source).startswith(("package://", "file://")):
@@ -66,7 +66,7 @@ def load_srdf(
 
 
 def parse_srdf(text: str, robot: Robot, source: str = "robot_description_semantic") -> Srdf:
-    """From SRDF text, which `source` names in errors."""
+    """Reads SRDF text. `source` names the text in messages."""
     root = parse_xml(text, source)
     if is_xacro(root):
         raise FileError(f"{source}: is xacro, which is expanded only from a file; give its path")

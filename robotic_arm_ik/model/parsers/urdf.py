@@ -1,4 +1,4 @@
-"""From a URDF or xacro file, a bundled name or URDF text to a Robot."""
+"""Reads a URDF into a Robot."""
 
 import os
 from collections import defaultdict
@@ -23,7 +23,7 @@ def bundled_arms() -> dict[str, Path]:
 
 
 def load_robot(source: FilePath, xacro_args: Mapping[str, object] | None = None) -> Robot:
-    """From a path, a package:// address or the name of a bundled arm."""
+    """Reads a URDF or xacro file, by its path, package:// address or bundled name."""
     path = _locate(source)
     notes: list[str] = []
     root, text = read_xml(path, xacro_args, notes)
@@ -31,7 +31,7 @@ def load_robot(source: FilePath, xacro_args: Mapping[str, object] | None = None)
 
 
 def parse_robot(text: str, source: str = "robot_description") -> Robot:
-    """From URDF text, which `source` names in errors."""
+    """Reads URDF text. `source` names the text in messages."""
     root = parse_xml(text, source)
     if is_xacro(root):
         raise FileError(

@@ -30,7 +30,7 @@ def read_joint(element: Element, notes: list[str]) -> Joint:
     owner = f"joint {name!r}"
     parent, child = (element.first(end).text("link", owner) for end in ("parent", "child"))
     joint = Joint(name, "fixed", parent, child, read_origin(element, owner), element.place, name)
-    notes += (f"{place}: {owner}: {problem}" for place, problem in _slips(element, owner))
+    notes += (f"{place}: {owner}: {problem}" for place, problem in _likely_typos(element, owner))
     try:
         kind = element.text("type", owner)
         if kind in _UNSUPPORTED_KINDS:
@@ -71,7 +71,7 @@ def follow_mimics(joint: Joint, joints: dict[str, Joint]) -> Joint:
         )
 
 
-def _slips(element: Element, owner: str) -> Iterator[tuple[str, str]]:
+def _likely_typos(element: Element, owner: str) -> Iterator[tuple[str, str]]:
     """Where and what: typing errors that URDF's defaults would hide."""
     for part in element.children:
         known = _ATTRIBUTES.get(part.tag)

@@ -1,4 +1,4 @@
-"""What is doubtful about a chain, in words, and the limits that stand in for missing ones."""
+"""Warnings about doubtful values on a chain, and the defaults for missing limits."""
 
 import math
 from collections.abc import Iterator, Sequence

@@ -9,7 +9,7 @@ from robotic_arm_ik.base.xml_files import Element, parse_xml, parseable
 
 
 def parse_arguments(words: Iterable[str]) -> dict[str, str]:
-    """From `name:=value` words, as the xacro command takes them."""
+    """Reads `name:=value` words, as the xacro command takes them."""
     arguments = {}
     for word in words:
         name, equals, value = word.partition("=")

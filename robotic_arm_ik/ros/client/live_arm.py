@@ -38,7 +38,7 @@ class LiveArm:
         self._node = node
         self._outcomes: deque[Outcome] = deque(maxlen=10)
         self._joints: JointStates | None = None
-        self._goal_configuration: Array | None = None
+        self._goal: Array | None = None
         self._markers: list[Marker] = []
         self._obstacles: list[tuple[Shape, Array, str]] | None = None
         self._is_outdated = self._is_silent = False
@@ -54,7 +54,7 @@ class LiveArm:
         self.may_change_branch = settings["allow_branch_change"]
         self.method, self.profile = settings["method"], settings["profile"]
         self.goal = settings["goal"] or default_goal(arm)
-        self._goal_configuration = self._obstacles = None
+        self._goal = self._obstacles = None
         self._is_outdated, self._loaded_from = False, self._status_publishers()
         self._outcomes.clear()
 
@@ -102,15 +102,11 @@ class LiveArm:
         return self._joints.require(self.arm.joint_names, time.monotonic(), _SILENCE)
 
     def goal_configuration(self) -> Array:
-        goal_configuration, positions = self._goal_configuration, self.positions()
-        return (
-            np.array([positions[n] for n in self.arm.joint_names])
-            if goal_configuration is None
-            else goal_configuration
-        )
+        goal, positions = self._goal, self.positions()
+        return np.array([positions[n] for n in self.arm.joint_names]) if goal is None else goal
 
     def move(self, trajectory: Trajectory, target: Array | None) -> None:
-        self._goal_configuration = q = trajectory(trajectory.duration)
+        self._goal = q = trajectory(trajectory.duration)
         if target is None:
             self.remote.send_joints(self.arm.joint_names, q)
         else:
@@ -128,7 +124,7 @@ class LiveArm:
 
     def _on_outcome(self, outcome: Outcome) -> None:
         if outcome.state is not State.ACCEPTED:
-            self._goal_configuration = None
+            self._goal = None
             self._outcomes.append(outcome)
 
     def _on_joint_state(self, state: JointState) -> None:

@@ -63,6 +63,6 @@ def test_rates_replace_the_urdfs_and_positions_only_narrow_them(limits_of, wrapp
         ("grip", "slide", "17: .*twice"),
     ],
 )
-def test_a_slip_is_an_error_with_its_line(limits_of, old, new, words):
+def test_a_typing_error_is_an_error_with_its_line(limits_of, old, new, words):
     with pytest.raises(FileError, match=rf"f\.yaml:{words}"):
         limits_of(MOVEIT.replace(old, new))

@@ -125,9 +125,9 @@ WARNINGS = {
 }
 
 
-@pytest.mark.parametrize("oddity", WARNINGS)
-def test_an_oddity_gets_one_warning(tmp_path, oddity):
-    text, words = WARNINGS[oddity]
+@pytest.mark.parametrize("case", WARNINGS)
+def test_a_doubtful_value_gets_one_warning(tmp_path, case):
+    text, words = WARNINGS[case]
     (tmp_path / "f.urdf").write_text(text)
     with pytest.warns(RobotWarning, match=words) as heard:
         assert Arm.from_urdf(tmp_path / "f.urdf").dof == 3
