@@ -53,7 +53,11 @@ def unescape_cell(cell: str) -> str:
 
 
 def normalize_name(name: str) -> str:
-    """Gives the same text for Joint 1, joint_1 and JOINT-1."""
+    """Gives the same text for the ways in which people write one name.
+
+    >>> {normalize_name(name) for name in ("Joint 1", "joint_1", "JOINT-1")}
+    {'joint1'}
+    """
     return re.sub(r"[\s_.#-]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
