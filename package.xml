@@ -6,6 +6,7 @@
   <maintainer email="maintainers@example.invalid">The robotic_arm_ik project</maintainer>
   <license>Apache-2.0</license>
 
+  <!-- python3-charset-normalizer has no rosdep key: docs/install.md gets it with apt. -->
   <exec_depend>python3-matplotlib</exec_depend>
   <!-- Ubuntu 24.04 has no package of Numba: docs/install.md shows how to get it there. -->
   <exec_depend condition="$ROS_DISTRO == humble">python3-numba</exec_depend>

@@ -69,6 +69,7 @@ setup(
     ],
     zip_safe=False,
     install_requires=[
+        "charset-normalizer>=2.0.6",
         "matplotlib>=3.5",
         f"numba>=0.55; {NOT_INTEL_MAC}",
         f"numba>=0.55,<0.63; {INTEL_MAC} and python_version < '3.14'",  # its last wheels there

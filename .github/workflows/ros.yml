@@ -33,6 +33,7 @@ jobs:
           DEBIAN_FRONTEND: noninteractive
         run: |
           apt-get update
+          apt-get install --yes python3-charset-normalizer
           rosdep update --rosdistro "$ROS_DISTRO"
           rosdep install --from-paths src --ignore-src --default-yes
 

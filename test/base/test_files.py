@@ -25,6 +25,19 @@ def test_text_is_the_same_however_it_was_saved(tmp_path, encoding, line_end):
     assert read_text(tmp_path / "f") == "coude: é\ngröße"
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "gb18030", "cp1252"])
+@pytest.mark.parametrize("text", ["", "°: 1\n", "name,x\né,1\n\n", '"±1 €"', "# “a”\n"])
+def test_short_texts_are_not_taken_for_another_script(tmp_path, text, encoding):
+    text = f'<?xml encoding="{encoding}"?>{text}' if encoding == "gb18030" else text
+    (tmp_path / "f").write_bytes(text.encode(encoding))
+    assert read_text(tmp_path / "f") == text
+
+
+def test_an_undeclared_code_page_spoils_only_its_own_letters(tmp_path):
+    (tmp_path / "f").write_bytes("# 肘、手首\nx: 1".encode("shift-jis"))
+    assert read_text(tmp_path / "f").endswith("\nx: 1")
+
+
 def test_a_file_that_cannot_be_used_is_named(tmp_path):
     (tmp_path / "big").write_bytes(b" " * (MAX_TEXT_BYTES + 1))
     for name, cause in (("big", "limit of 8 MB"), ("absent", "No such file"), ("", "directory")):
