@@ -4,7 +4,7 @@ import sys
 import time
 from collections.abc import Iterator
 
-_QUIET_SECONDS = 1.0  # s before anything is format_number, and between lines in a log
+_QUIET_SECONDS = 1.0  # s before anything is shown, and between lines in a log
 _CHUNK_SECONDS = 0.1
 _LARGEST_CHUNK = 2000
 _BAR_WIDTH = 30

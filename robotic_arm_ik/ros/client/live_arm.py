@@ -63,7 +63,7 @@ class LiveArm:
 
     @property
     def is_current(self) -> bool:
-        """Nodes that come back may backend a real arm where the last ones drove a simulated one."""
+        """Nodes that come back may drive a real arm where the last ones drove a simulated one."""
         is_replaced = not self._status_publishers() <= self._loaded_from
         return self.remote.is_connected and not (is_replaced or self._is_outdated)
 
