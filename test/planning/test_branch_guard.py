@@ -8,7 +8,7 @@ from robotic_arm_ik import IKSolver, lie
 from robotic_arm_ik.planning.motion.requests import RefusalError
 from robotic_arm_ik.planning.planner import default_goal
 from robotic_arm_ik.planning.targets import TargetSolver
-from robotic_arm_ik.view.backend import PlayedArm
+from robotic_arm_ik.view.backend import PlaybackArm
 from robotic_arm_ik.view.session import Session
 
 AT_LIMIT = np.array([0.2, 0.3, 0.2, 0.1, 0.9, 6.095])  # joint_6 ends at 6.1
@@ -70,8 +70,8 @@ def test_no_small_step_from_a_limit_swings_a_joint(name, goal):
 
 def test_the_browser_view_keeps_the_rule():
     arm = load("industrial_arm")
-    drive = PlayedArm(arm)
+    drive = PlaybackArm(arm)
     drive.may_change_branch, drive._q = False, AT_LIMIT
     session = Session(drive)
-    session.aim(arm.fk(AT_LIMIT + ROLL))
+    session.set_target(arm.fk(AT_LIMIT + ROLL))
     assert session.status.headline == "Branch change" and session.trajectory is None
