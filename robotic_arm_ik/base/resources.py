@@ -1,8 +1,10 @@
-"""Finds the data folders that ship beside the code: urdf/, launch/ and config/."""
+"""Finds what ships with the code: the folders urdf/, launch/ and config/, and the profiles."""
 
+import pkgutil
 from pathlib import Path
 
 DEFAULT_ARM = "industrial_arm"
+DEFAULT_PROFILE = "minimum_snap"
 
 
 def data_folder(name: str) -> Path:
@@ -19,3 +21,10 @@ def data_folder(name: str) -> Path:
         if folder.is_dir():
             return folder
     raise FileNotFoundError(f"the data folder {name!r} of {package} is missing: install it again")
+
+
+def profile_names() -> tuple[str, ...]:
+    """List the motion profiles, the default first. None is imported, so `--help` stays quick."""
+    folder = Path(__file__).parents[1] / "trajectory" / "profiles"
+    names = [module.name for module in pkgutil.iter_modules([str(folder)])]
+    return tuple(sorted(names, key=lambda name: name != DEFAULT_PROFILE))

@@ -12,11 +12,14 @@ from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.planning.plan import Plan, PlanStatus, blocked, broken_limit
 from robotic_arm_ik.trajectory.bounds import ACCELERATION, POSITION, Bounds
 from robotic_arm_ik.trajectory.inputs import all_within
-from robotic_arm_ik.trajectory.limit_check import Violation, outside_limits, violation_of
-from robotic_arm_ik.trajectory.paths.following import StraysError
-from robotic_arm_ik.trajectory.paths.polyline import corners, rounded
-from robotic_arm_ik.trajectory.snap.curves import SAME_WAYPOINT, distinct, stopping_at_each
-from robotic_arm_ik.trajectory.styles import Style, after
+from robotic_arm_ik.trajectory.limit_check import Violation, describe_outside_limits, find_violation
+from robotic_arm_ik.trajectory.motion_profile import MotionProfile, with_lead_in
+from robotic_arm_ik.trajectory.parameterization.polyline import (
+    parameterize_polyline,
+    simplify_polyline,
+)
+from robotic_arm_ik.trajectory.parameterization.sampled_path import PathDeviationError
+from robotic_arm_ik.trajectory.snap.curves import SAME_WAYPOINT, stop_at_each, without_repeats
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 
 if TYPE_CHECKING:
@@ -33,14 +36,14 @@ _TIGHTENINGS = (1.0, 0.2, 0.02)  # of a retimed path's tolerance, while it colli
 
 @dataclass(frozen=True)
 class JointMoves:
-    style: Style
+    style: MotionProfile
     bounds: Bounds
     names: list[str]
     scene: "Scene | None"
     note: str  # said with every plan
 
     def through(self, stops: Array, start: Start, min_duration: float = 0.0) -> Plan:
-        if problem := outside_limits(stops, self._from(start, stops), self.names):
+        if problem := describe_outside_limits(stops, self._from(start, stops), self.names):
             return Plan(PlanStatus.JOINT_LIMIT, problem)
         ways = self._ways(stops, start)
         return self._first_free(self._unhurried(ways, min_duration) if min_duration else ways)
@@ -48,7 +51,7 @@ class JointMoves:
     def at_times(self, stops: Array, times: Array, start: Start) -> Plan:
         brake = self.brake(start)
         q = brake(brake.duration)
-        if problem := outside_limits(stops, self._from(q, stops), self.names):
+        if problem := describe_outside_limits(stops, self._from(q, stops), self.names):
             return Plan(PlanStatus.JOINT_LIMIT, problem)
         if times[0] == 0:
             joint = int(abs(stops[0] - q).argmax())
@@ -61,13 +64,13 @@ class JointMoves:
             stops, times = stops[1:], times[1:]
         bounds = self.bounds.including(q)
         move = self.style.at_times(np.vstack((q, stops)), np.append(0.0, times), bounds)
-        if violation := violation_of(move, bounds, self.names):
+        if violation := find_violation(move, bounds, self.names):
             return broken_limit(violation)
-        return self._first_free(iter([after(brake, move)]))
+        return self._first_free(iter([with_lead_in(brake, move)]))
 
     def near(self, waypoints: Array, tolerance: float) -> Plan:
         bounds = self.bounds.including(waypoints[0])
-        if problem := outside_limits(waypoints, bounds, self.names):
+        if problem := describe_outside_limits(waypoints, bounds, self.names):
             return Plan(PlanStatus.JOINT_LIMIT, problem)
         return self._first_free(self._ways_near(waypoints, tolerance, bounds))
 
@@ -80,21 +83,22 @@ class JointMoves:
         """To rest, and then inside the position limits, where alone IK can work."""
         brake = self.brake(start)
         q = brake(brake.duration)
-        if outside_limits(q[None], self.bounds) is None:
+        if describe_outside_limits(q[None], self.bounds) is None:
             return brake
         inside = q.clip(*self.bounds.exact[:, POSITION])
-        return after(brake, self.style.from_rest(np.array((q, inside)), self.bounds))
+        return with_lead_in(brake, self.style.from_rest(np.array((q, inside)), self.bounds))
 
     def allows(self, q: Array) -> bool:
         """Whether a move may end at q."""
-        is_inside = outside_limits(q[None], self.bounds) is None
+        is_inside = describe_outside_limits(q[None], self.bounds) is None
         return is_inside and (self.scene is None or not self.scene.in_collision(q))
 
     def why_not(self, q: Array) -> Plan:
         contacts = [] if self.scene is None else self.scene.contacts(q)
         if not contacts:
             return Plan(
-                PlanStatus.JOINT_LIMIT, str(outside_limits(q[None], self.bounds, self.names))
+                PlanStatus.JOINT_LIMIT,
+                str(describe_outside_limits(q[None], self.bounds, self.names)),
             )
         contact = contacts[0]
         message = f"no IK solution is free: in the nearest, {contact.first} hits {contact.second}"
@@ -122,7 +126,7 @@ class JointMoves:
 
     def _broken_limit(self, trajectory: Trajectory) -> Violation | None:
         bounds = self.bounds.including(trajectory.coefficients[0, POSITION])
-        return violation_of(trajectory, bounds, self.names)
+        return find_violation(trajectory, bounds, self.names)
 
     def _first_free(self, ways: Iterator[Trajectory]) -> Plan:
         """The first way that is free of collisions, or else the refusal of the last."""
@@ -149,7 +153,9 @@ class JointMoves:
         quickest = next(ways)
         if 0 < quickest.duration < duration:
             state, goal = quickest.state(0.0), quickest(quickest.duration)
-            gentle = self.style.unhurried(state, goal, quickest.duration, duration, self.bounds)
+            gentle = self.style.blend_with_duration(
+                state, goal, quickest.duration, duration, self.bounds
+            )
             if gentle is not None and not self._broken_limit(gentle):
                 yield gentle
         yield quickest
@@ -159,7 +165,7 @@ class JointMoves:
         bounds = self.bounds.including(waypoints[0])
         yield self.style.from_rest(waypoints, bounds)
         if self.style.is_smooth and len(waypoints) > 2:
-            yield stopping_at_each(waypoints, bounds)  # on the lines that the waypoints suggest
+            yield stop_at_each(waypoints, bounds)  # on the lines that the waypoints suggest
 
     def _ways_off(self, move: Trajectory, state: Array, stops: Array) -> Iterator[Trajectory]:
         style, bounds = self.style, self.bounds
@@ -172,19 +178,19 @@ class JointMoves:
         brake = style.brake(move, bounds)
         q = brake(brake.duration)
         if blend is None:
-            yield style.leave(brake, stops, bounds.including(q))
+            yield style.blend_from_braking(brake, stops, bounds.including(q))
         for onward in self._ways_from_rest(np.vstack((q, stops))):
-            yield after(brake, onward)
+            yield with_lead_in(brake, onward)
 
     def _ways_near(self, points: Array, tolerance: float, bounds: Bounds) -> Iterator[Trajectory]:
         for share in _TIGHTENINGS:
-            with suppress(StraysError):
-                way = rounded(points, share * tolerance, bounds, self.style.is_smooth)
-                if violation_of(way, bounds) is None:
+            with suppress(PathDeviationError):
+                way = parameterize_polyline(points, share * tolerance, bounds, self.style.is_smooth)
+                if find_violation(way, bounds) is None:
                     yield way
-        points, _ = distinct(points)
-        points = points[corners(points, SAME_WAYPOINT)] if len(points) > 1 else points
-        yield (stopping_at_each if self.style.is_smooth else self.style.from_rest)(points, bounds)
+        points, _ = without_repeats(points)
+        points = points[simplify_polyline(points, SAME_WAYPOINT)] if len(points) > 1 else points
+        yield (stop_at_each if self.style.is_smooth else self.style.from_rest)(points, bounds)
 
     def _from(self, start: Start, stops: Array) -> Bounds:
         """The bounds on stops: waypoints may lead in from a start outside, but a goal may not."""

@@ -14,15 +14,16 @@ from robotic_arm_ik.base.limits import Limits
 from robotic_arm_ik.ik import IKSolver
 from robotic_arm_ik.lie.poses import angle_between
 from robotic_arm_ik.model.arm import Arm
-from robotic_arm_ik.planning.cartesian import CartesianMove
+from robotic_arm_ik.planning.cartesian.move import CartesianMove
+from robotic_arm_ik.planning.cartesian.tool_path import PATHS, ToolPath
 from robotic_arm_ik.planning.joint_moves import JointMoves, Start
 from robotic_arm_ik.planning.plan import Plan, PlanStatus
-from robotic_arm_ik.planning.tool_path import PATHS, ToolPath
 from robotic_arm_ik.trajectory.bounds import ACCELERATION, Bounds
 from robotic_arm_ik.trajectory.inputs import as_rows, as_times, check_count, within_size
+from robotic_arm_ik.trajectory.motion_profile import with_lead_in
 from robotic_arm_ik.trajectory.points import controller_points, interpolate
-from robotic_arm_ik.trajectory.profiles import JERK_NOT_HONOURED
-from robotic_arm_ik.trajectory.styles import STYLES, after
+from robotic_arm_ik.trajectory.profiles import PROFILES
+from robotic_arm_ik.trajectory.profiles.constant_acceleration import JERK_NOT_HONOURED
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 
 if TYPE_CHECKING:
@@ -60,13 +61,13 @@ class Planner:
             if part is not None and not _is_for(part, arm):
                 raise InputError(f"the {name} must be one for {arm!r}, not {part!r:.80}")
         self.arm, self.scene = arm, scene
-        self.profile = as_choice(profile, "profile", STYLES)
+        self.profile = as_choice(profile, "profile", PROFILES)
         self.speed_scale = as_number(speed_scale, "speed_scale", 1e-4, 1.0)
         self._given_limits = limits
         self.limits = _merged(arm, limits).scaled(self.speed_scale)
         if solver is not None:
             self.solver = solver
-        style, bounds, note = STYLES[profile], Bounds.of(self.limits, arm.dof), ""
+        style, bounds, note = PROFILES[profile], Bounds.of(self.limits, arm.dof), ""
         if not style.is_smooth and np.isfinite(self.limits.jerk).any():
             bounds, note = bounds.up_to(ACCELERATION), JERK_NOT_HONOURED
         self._moves = JointMoves(style, bounds, arm.joint_names, scene, note)
@@ -152,7 +153,7 @@ class Planner:
         plan = move.plan(q, partial)
         if plan.trajectory is None:
             return plan
-        whole = after(lead_in, plan.trajectory)
+        whole = with_lead_in(lead_in, plan.trajectory)
         if not plan.success:
             return replace(plan, trajectory=whole)
         return self._noting_orientation(moves.solved(whole), targets[-1])

@@ -70,7 +70,7 @@ def check_duration(duration: float) -> None:
         )
 
 
-def times_of(durations: Array) -> Array:
+def cumulative_sum(durations: Array) -> Array:
     """The times, from 0, at which consecutive durations start and end."""
     times = np.zeros(len(durations) + 1)
     durations.cumsum(out=times[1:])

@@ -9,7 +9,7 @@ from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.base.limits import Limits
 from robotic_arm_ik.trajectory.bounds import ACCELERATION, HIGH, LOW, POSITION, VELOCITY, Bounds
-from robotic_arm_ik.trajectory.extremes import INSIDE, first_excess, new_stack, widen_to_curve
+from robotic_arm_ik.trajectory.extrema import INSIDE, first_peak_outside, new_stack, widen_to_curve
 from robotic_arm_ik.trajectory.polynomial import FALLING
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 
@@ -51,11 +51,11 @@ def first_violation(
     """
     if joint_names is not None and len(joint_names) != trajectory.dof:
         raise InputError(f"there are {len(joint_names)} names for {trajectory.dof} joints")
-    return violation_of(trajectory, Bounds.of(limits, trajectory.dof), joint_names)
+    return find_violation(trajectory, Bounds.of(limits, trajectory.dof), joint_names)
 
 
-def violation_of(trajectory: Trajectory, bounds: Bounds, names: Names = None) -> Violation | None:
-    peak = first_excess(
+def find_violation(trajectory: Trajectory, bounds: Bounds, names: Names = None) -> Violation | None:
+    peak = first_peak_outside(
         trajectory.breakpoints, trajectory.coefficients, bounds.tolerant, new_stack()
     )
     found = [excess for excess in (peak, *_steps(trajectory, bounds)) if excess[0] != INSIDE]
@@ -67,13 +67,15 @@ def violation_of(trajectory: Trajectory, bounds: Bounds, names: Names = None) ->
     return Violation(joint_name(joint, names), QUANTITIES[order], float(time), float(value), limit)
 
 
-def keeps(trajectory: Trajectory, bounds: Array) -> bool:
+def stays_within(trajectory: Trajectory, bounds: Array) -> bool:
     """Whether every piece stays inside one of the arrays of a `Bounds`."""
-    excess = first_excess(trajectory.breakpoints, trajectory.coefficients, bounds, new_stack())
+    excess = first_peak_outside(
+        trajectory.breakpoints, trajectory.coefficients, bounds, new_stack()
+    )
     return excess[0] == INSIDE
 
 
-def widened(bounds: Array, trajectory: Trajectory) -> Array:
+def widen_to_fit(bounds: Array, trajectory: Trajectory) -> Array:
     """A copy of a bounds array, just wide enough to hold the trajectory."""
     bounds = bounds.copy()
     widen_to_curve(trajectory.breakpoints, trajectory.coefficients, bounds, new_stack())
@@ -89,20 +91,20 @@ def time_scale(trajectory: Trajectory, bounds: Bounds) -> float:
     allowed = bounds.aim[HIGH, VELOCITY:]
     spread[HIGH, VELOCITY:] = np.where(np.isfinite(allowed), sampled, np.inf)
     spread[LOW, VELOCITY:] = -spread[HIGH, VELOCITY:]
-    peaks = abs(widened(spread, trajectory)[:, VELOCITY:]).max(axis=0)
+    peaks = abs(widen_to_fit(spread, trajectory)[:, VELOCITY:]).max(axis=0)
     ratios = (np.where(np.isfinite(allowed), peaks, 0.0) / allowed).max(axis=1)
     return float((ratios ** (1 / np.arange(1, 4))).max())
 
 
 def require_within(trajectory: Trajectory, bounds: Bounds, names: Names = None) -> Trajectory:
     """The trajectory, if it keeps the limits at the times that it was given."""
-    if violation := violation_of(trajectory, bounds, names):
+    if violation := find_violation(trajectory, bounds, names):
         advice = "" if violation.quantity == "position" else "; allow more time, or give no times"
         raise LimitError(f"{violation}{advice}")
     return trajectory
 
 
-def outside_limits(waypoints: Array, bounds: Bounds, names: Names = None) -> str | None:
+def describe_outside_limits(waypoints: Array, bounds: Bounds, names: Names = None) -> str | None:
     """Words for the first waypoint that is outside the position limits, if there is one."""
     outside = (waypoints < bounds.aim[LOW, POSITION]) | (waypoints > bounds.aim[HIGH, POSITION])
     if not np.count_nonzero(outside):  # several times quicker than any()
@@ -120,7 +122,7 @@ def joint_name(joint: int, names: Names) -> str:
     return f"joint {joint}" if names is None else names[joint]
 
 
-def jumps(trajectory: Trajectory, order: int) -> Array:
+def discontinuities(trajectory: Trajectory, order: int) -> Array:
     """How much a derivative steps at each inner breakpoint, as (pieces - 1, dof)."""
     coefficients = trajectory.coefficients
     powers = np.arange(order, coefficients.shape[1])
@@ -135,7 +137,7 @@ def jumps(trajectory: Trajectory, order: int) -> Array:
 def _steps(trajectory: Trajectory, bounds: Bounds) -> list[tuple[float, int, int, float]]:
     found = []
     for order in (VELOCITY, ACCELERATION) if len(trajectory.coefficients) > 1 else ():
-        sizes = jumps(trajectory, order - 1)
+        sizes = discontinuities(trajectory, order - 1)
         breaks = (abs(sizes) > _SMALLEST_STEP) & np.isfinite(bounds.exact[HIGH, order])
         if breaks.any():
             piece, joint = np.argwhere(breaks)[0]

@@ -5,9 +5,9 @@ import numpy as np
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.base.jit import inlined, kernel
-from robotic_arm_ik.trajectory.extremes import joint_fits, new_stack
+from robotic_arm_ik.trajectory.extrema import joint_fits, new_stack
 from robotic_arm_ik.trajectory.hermite import fit_piece
-from robotic_arm_ik.trajectory.inputs import MAX_POINTS, times_of
+from robotic_arm_ik.trajectory.inputs import MAX_POINTS, cumulative_sum
 from robotic_arm_ik.trajectory.polynomial import derivative_at, piece_index
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 
@@ -27,7 +27,7 @@ def point_times(trajectory: Trajectory, allowed: Array, orders: int, spacing: fl
     _count_parts(*curve, knots, allowed, spacing, new_stack(), states, fitted, counts)
     total = int(counts.sum()) + 1
     _check_total(total)
-    return np.interp(np.arange(total), times_of(counts), knots).round(9)
+    return np.interp(np.arange(total), cumulative_sum(counts), knots).round(9)
 
 
 def _check_total(total: int) -> None:

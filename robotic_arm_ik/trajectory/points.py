@@ -19,10 +19,10 @@ from robotic_arm_ik.trajectory.bounds import (
     VELOCITY,
     Bounds,
 )
-from robotic_arm_ik.trajectory.extremes import joint_fits, new_stack
+from robotic_arm_ik.trajectory.extrema import joint_fits, new_stack
 from robotic_arm_ik.trajectory.hermite import fit_piece, hermite_pieces
 from robotic_arm_ik.trajectory.inputs import MAX_POINTS, as_rows, as_times, check_count
-from robotic_arm_ik.trajectory.limit_check import jumps, widened
+from robotic_arm_ik.trajectory.limit_check import discontinuities, widen_to_fit
 from robotic_arm_ik.trajectory.point_times import point_times
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 
@@ -69,7 +69,7 @@ def controller_points(trajectory: Trajectory, limits: Limits) -> Points:
     end = trajectory.state(trajectory.duration)
     if abs(end[VELOCITY]).max() > _AT_REST:
         raise InputError("a controller takes only trajectories that end at rest")
-    steps = np.vstack((jumps(trajectory, ACCELERATION), end[ACCELERATION]))
+    steps = np.vstack((discontinuities(trajectory, ACCELERATION), end[ACCELERATION]))
     is_smooth = trajectory.coefficients.shape[1] > 3 and abs(steps).max() < _SMALLEST_STEP
     orders = 3 if is_smooth else 2
     allowed = _allowed(trajectory, bounds if is_smooth else bounds.up_to(ACCELERATION))
@@ -91,7 +91,7 @@ def controller_points(trajectory: Trajectory, limits: Limits) -> Points:
 
 def _allowed(trajectory: Trajectory, bounds: Bounds) -> Array:
     """Where the curve itself is beyond a limit, more points cannot help."""
-    allowed = widened(bounds.tolerant, trajectory)
+    allowed = widen_to_fit(bounds.tolerant, trajectory)
     allowed[:, VELOCITY:][allowed[:, VELOCITY:] != bounds.tolerant[:, VELOCITY:]] *= _LEEWAY
     allowed[:, POSITION] += [[-0.1 * POSITION_TOLERANCE], [0.1 * POSITION_TOLERANCE]]
     return allowed

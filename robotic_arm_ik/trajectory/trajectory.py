@@ -115,7 +115,7 @@ class Trajectory:
         gap = abs(self(self.duration) - other.coefficients[0, 0]).max()
         if gap > _MAX_GAP:
             raise InputError(f"the second trajectory starts {gap:.3g} from where the first ends")
-        return joined([self, other])
+        return concatenate([self, other])
 
     def slowed(self, factor: float) -> "Trajectory":
         """The same path in `factor` times the time."""
@@ -149,7 +149,7 @@ class Trajectory:
         return f"<Trajectory: {self.dof} joints, {self.duration:.4g} s, {pieces} pieces>"
 
 
-def joined(parts: list[Trajectory]) -> Trajectory:
+def concatenate(parts: list[Trajectory]) -> Trajectory:
     """Trajectories that are known to meet, one after the other."""
     powers = max(part.coefficients.shape[1] for part in parts)
     coefficients = np.zeros((sum(len(part.coefficients) for part in parts), powers, parts[0].dof))
@@ -161,10 +161,10 @@ def joined(parts: list[Trajectory]) -> Trajectory:
         ends.append(clock + part.breakpoints[1:])
         times.append(clock + part.times[1:])
         clock, row = clock + part.duration, row + count
-    return without_instants(np.concatenate(ends), coefficients, np.concatenate(times))
+    return drop_empty_pieces(np.concatenate(ends), coefficients, np.concatenate(times))
 
 
-def without_instants(breakpoints: Array, coefficients: Array, times: Array) -> Trajectory:
+def drop_empty_pieces(breakpoints: Array, coefficients: Array, times: Array) -> Trajectory:
     """A trajectory of those pieces that take any time."""
     check_duration(breakpoints[-1])
     lasts = breakpoints[1:] > breakpoints[:-1]

@@ -11,7 +11,7 @@ from robotic_arm_ik import lie
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.ik.answers import METHODS
 from robotic_arm_ik.ik.problem import GOALS
-from robotic_arm_ik.trajectory.styles import STYLES
+from robotic_arm_ik.trajectory.profiles import PROFILES
 from robotic_arm_ik.view.backend import Stoppable
 from robotic_arm_ik.view.html_snippets import note
 from robotic_arm_ik.view.scene_view import branch_color
@@ -35,7 +35,7 @@ class ControlPanel:
         with gui.add_folder("Method"):
             self._method = self._add_choice("Solver", METHODS, self._on_method)
             self._goal = self._add_choice("Goal", GOALS, self._on_goal)
-            self._profile = self._add_choice("Profile", STYLES, session.set_profile)
+            self._profile = self._add_choice("Profile", PROFILES, session.set_profile)
         with gui.add_folder("IK branches"):
             self.ghosts = gui.add_checkbox("Ghosts", True, hint="Click a ghost to take its branch")
             self._no_branches = gui.add_html(note("None for this target."))

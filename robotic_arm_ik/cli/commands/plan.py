@@ -20,6 +20,7 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
 from robotic_arm_ik.base.errors import InputError
+from robotic_arm_ik.base.resources import profile_names
 from robotic_arm_ik.cli.helpers import options, output
 from robotic_arm_ik.cli.helpers.arm_options import add_arm_options, arm_files, load_arm
 from robotic_arm_ik.formats.output_files import check_outputs, write_atomically
@@ -64,7 +65,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     move.add_argument(
         "--profile",
-        choices=("minimum_snap", "constant_acceleration"),
+        choices=profile_names(),
         default="minimum_snap",
         help="smooth through the waypoints (the default), or trapezoids that stop at each",
     )

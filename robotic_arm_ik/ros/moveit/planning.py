@@ -27,12 +27,12 @@ from robotic_arm_ik.ros.moveit.scene_edits import read_posture
 from robotic_arm_ik.ros.moveit.world import World
 from robotic_arm_ik.ros.runtime.node import RELIABLE
 from robotic_arm_ik.trajectory.points import controller_points
+from robotic_arm_ik.trajectory.profiles import PROFILES
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 
 # By planner_id: the profile, where empty is the node's, and whether the tip goes straight.
 PLANNERS = {
-    "minimum_snap": ("minimum_snap", False),
-    "constant_acceleration": ("constant_acceleration", False),
+    **{name: (name, False) for name in PROFILES},
     "line": ("", True),
     "straight_line": ("", True),
     "PTP": ("constant_acceleration", False),

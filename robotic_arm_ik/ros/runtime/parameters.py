@@ -2,6 +2,7 @@
 
 import math
 
+from robotic_arm_ik.base.resources import profile_names
 from robotic_arm_ik.ros.runtime.parameter import STREAMED_OUTPUTS, Parameter
 
 _ANGLE = (1e-6, 1.0)
@@ -91,7 +92,7 @@ PLANNING = (
         "profile",
         "minimum_snap",
         "How moves are timed",
-        choices=("minimum_snap", "constant_acceleration"),
+        choices=profile_names(),
         live=True,
     ),
     Parameter("speed_scale", 1.0, "The share of full speed", (0.001, 1.0), real=0.1, live=True),

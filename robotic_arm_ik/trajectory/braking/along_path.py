@@ -10,9 +10,9 @@ from numpy.polynomial.polynomial import polyder, polyval
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.trajectory.bounds import ACCELERATION, HIGH, JERK, VELOCITY, Bounds
-from robotic_arm_ik.trajectory.limit_check import keeps, widened
+from robotic_arm_ik.trajectory.limit_check import stays_within, widen_to_fit
 from robotic_arm_ik.trajectory.polynomial import MAX_DEGREE, STATE_ORDERS, join_states
-from robotic_arm_ik.trajectory.trajectory import Trajectory, joined
+from robotic_arm_ik.trajectory.trajectory import Trajectory, concatenate
 
 # The clock over a span of 1, in ascending powers. Each ends at 1/2.
 SMOOTH_CLOCK = np.array([0.0, 1.0, 0.0, 0.0, -2.5, 3.0, -1.0])  # continuous up to jerk
@@ -33,7 +33,7 @@ def brake_along(move: Trajectory, bounds: Bounds, clock: Array) -> Trajectory:
 
     Where the move is beyond the limits, as after they were lowered, its own peaks take their place.
     """
-    allowed = widened(bounds.aim, move)
+    allowed = widen_to_fit(bounds.aim, move)
     allowed[:, VELOCITY:] *= 1 + 1e-9
     most = allowed[HIGH, VELOCITY:]
     unit = max(_stopping_time(move.state(0.0), most), 10 * _SHORTEST_SPAN)
@@ -45,8 +45,8 @@ def brake_along(move: Trajectory, bounds: Bounds, clock: Array) -> Trajectory:
         spans = spans[delay + spans / 2 < path_used]
         for span in _promising(move, delay, spans, clock, most)[:3]:
             stop = _wound_down(move, delay, span, clock)
-            if keeps(stop, allowed):
-                best, path_used = joined([move.between(0.0, delay), stop]), delay + span / 2
+            if stays_within(stop, allowed):
+                best, path_used = concatenate([move.between(0.0, delay), stop]), delay + span / 2
                 if span < 3 * unit:
                     return best.with_times([0.0, best.duration])
                 break

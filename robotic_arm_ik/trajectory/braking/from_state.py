@@ -10,8 +10,8 @@ import numpy as np
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.trajectory.bounds import ACCELERATION, HIGH, JERK, POSITION, VELOCITY, Bounds
-from robotic_arm_ik.trajectory.inputs import times_of
-from robotic_arm_ik.trajectory.limit_check import keeps
+from robotic_arm_ik.trajectory.inputs import cumulative_sum
+from robotic_arm_ik.trajectory.limit_check import stays_within
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 
 Phase = tuple[float, float]  # a jerk and how long it lasts
@@ -19,13 +19,13 @@ Phase = tuple[float, float]  # a jerk and how long it lasts
 _RAMPS = (2e-2, 4e-3, 1e-3, 2e-4, 1e-5)
 
 
-def stop_from(state: Array, bounds: Bounds) -> Trajectory:
+def stop_from_state(state: Array, bounds: Bounds) -> Trajectory:
     """A move to rest, within the limits if any is found; else the caller's check names why not."""
     joints = range(state.shape[1])
     for ramp in _RAMPS:
         phases = [_joint_phases(state[:, [j]], bounds, j, ramp) for j in joints]
         stop = _integrate(state, phases, ramp)
-        if keeps(stop, bounds.tolerant):
+        if stays_within(stop, bounds.tolerant):
             break
     return stop
 
@@ -39,7 +39,7 @@ def _joint_phases(state: Array, bounds: Bounds, joint: int, ramp: float) -> list
     v, a = v + a * ramp + j * ramp**2 / 3, a + j * ramp / 2
     v += a * ramp / 2
     direct = _change_velocity(-v, a, most_a, most_j)
-    if keeps(_integrate(state, [direct], ramp), bounds.tolerant[:, :, [joint]].copy()):
+    if stays_within(_integrate(state, [direct], ramp), bounds.tolerant[:, :, [joint]].copy()):
         return direct
     # Easing off before the joint stands costs distance. Braking on through a turn does not.
     rebound = -math.copysign(min(most_a**2 / (2 * most_j), most_v), v)
@@ -61,7 +61,7 @@ def _change_velocity(change: float, a: float, most_a: float, most_j: float) -> l
 
 def _integrate(state: Array, phases: list[list[Phase]], ramp: float) -> Trajectory:
     """The curve whose jerk is linear between the ends of all the joints' ramps."""
-    edges = [ramp + times_of(np.array([time for _, time in joint])) for joint in phases]
+    edges = [ramp + cumulative_sum(np.array([time for _, time in joint])) for joint in phases]
     breakpoints = np.unique(np.hstack((0.0, *edges, *(edge + ramp for edge in edges))))
     breakpoints = breakpoints[np.append(True, np.diff(breakpoints) > 1e-12)]
     jerk = np.outer((1 - breakpoints / ramp).clip(min=0.0), state[JERK])

@@ -1,16 +1,16 @@
-"""The quickest smooth stop of a move that runs on one straight line in joint space."""
+"""The quickest stop of a move that runs on one straight line in joint space."""
 
 import numpy as np
 
-from robotic_arm_ik.trajectory.bounds import HIGH, POSITION, VELOCITY, Bounds
-from robotic_arm_ik.trajectory.braking.from_state import stop_from
-from robotic_arm_ik.trajectory.limit_check import keeps
+from robotic_arm_ik.trajectory.bounds import ACCELERATION, HIGH, POSITION, VELOCITY, Bounds
+from robotic_arm_ik.trajectory.braking.from_state import stop_from_state
+from robotic_arm_ik.trajectory.limit_check import stays_within
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 
 _STRAIGHT = 1e-9
 
 
-def stop_on_line(move: Trajectory, bounds: Bounds) -> Trajectory | None:
+def smooth_stop_on_line(move: Trajectory, bounds: Bounds) -> Trajectory | None:
     """None if the move bends, or ends before the stop would."""
     state = move.state(0.0)
     line = move(move.duration) - state[POSITION]
@@ -29,9 +29,26 @@ def stop_on_line(move: Trajectory, bounds: Bounds) -> Trajectory | None:
     along = np.append(0.0, state[VELOCITY:] @ direction)
     if along[VELOCITY] <= 0:
         return None
-    stop = stop_from(along[:, None], on_line)
-    if not keeps(stop, on_line.tolerant):
+    stop = stop_from_state(along[:, None], on_line)
+    if not stays_within(stop, on_line.tolerant):
         return None
     coefficients = stop.coefficients * direction
     coefficients[:, POSITION] += state[POSITION]
     return Trajectory.trusted(stop.breakpoints, coefficients, stop.times)
+
+
+def ramp_stop_on_line(move: Trajectory, bounds: Bounds) -> Trajectory | None:
+    """Full braking, if the move is of constant accelerations and runs straight for that long."""
+    if move.coefficients.shape[1] > 3:
+        return None
+    q, v = move.state(0.0)[:ACCELERATION]
+    duration = float((abs(v) / bounds.exact[HIGH, ACCELERATION]).max())
+    if not 0 < duration < move.duration:
+        return None
+    times = np.append(move.breakpoints[move.breakpoints < duration], duration)
+    ahead = move.states(times, ACCELERATION)
+    shares = ahead[VELOCITY] @ v / (v @ v)
+    is_straight = abs(ahead[VELOCITY] - np.outer(shares, v)).max() < 1e-9 and shares.min() > -1e-9
+    if not is_straight or (ahead[POSITION, -1] - q - v * duration / 2) @ v < -1e-12:
+        return None
+    return Trajectory.trusted(np.array((0.0, duration)), np.array([[q, v, -v / (2 * duration)]]))

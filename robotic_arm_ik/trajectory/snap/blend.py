@@ -15,7 +15,7 @@ from robotic_arm_ik.trajectory.bounds import (
     VELOCITY,
     Bounds,
 )
-from robotic_arm_ik.trajectory.extremes import joint_fits, new_stack
+from robotic_arm_ik.trajectory.extrema import joint_fits, new_stack
 from robotic_arm_ik.trajectory.inputs import MIN_TIME_STEP, check_duration
 from robotic_arm_ik.trajectory.polynomial import MAX_DEGREE, STATE_ORDERS, join_joint
 from robotic_arm_ik.trajectory.trajectory import Trajectory

@@ -5,15 +5,15 @@ import numpy as np
 from robotic_arm_ik.base.arrays import Array, IntArray
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.trajectory.bounds import ACCELERATION, HIGH, POSITION, VELOCITY, Bounds
-from robotic_arm_ik.trajectory.inputs import check_duration, times_of
-from robotic_arm_ik.trajectory.limit_check import keeps, time_scale
-from robotic_arm_ik.trajectory.paths.time_law import TimeLaw
+from robotic_arm_ik.trajectory.inputs import check_duration, cumulative_sum
+from robotic_arm_ik.trajectory.limit_check import stays_within, time_scale
+from robotic_arm_ik.trajectory.parameterization.parameterizer import PathParameterizer
 from robotic_arm_ik.trajectory.polynomial import MAX_DEGREE, STATE_ORDERS, join_states
 from robotic_arm_ik.trajectory.snap.blend import rest_durations, shortest_piece
-from robotic_arm_ik.trajectory.snap.reshape import reshaped
-from robotic_arm_ik.trajectory.snap.segment_times import Timing
+from robotic_arm_ik.trajectory.snap.overshoot import limit_overshoot
+from robotic_arm_ik.trajectory.snap.segment_times import SegmentTimeOptimizer
 from robotic_arm_ik.trajectory.snap.spline import spline_coefficients
-from robotic_arm_ik.trajectory.trajectory import Trajectory, without_instants
+from robotic_arm_ik.trajectory.trajectory import Trajectory, drop_empty_pieces
 
 SAME_WAYPOINT = 1e-9
 
@@ -29,22 +29,22 @@ def rest_state(position: Array) -> Array:
     return state
 
 
-def curve_at(
+def curve_at_times(
     waypoints: Array, times: Array, first: Array, last: Array, bounds: Bounds | None
 ) -> Trajectory:
     """The curve at given times, reshaped to the position limits if there are any."""
     if len(waypoints) == 1:
         return Trajectory.hold(waypoints[0]).with_times(times)
     curve = Trajectory.trusted(times, spline_coefficients(waypoints, times, first, last))
-    return curve if bounds is None else reshaped(curve, last, bounds)[0]
+    return curve if bounds is None else limit_overshoot(curve, last, bounds)[0]
 
 
 def from_rest(waypoints: Array, bounds: Bounds) -> Trajectory:
     """The quickest curve found from rest to rest; never slower than stopping at each waypoint."""
-    stopping = stopping_at_each(waypoints, bounds)
+    stopping = stop_at_each(waypoints, bounds)
     if len(stopping.coefficients) == 1 or stopping.duration < _NO_TIME * len(waypoints):
         return stopping
-    points, visits = distinct(waypoints)
+    points, visits = without_repeats(waypoints)
     guess = rest_durations(np.diff(points, axis=0), bounds)
     curve = _optimised(points, guess, rest_state(points[0]), rest_state(points[-1]), bounds)
     scale = time_scale(curve, bounds)
@@ -53,9 +53,9 @@ def from_rest(waypoints: Array, bounds: Bounds) -> Trajectory:
     return curve.with_times(curve.breakpoints[visits]).slowed(scale)
 
 
-def stopping_at_each(waypoints: Array, bounds: Bounds) -> Trajectory:
+def stop_at_each(waypoints: Array, bounds: Bounds) -> Trajectory:
     """Straight lines, each from rest to rest."""
-    points, visits = distinct(waypoints)
+    points, visits = without_repeats(waypoints)
     if len(points) == 1:
         return Trajectory.hold(points[0]).with_times(np.zeros(len(waypoints)))
     durations = rest_durations(np.diff(points, axis=0), bounds)
@@ -66,13 +66,13 @@ def stopping_at_each(waypoints: Array, bounds: Bounds) -> Trajectory:
     states[:, POSITION] = points
     pieces = np.empty((len(durations), MAX_DEGREE + 1, points.shape[1]))
     join_states(states[:-1], states[1:], durations, pieces)
-    breakpoints = times_of(durations)
-    return without_instants(breakpoints, pieces, breakpoints[visits])
+    breakpoints = cumulative_sum(durations)
+    return drop_empty_pieces(breakpoints, pieces, breakpoints[visits])
 
 
 def from_state(waypoints: Array, first: Array, last: Array, bounds: Bounds) -> Trajectory | None:
     """One curve with a moving end, if one is found within the limits."""
-    points, visits = distinct(waypoints)
+    points, visits = without_repeats(waypoints)
     if len(points) <= 2:
         piece = shortest_piece(first, last, bounds)
         if len(points) == 1:
@@ -89,8 +89,8 @@ def from_state(waypoints: Array, first: Array, last: Array, bounds: Bounds) -> T
     aim[:, VELOCITY:] = -most, most
 
     def fitting(stretch: float) -> Trajectory | None:
-        curve = curve_at(points, stretch * times, first, last, bounds)
-        return curve if keeps(curve, aim) else None
+        curve = curve_at_times(points, stretch * times, first, last, bounds)
+        return curve if stays_within(curve, aim) else None
 
     long = next((stretch for stretch in _STRETCHES if fitting(stretch)), None)
     if long is None:
@@ -99,13 +99,15 @@ def from_state(waypoints: Array, first: Array, last: Array, bounds: Bounds) -> T
     for _ in range(10):
         middle = (short + long) / 2
         short, long = (short, middle) if fitting(middle) else (middle, long)
-    return curve_at(points, long * times, first, last, bounds).with_times(long * times[visits])
+    return curve_at_times(points, long * times, first, last, bounds).with_times(
+        long * times[visits]
+    )
 
 
 def _optimised(
     waypoints: Array, guess: Array, first: Array, last: Array, bounds: Bounds
 ) -> Trajectory:
-    timing = Timing(waypoints, first, last, bounds)
+    timing = SegmentTimeOptimizer(waypoints, first, last, bounds)
 
     durations = timing.improved(guess, *_dense_guesses(waypoints, bounds))
     curves: list[Trajectory] = []
@@ -113,8 +115,8 @@ def _optimised(
         if curves:
             durations = timing.improved(durations)
         before = timing.kept
-        curve = curve_at(waypoints, times_of(durations), first, last, None)
-        curve, timing.kept = reshaped(curve, last, bounds, before)
+        curve = curve_at_times(waypoints, cumulative_sum(durations), first, last, None)
+        curve, timing.kept = limit_overshoot(curve, last, bounds, before)
         if timing.kept is before:
             return curve
         curves.append(curve)
@@ -131,11 +133,13 @@ def _dense_guesses(waypoints: Array, bounds: Bounds) -> list[Array]:
         return []
     from scipy.interpolate import CubicSpline
 
-    knots = times_of(lengths)
-    return [np.diff(TimeLaw(CubicSpline(knots, waypoints), knots, bounds, None).fastest()[0])]
+    knots = cumulative_sum(lengths)
+    return [
+        np.diff(PathParameterizer(CubicSpline(knots, waypoints), knots, bounds, None).fastest()[0])
+    ]
 
 
-def distinct(waypoints: Array) -> tuple[Array, IntArray]:
+def without_repeats(waypoints: Array) -> tuple[Array, IntArray]:
     """The waypoints without direct repeats, and the index among those of each one given."""
     is_new = np.append(True, abs(np.diff(waypoints, axis=0)).max(axis=1) > SAME_WAYPOINT)
     return waypoints[is_new], is_new.cumsum() - 1

@@ -14,9 +14,9 @@ import numpy as np
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.jit import inlined, kernel
 from robotic_arm_ik.trajectory.bounds import HIGH, VELOCITY, Bounds
-from robotic_arm_ik.trajectory.inputs import times_of
+from robotic_arm_ik.trajectory.inputs import cumulative_sum
 from robotic_arm_ik.trajectory.polynomial import FALLING, STATE_ORDERS
-from robotic_arm_ik.trajectory.snap.descent import minimise
+from robotic_arm_ik.trajectory.snap.lbfgs import minimise
 from robotic_arm_ik.trajectory.snap.spline import Spline
 from robotic_arm_ik.trajectory.snap.spline_gradient import duration_gradient
 
@@ -46,7 +46,7 @@ def _sampling_matrices() -> Array:
 _SAMPLING = _sampling_matrices()
 
 
-class Timing:
+class SegmentTimeOptimizer:
     """The search for one set of waypoints. `start` and `end` are states."""
 
     def __init__(self, waypoints: Array, start: Array, end: Array, bounds: Bounds) -> None:
@@ -72,7 +72,7 @@ class Timing:
     def cost(self, log_durations: Array, power: int) -> tuple[float, Array]:
         """The smoothed log duration, and its gradient."""
         durations = np.exp(log_durations)
-        times = times_of(durations)
+        times = cumulative_sum(durations)
         if durations.min() < 1e-13 * times[-1]:
             return math.inf, durations
         states = self._states

@@ -15,7 +15,7 @@ import numpy as np
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.jit import kernel
 from robotic_arm_ik.trajectory.bounds import HIGH, JERK, LOW, POSITION, VELOCITY, Bounds
-from robotic_arm_ik.trajectory.inputs import check_duration, times_of
+from robotic_arm_ik.trajectory.inputs import check_duration, cumulative_sum
 
 # The uniform degree-7 B-spline at its knots. Averaging by it last makes the law such a spline.
 _B_SPLINE = np.array([1, 120, 1191, 2416, 1191, 120, 1]) / 5040
@@ -39,7 +39,7 @@ class _Attempt:
     s: Array = field(compare=False)
 
 
-class TimeLaw:
+class PathParameterizer:
     """The passes over a grid of the path's parameter, s."""
 
     def __init__(self, path: Path, grid: Array, bounds: Bounds, least: StepTimes | None) -> None:
@@ -70,7 +70,7 @@ class TimeLaw:
             slopes, bends = slopes * cells, bends * cells
         _passes(self._steps, slopes, bends, squares)
         speeds = np.sqrt(squares)
-        times = times_of(2 * self._steps / (speeds[:-1] + speeds[1:]))
+        times = cumulative_sum(2 * self._steps / (speeds[:-1] + speeds[1:]))
         check_duration(times[-1])
         return times, speeds
 

@@ -17,7 +17,7 @@ from robotic_arm_ik.trajectory.bounds import (
     VELOCITY,
     Bounds,
 )
-from robotic_arm_ik.trajectory.extremes import mark_swings, new_stack
+from robotic_arm_ik.trajectory.extrema import mark_overshoots, new_stack
 from robotic_arm_ik.trajectory.polynomial import STATE_ORDERS, join_states
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 
@@ -25,7 +25,7 @@ from robotic_arm_ik.trajectory.trajectory import Trajectory
 _BEZIER = np.array([[0, 1 / 7, 0, 0], [0, 2 / 7, 1 / 42, 0], [0, 3 / 7, 3 / 42, 1 / 210]])
 
 
-def reshaped(
+def limit_overshoot(
     curve: Trajectory, end: Array, bounds: Bounds, kept: Array | None = None
 ) -> tuple[Trajectory, Array | None]:
     """A degree-7 curve without swings and, if it was cut, the share kept of each waypoint's state.
@@ -57,7 +57,7 @@ def reshaped(
 
 def _swinging(curve: Trajectory, bounds: Bounds) -> BoolArray:
     swings = np.empty((len(curve.coefficients), curve.dof))
-    mark_swings(curve.breakpoints, curve.coefficients, bounds.aim, new_stack(), swings)
+    mark_overshoots(curve.breakpoints, curve.coefficients, bounds.aim, new_stack(), swings)
     return swings > 0
 
 

@@ -1,4 +1,4 @@
-"""Constant-acceleration moves from a moving start: blends to a goal, and straight stops.
+"""Constant-acceleration blends from a moving start to a goal.
 
 A blend ramps to a cruising velocity, cruises and brakes, and all joints share the three phases.
 So it is a straight line whenever the start's velocity points along that line.
@@ -8,7 +8,7 @@ import numpy as np
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.trajectory.bounds import ACCELERATION, HIGH, LOW, POSITION, VELOCITY, Bounds
-from robotic_arm_ik.trajectory.inputs import check_duration, times_of
+from robotic_arm_ik.trajectory.inputs import check_duration, cumulative_sum
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 
 _SHORTEST_PHASE = 1e-3
@@ -16,7 +16,7 @@ _GRID = np.linspace(0.0, 1.0, 40)
 _TINY = 1e-30
 
 
-def ramp_blend(state: Array, goal: Array, bounds: Bounds) -> Trajectory | None:
+def trapezoid_blend(state: Array, goal: Array, bounds: Bounds) -> Trajectory | None:
     """The quickest blend from a state's position and velocity, if one is within the limits."""
     q, v = state[POSITION], state[VELOCITY]
     if (abs(v) > bounds.tolerant[HIGH, VELOCITY]).any():
@@ -41,7 +41,7 @@ def ramp_blend(state: Array, goal: Array, bounds: Bounds) -> Trajectory | None:
             [goal - cruise * brake / 2, cruise, -cruise / (2 * brake)],
         ]
     )
-    breakpoints = times_of(phases[:, best])
+    breakpoints = cumulative_sum(phases[:, best])
     check_duration(breakpoints[-1])
     return Trajectory.trusted(breakpoints, pieces, breakpoints[[0, -1]])
 
@@ -73,20 +73,3 @@ def _blends(q: Array, v: Array, goal: Array, ramps: Array, bounds: Bounds) -> tu
     brake = np.maximum(braking * pace, _SHORTEST_PHASE)
     coast = np.where(fits, 1 / pace - (ramps + brake) / 2, np.inf)
     return np.array((ramps, coast, brake)), cruise
-
-
-def straight_stop(move: Trajectory, bounds: Bounds) -> Trajectory | None:
-    """Full braking, if the move is of constant accelerations and runs straight for that long."""
-    if move.coefficients.shape[1] > 3:
-        return None
-    q, v = move.state(0.0)[:ACCELERATION]
-    duration = float((abs(v) / bounds.exact[HIGH, ACCELERATION]).max())
-    if not 0 < duration < move.duration:
-        return None
-    times = np.append(move.breakpoints[move.breakpoints < duration], duration)
-    ahead = move.states(times, ACCELERATION)
-    shares = ahead[VELOCITY] @ v / (v @ v)
-    is_straight = abs(ahead[VELOCITY] - np.outer(shares, v)).max() < 1e-9 and shares.min() > -1e-9
-    if not is_straight or (ahead[POSITION, -1] - q - v * duration / 2) @ v < -1e-12:
-        return None
-    return Trajectory.trusted(np.array((0.0, duration)), np.array([[q, v, -v / (2 * duration)]]))

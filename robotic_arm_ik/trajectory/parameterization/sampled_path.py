@@ -12,10 +12,14 @@ import numpy as np
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.trajectory.bounds import HIGH, LOW, POSITION, Bounds
 from robotic_arm_ik.trajectory.hermite import hermite_pieces
-from robotic_arm_ik.trajectory.inputs import times_of
+from robotic_arm_ik.trajectory.inputs import cumulative_sum
 from robotic_arm_ik.trajectory.limit_check import time_scale
-from robotic_arm_ik.trajectory.paths.time_law import Path, StepTimes, TimeLaw
-from robotic_arm_ik.trajectory.snap.curves import curve_at, rest_state
+from robotic_arm_ik.trajectory.parameterization.parameterizer import (
+    Path,
+    PathParameterizer,
+    StepTimes,
+)
+from robotic_arm_ik.trajectory.snap.curves import curve_at_times, rest_state
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 
 # From rows, how far each is from the path, as a share of the tolerance.
@@ -31,14 +35,14 @@ _CELLS, _TAPS = 100, 6
 _PROBES = np.array([0.0, 0.25, 0.5, 0.75])
 
 
-class StraysError(Exception):
+class PathDeviationError(Exception):
     """No timed curve was found that stays within the tolerance."""
 
     def __init__(self, progress: float) -> None:
         self.progress = progress
 
 
-def follow(
+def parameterize_samples(
     samples: Array,
     deviation: Deviation,
     bounds: Bounds,
@@ -50,9 +54,13 @@ def follow(
     path, knots = _hugging_spline(samples, deviation, bounds)
     for fineness in _FINENESS:
         if is_smooth:
-            curve = _smooth(TimeLaw(path, _grid(knots, 2), bounds, least), bounds, fineness)
+            curve = _smooth(
+                PathParameterizer(path, _grid(knots, 2), bounds, least), bounds, fineness
+            )
         else:
-            curve = _ramped(path, TimeLaw(path, _grid(knots, fineness), bounds, least), bounds)
+            curve = _ramped(
+                path, PathParameterizer(path, _grid(knots, fineness), bounds, least), bounds
+            )
         times = np.append(_probes(curve.breakpoints), curve.duration)
         rows = curve(times)
         off = deviation(rows)
@@ -61,7 +69,7 @@ def follow(
             if least is not None:
                 scale = max(scale, float((least(rows) / np.diff(times)).max()))
             return curve.slowed(scale)
-    raise StraysError(float(rows[off.argmax(), -1]))
+    raise PathDeviationError(float(rows[off.argmax(), -1]))
 
 
 def without_progress(curve: Trajectory, marks: Array) -> Trajectory:
@@ -77,7 +85,7 @@ def _hugging_spline(samples: Array, deviation: Deviation, bounds: Bounds) -> tup
     """A spline by chord length, pulled onto the chords wherever it strays, and its knots."""
     from scipy.interpolate import CubicSpline
 
-    knots = times_of(np.linalg.norm(np.diff(samples, axis=0), axis=1))
+    knots = cumulative_sum(np.linalg.norm(np.diff(samples, axis=0), axis=1))
     for _ in range(_FITTING_ROUNDS):
         spline = CubicSpline(knots, samples, bc_type="natural")
         rows = spline(_probes(knots))
@@ -100,17 +108,17 @@ def _probes(knots: Array) -> Array:
 def _grid(knots: Array, fineness: int) -> Array:
     """The knots, with each gap cut into at least `fineness` cells, and the whole into many."""
     counts = fineness * np.ceil(_CELLS * np.diff(knots) / knots[-1] - 1e-9).clip(min=1)
-    return np.interp(np.arange(counts.sum() + 1), times_of(counts), knots)
+    return np.interp(np.arange(counts.sum() + 1), cumulative_sum(counts), knots)
 
 
-def _smooth(law: TimeLaw, bounds: Bounds, fineness: int) -> Trajectory:
+def _smooth(law: PathParameterizer, bounds: Bounds, fineness: int) -> Trajectory:
     step, s = law.smoothed(_TAPS * fineness)
     rows = law.positions(s)
     times = step * np.arange(len(s), dtype=np.float64)
-    return curve_at(rows, times, rest_state(rows[0]), rest_state(rows[-1]), bounds)
+    return curve_at_times(rows, times, rest_state(rows[0]), rest_state(rows[-1]), bounds)
 
 
-def _ramped(path: Path, law: TimeLaw, bounds: Bounds) -> Trajectory:
+def _ramped(path: Path, law: PathParameterizer, bounds: Bounds) -> Trajectory:
     times, speeds = law.fastest()
     rows, velocities = law.positions(law.grid), path(law.grid, 1) * speeds[:, None]
     # A cubic stays within the position limits if the inner Bézier points of each piece do.

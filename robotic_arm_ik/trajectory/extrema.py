@@ -108,7 +108,7 @@ def joint_fits(piece: Array, duration: float, joint: int, bounds: Array, stack: 
 
 
 @kernel
-def first_excess(
+def first_peak_outside(
     breakpoints: Array, coefficients: Array, bounds: Array, stack: Array
 ) -> tuple[float, int, int, float]:
     """Time, joint, order and value of the earliest peak outside the bounds; the time or INSIDE."""
@@ -142,7 +142,7 @@ def widen_to_curve(breakpoints: Array, coefficients: Array, bounds: Array, stack
 
 
 @kernel
-def mark_swings(
+def mark_overshoots(
     breakpoints: Array, coefficients: Array, bounds: Array, stack: Array, swings: Array
 ) -> None:
     """Set swings (pieces, dof) to 1 where a joint leaves its position bounds, else to 0."""

@@ -7,17 +7,53 @@ from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.checks import Shape, as_array
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.base.limits import Limits
+from robotic_arm_ik.trajectory.arguments import check_profile_arguments, with_initial_wait
 from robotic_arm_ik.trajectory.bounds import HIGH, POSITION, VELOCITY, Bounds
-from robotic_arm_ik.trajectory.braking.from_state import stop_from
+from robotic_arm_ik.trajectory.braking.from_state import stop_from_state
 from robotic_arm_ik.trajectory.inputs import within_size
-from robotic_arm_ik.trajectory.limit_check import LimitError, require_within, violation_of
-from robotic_arm_ik.trajectory.profiles import checked_request, waiting
+from robotic_arm_ik.trajectory.limit_check import LimitError, find_violation, require_within
+from robotic_arm_ik.trajectory.motion_profile import MotionProfile
 from robotic_arm_ik.trajectory.snap.blend import shortest_piece
-from robotic_arm_ik.trajectory.snap.curves import curve_at, from_rest, from_state, rest_state
-from robotic_arm_ik.trajectory.styles import MinimumSnap
-from robotic_arm_ik.trajectory.trajectory import Trajectory, joined
+from robotic_arm_ik.trajectory.snap.curves import (
+    curve_at_times,
+    from_rest,
+    from_state,
+    rest_state,
+)
+from robotic_arm_ik.trajectory.trajectory import Trajectory, concatenate
 
 _BACKWARDS = np.array([[1.0], [-1.0], [1.0], [-1.0]])
+_COASTING = 2.2  # a piece overshoots if its start speed would carry it this many times as far
+
+
+class MinimumSnap(MotionProfile):
+    is_smooth = True
+
+    def from_rest(self, waypoints: Array, bounds: Bounds) -> Trajectory:
+        return from_rest(waypoints, bounds)
+
+    def at_times(self, waypoints: Array, times: Array, bounds: Bounds) -> Trajectory:
+        return curve_at_times(
+            waypoints, times, rest_state(waypoints[0]), rest_state(waypoints[-1]), bounds
+        )
+
+    def blend(self, state: Array, stops: Array, bounds: Bounds) -> Trajectory | None:
+        last = rest_state(stops[-1])
+        if len(stops) == 1:
+            return shortest_piece(state, last, bounds)
+        q = state[POSITION]
+        return from_state(np.vstack((q, stops)), state, last, bounds.including(q))
+
+    def blend_with_duration(
+        self, state: Array, goal: Array, quickest: float, duration: float, bounds: Bounds
+    ) -> Trajectory | None:
+        distance, speed = abs(goal - state[POSITION]).max(), abs(state[VELOCITY]).max()
+        if speed * duration > _COASTING * distance:
+            duration = _COASTING * distance / speed
+        if duration <= quickest:
+            return None
+        ends, times = np.array((state[POSITION], goal)), np.array((0.0, duration))
+        return curve_at_times(ends, times, state, rest_state(goal), None)
 
 
 def minimum_snap(
@@ -34,7 +70,7 @@ def minimum_snap(
     `LimitError` says which limit the times break. `start` and `end` are the velocity (dof,), or
     rows of velocity, acceleration and jerk as far as they are given; the rest is zero.
     """
-    points, given, bounds = checked_request(waypoints, times, limits)
+    points, given, bounds = check_profile_arguments(waypoints, times, limits)
     first, last = _state(points[0], start, "start"), _state(points[-1], end, "end")
     is_moving = np.count_nonzero(first[VELOCITY:]) or np.count_nonzero(last[VELOCITY:])
     if is_moving and len(points) == 1:
@@ -43,7 +79,9 @@ def minimum_snap(
         if given[0] and first[VELOCITY:].any():
             raise InputError(f"with start=, the first time must be 0, not {given[0]:g}")
         shaping = None if limits is None else bounds
-        curve = waiting(curve_at(points, given - given[0], first, last, shaping), given)
+        curve = with_initial_wait(
+            curve_at_times(points, given - given[0], first, last, shaping), given
+        )
         return curve if limits is None else require_within(curve, bounds)
     if not is_moving:
         return from_rest(points, bounds)
@@ -61,15 +99,15 @@ def _between_states(waypoints: Array, first: Array, last: Array, bounds: Bounds)
     run_up = _checked_stop(last * _BACKWARDS, bounds, "end").reversed()
     brake = _checked_stop(first, bounds, "start")
     stops = np.vstack((waypoints[1:-1], run_up(0.0)))
-    move = joined([MinimumSnap().leave(brake, stops, bounds), run_up])
+    move = concatenate([MinimumSnap().blend_from_braking(brake, stops, bounds), run_up])
     return move.with_times([*move.times[: len(waypoints) - 1], move.duration])
 
 
 def _checked_stop(state: Array, bounds: Bounds, name: str) -> Trajectory:
     if not state[VELOCITY:].any():
         return Trajectory.hold(state[POSITION])
-    stop = stop_from(state, bounds)
-    if violation := violation_of(stop, bounds):
+    stop = stop_from_state(state, bounds)
+    if violation := find_violation(stop, bounds):
         when = "braking from" if name == "start" else "counting time back from"
         raise LimitError(f"{name}= cannot be met within the limits: {when} it, {violation}")
     return stop

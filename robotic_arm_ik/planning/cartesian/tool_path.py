@@ -4,8 +4,8 @@ import numpy as np
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.lie.groups import inverse, log, skew
-from robotic_arm_ik.trajectory.inputs import times_of
-from robotic_arm_ik.trajectory.paths.polyline import sharp_turns
+from robotic_arm_ik.trajectory.inputs import cumulative_sum
+from robotic_arm_ik.trajectory.parameterization.polyline import sharp_turns
 
 PATHS = ("line", "screw")
 POSITION_TOLERANCE, ROTATION_TOLERANCE = 1e-4, 1e-3
@@ -38,11 +38,11 @@ class ToolPath:
             if np.linalg.norm(move) > _SAME_POSE:
                 moves[index], start = move, end
         lengths = np.linalg.norm(moves, axis=1)
-        self.marks = times_of(lengths)  # the progress at each pose
+        self.marks = cumulative_sum(lengths)  # the progress at each pose
         self.length = float(self.marks[-1])
         moving = lengths > 0
         self._terms, self._angles = self._terms[moving], self._angles[moving]
-        self.corners = times_of(lengths[moving])  # the same, without repeats
+        self.corners = cumulative_sum(lengths[moving])  # the same, without repeats
         self.stops = self.corners[sharp_turns(moves[moving], _CORNER)]
 
     def at(self, progress: Array) -> Array:

@@ -7,7 +7,7 @@ from support.curves import assert_within, largest_step, random_walk, sample_time
 from robotic_arm_ik import InputError, Limits, minimum_snap
 from robotic_arm_ik.trajectory import LimitError
 from robotic_arm_ik.trajectory.bounds import Bounds
-from robotic_arm_ik.trajectory.snap.segment_times import Timing
+from robotic_arm_ik.trajectory.snap.segment_times import SegmentTimeOptimizer
 
 LIMITS = Limits(velocity=2, acceleration=5)
 WITH_JERK = LIMITS.replace(jerk=20)
@@ -63,7 +63,10 @@ def test_the_gradient_agrees_with_finite_differences(speed):
     rng = np.random.default_rng(0)
     waypoints = random_walk(rng, 7, 2)
     first, last = (np.vstack((q, speed * rng.normal(size=(3, 2)))) for q in waypoints[[0, -1]])
-    timing, x = Timing(waypoints, first, last, Bounds.of(WITH_JERK, 2)), rng.normal(-0.3, 0.2, 6)
+    timing, x = (
+        SegmentTimeOptimizer(waypoints, first, last, Bounds.of(WITH_JERK, 2)),
+        rng.normal(-0.3, 0.2, 6),
+    )
     timing.kept = np.ones((7, 4, 2))
     timing.kept[1:-1, 1:] = rng.uniform(size=(5, 3, 2))
     slopes = [

@@ -8,12 +8,16 @@ import numpy as np
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.ik import IKSolver
+from robotic_arm_ik.planning.cartesian.ik_tracking import PathTracker
+from robotic_arm_ik.planning.cartesian.tool_path import ToolPath
 from robotic_arm_ik.planning.plan import Plan, PlanStatus
-from robotic_arm_ik.planning.tool_path import ToolPath
-from robotic_arm_ik.planning.tracing import Tracer
 from robotic_arm_ik.trajectory.bounds import HEADROOM, Bounds
-from robotic_arm_ik.trajectory.paths.following import StraysError, follow, without_progress
-from robotic_arm_ik.trajectory.trajectory import Trajectory, joined
+from robotic_arm_ik.trajectory.parameterization.sampled_path import (
+    PathDeviationError,
+    parameterize_samples,
+    without_progress,
+)
+from robotic_arm_ik.trajectory.trajectory import Trajectory, concatenate
 
 _BACK_OFF = 1e-3  # how far short of a fault a partial move ends
 _RETREATS = 6
@@ -31,7 +35,7 @@ class CartesianMove:
     check: Callable[[Trajectory], tuple[Plan, float] | None]
 
     def plan(self, start: Array, partial: bool) -> Plan:
-        samples, refusal = Tracer(self.solver, self.path, self.bounds).trace(start)
+        samples, refusal = PathTracker(self.solver, self.path, self.bounds).trace(start)
         trajectory = Trajectory.hold(start).with_times(np.zeros(len(self.path.marks)))
         for retreat in range(_RETREATS):
             if len(samples) < 2:
@@ -57,15 +61,15 @@ class CartesianMove:
         least = None if self.speed is None else self._least_times
         try:
             runs = [
-                follow(
+                parameterize_samples(
                     samples[first : last + 1], self._deviation, self.bounds, self.is_smooth, least
                 )
                 for first, last in pairwise(stops)
             ]
-        except StraysError as error:
+        except PathDeviationError as error:
             message = "the joints cannot keep the tool on its path, near a singularity"
             return self._at(Plan(PlanStatus.SINGULARITY, message), error.progress)
-        curve = joined(runs)
+        curve = concatenate(runs)
         trajectory = without_progress(curve, self.path.marks[self.path.marks <= progress[-1]])
         if fault := self.check(trajectory):
             return self._at(fault[0], float(curve(fault[1])[-1]))

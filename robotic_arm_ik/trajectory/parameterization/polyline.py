@@ -6,22 +6,27 @@ import numpy as np
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.trajectory.bounds import Bounds
-from robotic_arm_ik.trajectory.inputs import times_of
-from robotic_arm_ik.trajectory.paths.following import follow, without_progress
-from robotic_arm_ik.trajectory.snap.curves import distinct
-from robotic_arm_ik.trajectory.trajectory import Trajectory, joined
+from robotic_arm_ik.trajectory.inputs import cumulative_sum
+from robotic_arm_ik.trajectory.parameterization.sampled_path import (
+    parameterize_samples,
+    without_progress,
+)
+from robotic_arm_ik.trajectory.snap.curves import without_repeats
+from robotic_arm_ik.trajectory.trajectory import Trajectory, concatenate
 
 _SIMPLIFYING_SHARE = 0.3  # of the tolerance
 _REVERSAL = np.radians(120)
 
 
-def rounded(waypoints: Array, tolerance: float, bounds: Bounds, is_smooth: bool) -> Trajectory:
+def parameterize_polyline(
+    waypoints: Array, tolerance: float, bounds: Bounds, is_smooth: bool
+) -> Trajectory:
     """A move within `tolerance` of the polyline, stopping only where that turns back."""
-    points, visits = distinct(waypoints)
+    points, visits = without_repeats(waypoints)
     if len(points) == 1:
         return Trajectory.hold(points[0]).with_times(np.zeros(len(waypoints)))
-    marks = times_of(np.linalg.norm(np.diff(points, axis=0), axis=1))
-    kept = corners(points, _SIMPLIFYING_SHARE * tolerance)
+    marks = cumulative_sum(np.linalg.norm(np.diff(points, axis=0), axis=1))
+    kept = simplify_polyline(points, _SIMPLIFYING_SHARE * tolerance)
     samples = np.column_stack((points, marks))[kept]
 
     def deviation(rows: Array) -> Array:
@@ -30,17 +35,20 @@ def rounded(waypoints: Array, tolerance: float, bounds: Bounds, is_smooth: bool)
         return off / ((1 - _SIMPLIFYING_SHARE) * tolerance)
 
     stops = sharp_turns(np.diff(points[kept], axis=0), _REVERSAL)
-    runs = [follow(samples[a : b + 1], deviation, bounds, is_smooth) for a, b in pairwise(stops)]
-    return without_progress(joined(runs), marks[visits])
+    runs = [
+        parameterize_samples(samples[a : b + 1], deviation, bounds, is_smooth)
+        for a, b in pairwise(stops)
+    ]
+    return without_progress(concatenate(runs), marks[visits])
 
 
-def corners(points: Array, tolerance: float) -> list[int]:
+def simplify_polyline(points: Array, tolerance: float) -> list[int]:
     """The indices that keep a polyline within the tolerance (Ramer, Douglas and Peucker)."""
     kept, spans = [0], [(0, len(points) - 1)]
     while spans:
         first, last = spans.pop()
         inner = points[first : last + 1] - points[first]
-        lengths = times_of(np.linalg.norm(np.diff(inner, axis=0), axis=1))
+        lengths = cumulative_sum(np.linalg.norm(np.diff(inner, axis=0), axis=1))
         # Measured from the chord's point at the same share of the way, so doubling back counts.
         off = np.linalg.norm(inner - np.outer(lengths / lengths[-1], inner[-1]), axis=1)
         if last - first < 2 or off.max() <= tolerance:

@@ -1,0 +1,97 @@
+"""Walks a tool path with IK, in steps so small that the joints cannot change branch unseen."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.base.errors import InputError
+from robotic_arm_ik.ik import IKSolver
+from robotic_arm_ik.planning.cartesian.tool_path import ToolPath
+from robotic_arm_ik.planning.plan import Plan, PlanStatus
+from robotic_arm_ik.trajectory.bounds import HIGH, LOW, POSITION, Bounds
+from robotic_arm_ik.trajectory.limit_check import describe_outside_limits
+
+MAX_SAMPLES = 50_000
+
+_LONGEST_STEP = 0.02
+_SHORTEST_STEP, _SHORTEST_FAILING_STEP = 1e-9, 2e-5
+_LONGEST_JOINT_STEP = 0.05
+_CHORD_SHARE = 0.3  # of the tolerance, by which a straight line in joint space may stray
+_NUDGES = (0.0, 0.01, -0.01)  # a descent cannot leave a singular pose by itself
+_AT_LIMIT = 1e-3
+_ONWARD = 0.01
+
+
+def _check_size(steps: float) -> None:
+    if steps > MAX_SAMPLES:
+        raise InputError(f"the path takes more IK steps than the limit of {MAX_SAMPLES}: split it")
+
+
+@dataclass(frozen=True)
+class PathTracker:
+    solver: IKSolver
+    path: ToolPath
+    bounds: Bounds
+
+    def trace(self, start: Array) -> tuple[Array, Plan | None]:
+        """Rows of joint values and progress as far as the path goes, and why no further."""
+        # A far pose counts as little: the walk ends where the reach does.
+        _check_size(np.diff(self.path.corners).clip(max=1.0).sum() / _LONGEST_STEP)
+        q, progress, step = start, 0.0, _LONGEST_STEP / 4
+        rows = [np.append(q, progress)]
+        for corner in self.path.corners[1:]:
+            while progress < corner:
+                parts = np.ceil((corner - progress) / step)  # leaves no sliver before the corner
+                ahead = corner if parts == 1 else progress + (corner - progress) / parts
+                reached, strain = self._step(q, progress, ahead)
+                if strain > 1:
+                    step = (ahead - progress) * max(0.85 / strain, 0.4)
+                    if step < (_SHORTEST_STEP if strain < np.inf else _SHORTEST_FAILING_STEP):
+                        return np.array(rows), self._why_not(q, progress)
+                    continue
+                step = min(_LONGEST_STEP, max(step, (ahead - progress) * 0.85 / max(strain, 0.6)))
+                q, progress = reached, ahead
+                rows.append(np.append(q, progress))
+                _check_size(len(rows))
+        return np.array(rows), None
+
+    def _step(self, q: Array, progress: float, ahead: float) -> tuple[Array, float]:
+        """The joints there, and how many times too long the step is: infinite if unsolved."""
+        target = self.path.at(np.array([ahead]))
+        for nudge in _NUDGES:
+            seed = q + nudge * np.cos(np.arange(len(q))) if nudge else q
+            result = self.solver.track(target, seed)[0]
+            if result.success and describe_outside_limits(result.q[None], self.bounds) is None:
+                break
+        else:
+            return q, np.inf
+        middle = self.solver.arm.fk((q + result.q) / 2)[None]
+        off = self.path.deviation(middle, np.array([(progress + ahead) / 2]))[0]
+        length = abs(result.q - q).max() / _LONGEST_JOINT_STEP
+        return result.q, max(length, (off / _CHORD_SHARE) ** 0.5)
+
+    def _why_not(self, q: Array, progress: float) -> Plan:
+        """Judged a little further on, where the cause is plainer than at the very edge."""
+        path, names = self.path, self.solver.arm.joint_names
+        target = path.at(np.array([min(progress + _ONWARD, path.length)]))[0]
+        onward = self.solver.solve(target, seed=q)
+        room = np.minimum(
+            q - self.bounds.exact[LOW, POSITION], self.bounds.exact[HIGH, POSITION] - q
+        )
+        if onward.status == PlanStatus.OUT_OF_REACH:
+            status, cause = PlanStatus.OUT_OF_REACH, "the path leaves the arm's reach"
+        elif room.min() < _AT_LIMIT:
+            joint = int(room.argmin())
+            status, cause = (
+                PlanStatus.JOINT_LIMIT,
+                f"{names[joint]} reaches its limit of {q[joint]:.3f}",
+            )
+        elif not onward.success:
+            status, cause = PlanStatus(onward.status), "the arm cannot take the path's poses"
+        else:
+            joint = int(abs(onward.q - q).argmax())
+            status, cause = PlanStatus.SINGULARITY, f"{names[joint]} would jump at a singularity"
+        return Plan(
+            status, f"{cause}, {path.place(progress)}", fraction=float(progress / path.length)
+        )

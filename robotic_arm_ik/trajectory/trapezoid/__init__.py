@@ -1,0 +1,1 @@
+"""Trapezoidal velocity: moves from rest, and blends from a moving state."""
