@@ -19,7 +19,7 @@ _NO_LIMITS = Limits()
 def check_profile_arguments(
     waypoints: ArrayLike, times: ArrayLike | None, limits: Limits | None
 ) -> tuple[Array, Array | None, Bounds]:
-    """The arguments that every profile takes. The first waypoint may be outside the limits."""
+    """Return checked waypoints, times and bounds. The first waypoint may be outside the limits."""
     points = as_rows(waypoints, "waypoints")
     if times is None and limits is None:
         raise InputError("give times=, or limits= to choose the times from")
@@ -35,7 +35,7 @@ def check_profile_arguments(
 
 
 def with_initial_wait(move: Trajectory, times: Array) -> Trajectory:
-    """A move that was timed from 0, standing still until the first of its given times."""
+    """Delay a move that was timed from 0, so that it starts at the first of its given times."""
     if times[0] == 0:
         return move
     return concatenate([Trajectory.hold(move(0.0), times[0]), move]).with_times(times)

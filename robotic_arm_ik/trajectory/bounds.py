@@ -24,8 +24,8 @@ _MARGINS[:, :, POSITION, 0] = np.outer([0.1, 1.0], [-POSITION_TOLERANCE, POSITIO
 class Bounds:
     """Three (2, 4, dof) arrays of the lowest and highest position, velocity, acceleration and jerk.
 
-    `exact` is the limits, `aim` is what a curve is planned to, and `tolerant`, which forgives
-    rounding, is what it is checked against. They are shared, so change only a copy.
+    `exact` holds the limits. Curves are planned to `aim`, which is slightly tighter, and checked
+    against `tolerant`, which allows for rounding. The arrays are shared, so change only a copy.
     """
 
     __slots__ = ("aim", "exact", "tolerant")
@@ -40,25 +40,25 @@ class Bounds:
     def of(limits: Limits, dof: int) -> "Bounds":
         limits = limits.for_joints(dof)
         rows = (limits.lower, limits.upper, limits.velocity, limits.acceleration, limits.jerk)
-        return _laid_out(np.array(rows).tobytes(), dof)
+        return _cached_bounds(np.array(rows).tobytes(), dof)
 
     def including(self, q: Array) -> "Bounds":
-        """These bounds for a move from q, which may come inward but not go further out."""
+        """Widen the position bounds to q, so that a start outside them can move inward."""
         exact = self.exact.copy()
         np.minimum(exact[LOW, POSITION], q, out=exact[LOW, POSITION])
         np.maximum(exact[HIGH, POSITION], q, out=exact[HIGH, POSITION])
         return Bounds(exact)
 
     def up_to(self, order: int) -> "Bounds":
-        """These bounds, without those on higher derivatives."""
+        """Drop the bounds on derivatives above `order`."""
         exact = self.exact.copy()
         exact[LOW, order + 1 :], exact[HIGH, order + 1 :] = -np.inf, np.inf
         return Bounds(exact)
 
 
 @lru_cache(maxsize=16)
-def _laid_out(limits: bytes, dof: int) -> Bounds:
-    """Kept, since it costs as much as a replan, and a stream replans under the same limits."""
+def _cached_bounds(limits: bytes, dof: int) -> Bounds:
+    """Cached, because it costs as much as a replan, and streams reuse the same limits."""
     rows = np.frombuffer(limits).reshape(-1, dof)
     exact = np.array((-rows[1:], rows[1:]))
     exact[LOW, POSITION] = rows[0]

@@ -22,7 +22,25 @@ from robotic_arm_ik.trajectory.trapezoid.curves import from_pieces, largest_rati
 def constant_velocity(
     waypoints: ArrayLike, *, times: ArrayLike | None = None, limits: Limits | None = None
 ) -> Trajectory:
-    """Straight lines at the given times or at the velocity limit. Its velocity steps."""
+    """Move on straight lines without ramps, so the velocity steps at each waypoint.
+
+    Args:
+        waypoints: (n, dof) joint values in rad or m, or (n,) for one joint.
+        times: (n,) increasing times in s, at which to reach the waypoints.
+            Without them, each line runs at the velocity limit.
+        limits: The limits to keep. Those on acceleration and jerk only give a warning.
+
+    Returns:
+        The trajectory. Its `times` say when each waypoint is reached.
+
+    Raises:
+        LimitError: If a waypoint is outside the limits, or the given times break one.
+        InputError: If the input is malformed, or neither times nor limits set a speed.
+
+    Example:
+        >>> constant_velocity([0, 4, 1], limits=Limits(velocity=2)).times.tolist()
+        [0.0, 2.0, 3.5]
+    """
     points, given, bounds = check_profile_arguments(waypoints, times, limits)
     if np.isfinite(bounds.exact[HIGH, ACCELERATION:]).any():
         warnings.warn("constant velocity cannot honour acceleration or jerk limits", stacklevel=2)
@@ -44,10 +62,22 @@ def constant_velocity(
 
 
 def constant_derivative(derivatives: ArrayLike, duration: float) -> Trajectory:
-    """Motion from a state with its highest derivative held constant.
+    """Move from a state while its highest derivative stays constant.
 
-    The rows of `derivatives` are position, velocity, acceleration, jerk, snap, crackle and pop,
-    as far as they are given: four rows move at constant jerk, seven at constant pop.
+    Args:
+        derivatives: (rows, dof) position, velocity, acceleration, jerk, snap, crackle and pop,
+            as far as given, in rad or m and s. Four rows move at constant jerk.
+        duration: How long to move, in s.
+
+    Returns:
+        A trajectory of one piece.
+
+    Raises:
+        InputError: If there are more than seven rows, or the duration is negative.
+
+    Example:
+        >>> constant_derivative([0, 0, 0, 6], duration=2.0)(2.0).tolist()  # q = t³
+        [8.0]
     """
     rows = as_rows(derivatives, "derivatives")
     if len(rows) > POP + 1:

@@ -1,7 +1,8 @@
-"""Kernels that find a polynomial's extremes on a whole interval, not at samples.
+"""Kernels that find a polynomial's extrema on a whole interval, by Bernstein subdivision.
 
-A polynomial lies in the hull of its Bernstein coefficients, and halving the interval shrinks that
-hull onto it. Most pieces are cleared by the first hull.
+A polynomial lies in the convex hull of its Bernstein coefficients, and halving the interval
+shrinks that hull toward it. Most pieces are cleared by the first hull. `order` is the derivative
+that is examined, `bounds` is one array of a `Bounds`, and `stack` comes from `new_stack`.
 """
 
 import math
@@ -60,7 +61,7 @@ def _halve(stack: Array, top: int, degree: int) -> None:
 def furthest_outside(
     piece: Array, duration: float, joint: int, order: int, low: float, high: float, stack: Array
 ) -> tuple[float, float]:
-    """The time and value at which a derivative is furthest outside [low, high], or INSIDE."""
+    """Find the time and value furthest outside [low, high]. The time is INSIDE if none is."""
     degree = piece.shape[0] - 1 - order
     when, value, excess = INSIDE, 0.0, 0.0
     if degree < 0 or (low == -np.inf and high == np.inf):
@@ -86,7 +87,7 @@ def furthest_outside(
 
 @subroutine
 def joint_fits(piece: Array, duration: float, joint: int, bounds: Array, stack: Array) -> bool:
-    """Whether a joint stays inside all its bounds; quicker than finding out by how much not."""
+    """Tell whether a joint stays inside all its bounds, without measuring any excess."""
     for order in range(min(STATE_ORDERS, len(piece)) - 1, -1, -1):
         low, high = bounds[LOW, order, joint], bounds[HIGH, order, joint]
         if low == -np.inf and high == np.inf:
@@ -111,7 +112,7 @@ def joint_fits(piece: Array, duration: float, joint: int, bounds: Array, stack: 
 def first_peak_outside(
     breakpoints: Array, coefficients: Array, bounds: Array, stack: Array
 ) -> tuple[float, int, int, float]:
-    """Time, joint, order and value of the earliest peak outside the bounds; the time or INSIDE."""
+    """Find the time, joint, order and value of the earliest peak outside, or the time INSIDE."""
     earliest = (np.inf, 0, 0, 0.0)
     for index in range(len(coefficients)):
         piece, duration = coefficients[index], breakpoints[index + 1] - breakpoints[index]
@@ -143,12 +144,12 @@ def widen_to_curve(breakpoints: Array, coefficients: Array, bounds: Array, stack
 
 @kernel
 def mark_overshoots(
-    breakpoints: Array, coefficients: Array, bounds: Array, stack: Array, swings: Array
+    breakpoints: Array, coefficients: Array, bounds: Array, stack: Array, overshoots: Array
 ) -> None:
-    """Set swings (pieces, dof) to 1 where a joint leaves its position bounds, else to 0."""
+    """Fill (pieces, dof) with 1 where a joint leaves its position bounds, and 0 elsewhere."""
     for index in range(len(coefficients)):
         piece, duration = coefficients[index], breakpoints[index + 1] - breakpoints[index]
         for joint in range(piece.shape[1]):
             low, high = bounds[LOW, 0, joint], bounds[HIGH, 0, joint]
             when, _ = furthest_outside(piece, duration, joint, 0, low, high, stack)
-            swings[index, joint] = 0.0 if when == INSIDE else 1.0
+            overshoots[index, joint] = 0.0 if when == INSIDE else 1.0

@@ -1,4 +1,4 @@
-"""Polynomial pieces through given positions, velocities and accelerations."""
+"""Hermite interpolation: pieces through given positions, velocities and accelerations."""
 
 import numpy as np
 
@@ -15,7 +15,11 @@ def hermite_pieces(times: Array, *derivatives: Array) -> Array:
 
 @subroutine
 def fit_piece(start: Array, end: Array, duration: float, piece: Array) -> None:
-    """The polynomial of degree 1, 3 or 5 that meets the 1, 2 or 3 rows given at each end."""
+    """Fill `piece` with the polynomial of degree 1, 3 or 5 that meets 1, 2 or 3 rows at each end.
+
+    `early` and `late` are how much the velocity changes from the start to the mean slope, and
+    from there to the end, each divided by the duration t.
+    """
     t = duration
     for joint in range(piece.shape[1]):
         piece[0, joint] = start[0, joint]

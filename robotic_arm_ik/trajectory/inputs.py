@@ -16,7 +16,7 @@ MIN_TIME_STEP = 1e-9
 
 
 def as_rows(value: ArrayLike, name: str, dof: int | None = None) -> Array:
-    """An (n, dof) array with n ≥ 1. Where dof is open, a flat list is a single joint's."""
+    """Check an (n, dof) array with n ≥ 1. If `dof` is None, a flat list is one joint's values."""
     check_count(value, name, MAX_WAYPOINTS)
     rows = as_array(value, name, (None, dof), *([(None,)] if dof is None else []))
     if rows.size == 0:
@@ -27,12 +27,12 @@ def as_rows(value: ArrayLike, name: str, dof: int | None = None) -> Array:
 
 
 def all_within(values: Array, bound: float) -> bool:
-    """Never for a NaN. On a few values, counting is several times quicker than max() or all()."""
+    """Tell whether no value is larger than `bound` or NaN. On few values this beats `all()`."""
     return bool(np.count_nonzero(abs(values) <= bound) == values.size)
 
 
 def within_size(values: Array, name: str) -> Array:
-    """The values, if they are small enough that no power of them overflows."""
+    """Return the values, or raise if one is so large that its powers would overflow."""
     if not all_within(values, MAX_SIZE):
         size = abs(values).max()
         raise InputError(f"{name} holds a number of size {size:g}; the limit is {MAX_SIZE:g}")
@@ -47,7 +47,7 @@ def check_count(value: object, name: str, most: int) -> None:
 
 
 def as_times(value: ArrayLike, count: int) -> Array:
-    """One increasing time for each of `count` waypoints, none negative."""
+    """Check that there are `count` times, that they increase and that none is negative."""
     times = as_array(value, "times", (count,))
     too_close = times[1:] - times[:-1] < 0.5 * MIN_TIME_STEP
     if too_close.any():
@@ -71,7 +71,7 @@ def check_duration(duration: float) -> None:
 
 
 def cumulative_sum(durations: Array) -> Array:
-    """The times, from 0, at which consecutive durations start and end."""
+    """Return the running sums of durations or lengths, with a 0 in front."""
     times = np.zeros(len(durations) + 1)
     durations.cumsum(out=times[1:])
     return times

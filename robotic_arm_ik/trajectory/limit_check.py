@@ -1,4 +1,4 @@
-"""Whether a whole curve, not just samples of it, keeps its limits."""
+"""Checks a whole curve against its limits, not only samples of it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,7 +21,10 @@ _SMALLEST_STEP = 1e-6
 
 @dataclass(frozen=True)
 class Violation:
-    """A limit that is broken. A step in the quantity below it makes `value` infinite."""
+    """A broken limit: the joint, the time in s, the peak value and the limit.
+
+    `value` is infinite where the next lower derivative steps.
+    """
 
     joint: str
     quantity: str
@@ -44,10 +47,25 @@ class LimitError(InputError):
 def first_violation(
     trajectory: Trajectory, limits: Limits, joint_names: Names = None
 ) -> Violation | None:
-    """The first broken limit, at its peak, or None.
+    """Find the first place where a trajectory breaks a limit.
 
-    A step in position or velocity breaks the limit above it. A step in acceleration does not
-    count against jerk, so that constant-acceleration moves can be checked.
+    A step in position breaks a velocity limit, and a step in velocity an acceleration limit. A
+    step in acceleration does not count against jerk, so that trapezoids can be checked.
+
+    Args:
+        trajectory: The curve to check. All of it is checked, not only samples.
+        limits: The position, velocity, acceleration and jerk limits.
+        joint_names: One name for each joint, to use in the result.
+
+    Returns:
+        The earliest peak beyond a limit, or None if the trajectory keeps them all.
+
+    Raises:
+        InputError: If the limits or the names are for another number of joints.
+
+    Example:
+        >>> print(first_violation(Trajectory([0, 1], [[[0.0], [3.0]]]), Limits(upper=2)))
+        the position of joint 0 reaches 3 at 1.000 s, beyond its limit of 2
     """
     if joint_names is not None and len(joint_names) != trajectory.dof:
         raise InputError(f"there are {len(joint_names)} names for {trajectory.dof} joints")
@@ -55,6 +73,7 @@ def first_violation(
 
 
 def find_violation(trajectory: Trajectory, bounds: Bounds, names: Names = None) -> Violation | None:
+    """Do what `first_violation` does, on checked input."""
     peak = first_peak_outside(
         trajectory.breakpoints, trajectory.coefficients, bounds.tolerant, new_stack()
     )
@@ -68,7 +87,7 @@ def find_violation(trajectory: Trajectory, bounds: Bounds, names: Names = None) 
 
 
 def stays_within(trajectory: Trajectory, bounds: Array) -> bool:
-    """Whether every piece stays inside one of the arrays of a `Bounds`."""
+    """Tell whether every piece stays inside `bounds`, which is one array of a `Bounds`."""
     excess = first_peak_outside(
         trajectory.breakpoints, trajectory.coefficients, bounds, new_stack()
     )
@@ -76,14 +95,14 @@ def stays_within(trajectory: Trajectory, bounds: Array) -> bool:
 
 
 def widen_to_fit(bounds: Array, trajectory: Trajectory) -> Array:
-    """A copy of a bounds array, just wide enough to hold the trajectory."""
+    """Return a copy of a bounds array that is just wide enough to hold the trajectory."""
     bounds = bounds.copy()
     widen_to_curve(trajectory.breakpoints, trajectory.coefficients, bounds, new_stack())
     return bounds
 
 
 def time_scale(trajectory: Trajectory, bounds: Bounds) -> float:
-    """The factor on the duration at which the binding limit is just reached."""
+    """Return the factor on the duration at which the tightest limit is just reached."""
     spread = np.zeros_like(bounds.aim)
     spread[:, POSITION] = [[-np.inf], [np.inf]]
     # Starting from the values at the breakpoints leaves few pieces to be searched.
@@ -97,7 +116,7 @@ def time_scale(trajectory: Trajectory, bounds: Bounds) -> float:
 
 
 def require_within(trajectory: Trajectory, bounds: Bounds, names: Names = None) -> Trajectory:
-    """The trajectory, if it keeps the limits at the times that it was given."""
+    """Return a trajectory whose times were given, or raise if they break a limit."""
     if violation := find_violation(trajectory, bounds, names):
         advice = "" if violation.quantity == "position" else "; allow more time, or give no times"
         raise LimitError(f"{violation}{advice}")
@@ -105,7 +124,7 @@ def require_within(trajectory: Trajectory, bounds: Bounds, names: Names = None) 
 
 
 def describe_outside_limits(waypoints: Array, bounds: Bounds, names: Names = None) -> str | None:
-    """Words for the first waypoint that is outside the position limits, if there is one."""
+    """Describe the first waypoint that is outside the position limits, or return None."""
     outside = (waypoints < bounds.aim[LOW, POSITION]) | (waypoints > bounds.aim[HIGH, POSITION])
     if not np.count_nonzero(outside):  # several times quicker than any()
         return None
@@ -123,7 +142,7 @@ def joint_name(joint: int, names: Names) -> str:
 
 
 def discontinuities(trajectory: Trajectory, order: int) -> Array:
-    """How much a derivative steps at each inner breakpoint, as (pieces - 1, dof)."""
+    """Return how much a derivative steps at each inner breakpoint, as (pieces - 1, dof)."""
     coefficients = trajectory.coefficients
     powers = np.arange(order, coefficients.shape[1])
     if len(powers) == 0:

@@ -1,4 +1,4 @@
-"""The two profiles behind one interface, as a planner uses them on checked input."""
+"""The interface between a planner and a motion profile. The profiles are in `profiles/`."""
 
 from abc import ABC, abstractmethod
 
@@ -20,31 +20,45 @@ _EXITS = np.array([1 / 32, 1 / 16, 1 / 8, 3 / 16, 1 / 4, 3 / 8, 1 / 2, 5 / 8, 3 
 
 
 class MotionProfile(ABC):
+    """A way to time moves in joint space. Its methods take checked input.
+
+    Waypoints are (n, dof). A state is (4, dof): position, velocity, acceleration and jerk.
+
+    Attributes:
+        is_smooth: Whether the moves are continuous up to jerk, and so can keep a jerk limit.
+            Braking and the timing of paths follow it.
+    """
+
     is_smooth: bool
 
     @abstractmethod
-    def from_rest(self, waypoints: Array, bounds: Bounds) -> Trajectory: ...
+    def from_rest(self, waypoints: Array, bounds: Bounds) -> Trajectory:
+        """Return the quickest move through the waypoints, from rest to rest, within the bounds."""
 
     @abstractmethod
     def at_times(self, waypoints: Array, times: Array, bounds: Bounds) -> Trajectory:
-        """From rest. It may break the limits."""
+        """Return the move from rest through the waypoints at `times`. It may break the limits."""
 
     @abstractmethod
     def blend(self, state: Array, stops: Array, bounds: Bounds) -> Trajectory | None:
-        """From a moving state through `stops` to rest, if that fits the limits."""
+        """Return a move from a moving state through `stops` to rest, or None if none fits."""
 
     @abstractmethod
     def blend_with_duration(
         self, state: Array, goal: Array, quickest: float, duration: float, bounds: Bounds
     ) -> Trajectory | None:
-        """A blend that takes about `duration`, or less where that would overshoot the goal."""
+        """Return a blend to `goal` that takes about `duration` s, rather than the `quickest`.
+
+        It is shorter where it would overshoot the goal, and None if it cannot be slowed at all.
+        """
 
     def is_at_rest(self, state: Array) -> bool:
+        """Tell whether a move of this profile can start from the state as from rest."""
         continuous = state[VELOCITY:] if self.is_smooth else state[VELOCITY]
         return all_within(continuous, _AT_REST)
 
     def brake(self, move: Trajectory, bounds: Bounds) -> Trajectory:
-        """To rest on a move's path; past its end, only if it does not end at rest."""
+        """Come to rest on the path of `move`, and past its end only if it does not end at rest."""
         state = move.state(0.0)
         if self.is_at_rest(state):
             return Trajectory.hold(state[POSITION])
@@ -56,10 +70,10 @@ class MotionProfile(ABC):
         return ramp_stop_on_line(move, bounds) or brake_along(move, bounds, RAMP_CLOCK)
 
     def blend_from_braking(self, brake: Trajectory, stops: Array, bounds: Bounds) -> Trajectory:
-        """Follow a braking move as far as it helps, at most to its end, and then visit `stops`."""
+        """Follow the move `brake` for as long as that saves time, and then visit `stops`."""
         exit_time = brake.duration
         onward = self.from_rest(np.vstack((brake(exit_time), stops)), bounds)
-        # Each try at several stops is a whole search, and the more there are, the less it gains.
+        # With several stops each try is a whole search, and with many it gains little.
         exits = _EXITS if len(stops) == 1 else _EXITS[2::2] if len(stops) <= _FEW_STOPS else ()
         for share in exits if brake.duration else ():
             time = share * brake.duration
@@ -70,7 +84,7 @@ class MotionProfile(ABC):
 
 
 def with_lead_in(lead_in: Trajectory, onward: Trajectory) -> Trajectory:
-    """`onward` with a lead-in that counts as part of its first segment."""
+    """Put `lead_in` before `onward`, as a part of its first segment."""
     if lead_in.duration == 0:
         return onward
     return concatenate([lead_in, onward]).with_times([0.0, *(lead_in.duration + onward.times[1:])])

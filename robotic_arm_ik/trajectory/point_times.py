@@ -1,4 +1,4 @@
-"""When a controller needs a point, for its interpolation to keep the limits and the path."""
+"""Chooses the times of a controller's points, so that it keeps the limits and the path."""
 
 import numpy as np
 
@@ -15,9 +15,10 @@ PATH_TOLERANCE = 1e-6
 
 
 def point_times(trajectory: Trajectory, allowed: Array, orders: int, spacing: float) -> Array:
-    """Whole nanoseconds, `spacing` apart at least, for points of `orders` derivatives each.
+    """Return times, in whole nanoseconds, for points that each have `orders` derivatives.
 
-    A part of over twice the spacing keeps what is allowed. A shorter one may not.
+    They are at least `spacing` s apart. An interval longer than twice that stays within the
+    bounds array `allowed`; a shorter one may not.
     """
     _check_total(len(trajectory.breakpoints))
     knots = _spread(trajectory.breakpoints.round(9), spacing)
@@ -36,7 +37,7 @@ def _check_total(total: int) -> None:
 
 
 def _spread(times: Array, spacing: float) -> Array:
-    """Crowded times are put off, not dropped, so that no long part spans a breakpoint."""
+    """Delay times that are too close. Dropping them would let an interval span a breakpoint."""
     if (times[1:] - times[:-1] >= spacing).all():
         return times
     kept = [0.0]
@@ -69,7 +70,7 @@ def _count_parts(
     fitted: Array,
     counts: Array,
 ) -> None:
-    """For each stretch between knots, into how many equal parts it must be cut."""
+    """Count the equal parts that each interval between knots must be cut into."""
     for index in range(len(counts)):
         duration = knots[index + 1] - knots[index]
         within = piece_index(breakpoints, knots[index] + duration / 2)

@@ -34,7 +34,14 @@ _LEEWAY = 1.0004  # on a rate that the curve itself reaches, which no interpolat
 
 
 class Points(NamedTuple):
-    """Times (n,) from 0, and values (n, dof)."""
+    """The points of a JointTrajectory message, as arrays.
+
+    Args:
+        times: (n,) times in s, from 0.
+        positions: (n, dof) joint values, in rad or m.
+        velocities: (n, dof) in rad/s or m/s, or None.
+        accelerations: (n, dof) in rad/s² or m/s², or None.
+    """
 
     times: Array
     positions: Array
@@ -43,7 +50,21 @@ class Points(NamedTuple):
 
 
 def interpolate(points: Points) -> Trajectory:
-    """The controller's curve: linear, cubic with velocities, quintic with accelerations too."""
+    """Build the curve that joint_trajectory_controller runs through the points.
+
+    Args:
+        points: Timed points, the first at time 0.
+
+    Returns:
+        A trajectory that is linear, cubic with velocities, or quintic with accelerations too.
+
+    Raises:
+        InputError: If the shapes differ, the times do not increase, or there are too many points.
+
+    Example:
+        >>> interpolate(Points([0, 2], [[0], [1]]))(1.0).tolist()
+        [0.5]
+    """
     check_count(points.positions, "points", MAX_POINTS)
     positions = as_rows(points.positions, "positions")
     times = as_times(points.times, len(positions))
@@ -60,10 +81,20 @@ def interpolate(points: Points) -> Trajectory:
 
 
 def controller_points(trajectory: Trajectory, limits: Limits) -> Points:
-    """Few points, on whole nanoseconds, whose interpolation keeps the limits and the path.
+    """Choose few points, such that a controller's interpolation keeps the limits and the path.
 
-    There is a point at each breakpoint, and as many between as that takes. Accelerations are
-    left out if they step anywhere, as a quintic across a step overshoots.
+    There is a point at each breakpoint, and as many between as are needed. Accelerations are
+    left out if they step anywhere, because a quintic across a step overshoots.
+
+    Args:
+        trajectory: A move that ends at rest.
+        limits: The limits that the interpolated curve must keep.
+
+    Returns:
+        The points, at whole nanoseconds.
+
+    Raises:
+        InputError: If the move does not end at rest, or needs too many points.
     """
     bounds = Bounds.of(limits, trajectory.dof)
     end = trajectory.state(trajectory.duration)
@@ -85,12 +116,12 @@ def controller_points(trajectory: Trajectory, limits: Limits) -> Points:
     rates = allowed * _LEEWAY
     rates[LOW, POSITION], rates[HIGH, POSITION] = -np.inf, np.inf
     fitted = np.empty((2 * orders, trajectory.dof))
-    _nudge(times, on_curve, rates, 3 * spacing, new_stack(), fitted, states)
+    _shift_points(times, on_curve, rates, 3 * spacing, new_stack(), fitted, states)
     return Points(times, *states)
 
 
 def _allowed(trajectory: Trajectory, bounds: Bounds) -> Array:
-    """Where the curve itself is beyond a limit, more points cannot help."""
+    """Widen the bounds where the curve itself is beyond them, as more points cannot help there."""
     allowed = widen_to_fit(bounds.tolerant, trajectory)
     allowed[:, VELOCITY:][allowed[:, VELOCITY:] != bounds.tolerant[:, VELOCITY:]] *= _LEEWAY
     allowed[:, POSITION] += [[-0.1 * POSITION_TOLERANCE], [0.1 * POSITION_TOLERANCE]]
@@ -98,7 +129,7 @@ def _allowed(trajectory: Trajectory, bounds: Bounds) -> Array:
 
 
 @kernel
-def _nudge(
+def _shift_points(
     times: Array,
     on_curve: Array,
     rates: Array,
@@ -107,10 +138,11 @@ def _nudge(
     fitted: Array,
     states: Array,
 ) -> None:
-    """Shift points off the curve until every part keeps the rates; backward, so the goal stays.
+    """Shift points off the curve until every interval keeps the rate limits.
 
-    A short part gets an even change in the highest derivative given. That is the curve's mean, so
-    it is within the limits. A long part hands the shift on, unless it has room to make up for it.
+    It works from the end backward, so that the goal does not move. In an interval shorter than
+    `short`, the highest given derivative changes evenly. That is the curve's mean change, so it
+    is within the limits. A longer interval that does not fit passes the shift to the one before.
     """
     for i in range(len(times) - 2, -1, -1):
         t, start, end = times[i + 1] - times[i], states[:, i], states[:, i + 1]

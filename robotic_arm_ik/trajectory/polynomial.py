@@ -20,7 +20,8 @@ FALLING = np.array(
     dtype=float,
 )
 
-# On unit time, powers 4 to 7 from what the cubic of the start state leaves unmet at the end.
+# A piece of 1 s starts as the cubic of its start state. This matrix gives its powers 4 to 7 from
+# the amounts by which that cubic misses the end state.
 _CLOSING = np.array(
     [
         [35.0, -15.0, 5 / 2, -1 / 6],

@@ -11,10 +11,26 @@ from robotic_arm_ik.trajectory.inputs import MAX_VALUES
 def steps(
     start: ArrayLike, goal: ArrayLike, count: int, profile: str = "constant_velocity"
 ) -> NDArray[np.number]:
-    """The (count + 1, dof) positions from start to goal, both included.
+    """Divide a move into a fixed number of steps.
 
-    With "constant_velocity" the steps are equal; with "constant_acceleration" step k is k times
-    the first. Integers give integers, with each offset from the start cut toward zero.
+    Args:
+        start: A position, or (dof,) positions, in any unit.
+        goal: Where to end, in the same shape and unit.
+        count: The number of steps.
+        profile: With "constant_velocity" the steps are equal. With "constant_acceleration",
+            step k is k times the first.
+
+    Returns:
+        (count + 1, dof) positions, with the start and the goal. Integers give integers, with
+        each offset from the start rounded toward zero.
+
+    Raises:
+        InputError: If the shapes differ, `count` is not a positive whole number, or the profile
+            is unknown.
+
+    Example:
+        >>> steps(20, 5, 4, "constant_acceleration").ravel().tolist()
+        [20, 19, 16, 11, 5]
     """
     as_choice(profile, "profile", ("constant_velocity", "constant_acceleration"))
     first = as_array(start, "start", (), (None,))

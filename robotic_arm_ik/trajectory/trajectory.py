@@ -14,11 +14,24 @@ _MAX_GAP = 1e-6  # between the end of one trajectory and the start of the next
 
 
 class Trajectory:
-    """Joint positions as a function of time, from 0 to `duration`.
+    """Joint positions as a piecewise polynomial of time, from 0 to `duration`.
 
-    Piece i runs from `breakpoints[i]` to `breakpoints[i + 1]`, and `coefficients[i]` holds its
-    (degree + 1, dof) ascending powers of the time since its start. `times` says when each
-    waypoint is reached. No method changes a trajectory.
+    No method changes a trajectory. Positions are in rad, or in m for a prismatic joint.
+
+    Args:
+        breakpoints: (pieces + 1,) increasing times in s, from 0. Piece i runs from
+            `breakpoints[i]` to `breakpoints[i + 1]`.
+        coefficients: (pieces, degree + 1, dof) ascending powers of the time since the start of
+            each piece. The degree is at most 7.
+        times: When each waypoint is reached, in s. By default, the breakpoints.
+
+    Raises:
+        InputError: If the shapes do not match, or the breakpoints do not increase from 0.
+
+    Example:
+        >>> move = Trajectory([0, 2], [[[1.0], [3.0]]])  # q = 1 + 3t
+        >>> move(0.5).tolist(), move(0.5, derivative=1).tolist()
+        ([2.5], [3.0])
     """
 
     __slots__ = ("breakpoints", "coefficients", "times")
@@ -44,7 +57,16 @@ class Trajectory:
     def trusted(
         breakpoints: Array, coefficients: Array, times: Array | None = None
     ) -> "Trajectory":
-        """A trajectory on contiguous float64 arrays that need no checking or copying."""
+        """Build a trajectory without checking or copying its arrays.
+
+        Args:
+            breakpoints: (pieces + 1,) times in s, as a contiguous float64 array.
+            coefficients: (pieces, degree + 1, dof) ascending powers, likewise.
+            times: When each waypoint is reached, in s. By default, the breakpoints.
+
+        Returns:
+            A trajectory that shares the arrays.
+        """
         trajectory = Trajectory.__new__(Trajectory)
         trajectory.breakpoints, trajectory.coefficients = breakpoints, coefficients
         trajectory.times = breakpoints if times is None else times
@@ -52,22 +74,45 @@ class Trajectory:
 
     @staticmethod
     def hold(q: ArrayLike, duration: float = 0.0) -> "Trajectory":
-        """Standing still at q."""
+        """Build a trajectory that stands still.
+
+        Args:
+            q: (dof,) joint values, in rad or m.
+            duration: How long it stands, in s.
+
+        Returns:
+            A trajectory of one constant piece.
+
+        Raises:
+            InputError: If `q` is not finite, or the duration is negative.
+        """
         duration = as_number(duration, "duration", 0.0, MAX_DURATION)
         return Trajectory([0.0, duration], as_array(q, "q", (None,))[None, None])
 
     @property
     def duration(self) -> float:
+        """The time from start to end, in s."""
         return float(self.breakpoints[-1])
 
     @property
     def dof(self) -> int:
+        """The number of joints."""
         return int(self.coefficients.shape[2])
 
     def __call__(self, t: ArrayLike, derivative: int = 0) -> Array:
-        """Position, or a derivative up to pop (6), as (dof,) or as (*t.shape, dof).
+        """Evaluate the position or one of its derivatives.
 
-        Outside its time the trajectory stands still at its nearer end.
+        Before 0 and after `duration`, the trajectory stands still at its nearer end.
+
+        Args:
+            t: A time in s, or an array of times.
+            derivative: 0 for position, 1 for velocity, and so on up to 6 for pop.
+
+        Returns:
+            (dof,) for one time, else (*t.shape, dof), in rad or m per second to that power.
+
+        Raises:
+            InputError: If a time is NaN, or `derivative` is not a whole number from 0 to 6.
         """
         if not isinstance(derivative, int | np.integer) or not 0 <= derivative <= POP:
             raise InputError(f"derivative must be a whole number, 0 to {POP}, not {derivative!r}")
@@ -79,17 +124,43 @@ class Trajectory:
         return values.reshape(*times.shape, self.dof)
 
     def states(self, times: Array, orders: int = STATE_ORDERS) -> Array:
-        """The derivatives below `orders` at trusted times, as (orders, times, dof)."""
+        """Evaluate several derivatives at once, without checking the input.
+
+        Args:
+            times: (n,) times in s, as a contiguous float64 array.
+            orders: How many derivatives to give, starting with the position.
+
+        Returns:
+            An array of shape (orders, n, dof).
+        """
         values = np.empty((orders, len(times), self.dof))
         evaluate(self.breakpoints, self.coefficients, times, 0, values)
         return values
 
     def state(self, t: float) -> Array:
-        """Position, velocity, acceleration and jerk at time t, as (4, dof)."""
+        """Evaluate position, velocity, acceleration and jerk at one time.
+
+        Args:
+            t: The time, in s.
+
+        Returns:
+            (4, dof), with one row for each of the four.
+        """
         return self.states(np.array([t], dtype=float))[:, 0]
 
     def between(self, t0: float, t1: float) -> "Trajectory":
-        """That part, with its clock restarted at 0. Past the end, it holds the end position."""
+        """Cut out a part. Past the end of the trajectory, the part holds the end position.
+
+        Args:
+            t0: Where the part starts, in s.
+            t1: Where it ends, in s.
+
+        Returns:
+            The part, with its clock restarted at 0.
+
+        Raises:
+            InputError: Unless 0 ≤ t0 ≤ t1.
+        """
         if not 0 <= t0 <= t1 <= MAX_DURATION:
             raise InputError(f"need 0 ≤ t0 ≤ t1 ≤ {MAX_DURATION:g} s, not {t0} and {t1}")
         if t0 >= self.duration or t0 == t1:
@@ -109,7 +180,17 @@ class Trajectory:
         return Trajectory.trusted(breakpoints, coefficients, np.hstack((0.0, passed, t1 - t0)))
 
     def then(self, other: "Trajectory") -> "Trajectory":
-        """This trajectory followed by another, which starts where this one ends."""
+        """Append another trajectory.
+
+        Args:
+            other: A trajectory that starts within 1e-6 rad or m of where this one ends.
+
+        Returns:
+            Both, one after the other. Their velocities are not blended.
+
+        Raises:
+            InputError: If they do not meet, or have different numbers of joints.
+        """
         if other.dof != self.dof:
             raise InputError(f"cannot join trajectories of {self.dof} and {other.dof} joints")
         gap = abs(self(self.duration) - other.coefficients[0, 0]).max()
@@ -118,7 +199,17 @@ class Trajectory:
         return concatenate([self, other])
 
     def slowed(self, factor: float) -> "Trajectory":
-        """The same path in `factor` times the time."""
+        """Run the same path at another speed.
+
+        Args:
+            factor: What the duration is multiplied by. Below 1, the move gets faster.
+
+        Returns:
+            The scaled trajectory.
+
+        Raises:
+            InputError: If the factor is not positive, or the result would be too long.
+        """
         factor = as_positive(factor, "factor")
         check_duration(self.duration * factor)
         scales = factor ** -np.arange(self.coefficients.shape[1], dtype=float)
@@ -127,7 +218,7 @@ class Trajectory:
         )
 
     def reversed(self) -> "Trajectory":
-        """The same motion, run from its end to its start."""
+        """Return the same motion, run from its end to its start."""
         durations = np.diff(self.breakpoints)[::-1, None]
         coefficients = self.coefficients[::-1].copy()
         powers = coefficients.shape[1]
@@ -141,7 +232,14 @@ class Trajectory:
         )
 
     def with_times(self, times: ArrayLike) -> "Trajectory":
-        """The same curve, with other times marked as those of its waypoints."""
+        """Mark other times as those of the waypoints. The motion does not change.
+
+        Args:
+            times: (n,) times in s.
+
+        Returns:
+            The same curve, with these as its `times`.
+        """
         return Trajectory.trusted(self.breakpoints, self.coefficients, np.array(times, dtype=float))
 
     def __repr__(self) -> str:
@@ -150,7 +248,7 @@ class Trajectory:
 
 
 def concatenate(parts: list[Trajectory]) -> Trajectory:
-    """Trajectories that are known to meet, one after the other."""
+    """Join trajectories in order, without checking that they meet."""
     powers = max(part.coefficients.shape[1] for part in parts)
     coefficients = np.zeros((sum(len(part.coefficients) for part in parts), powers, parts[0].dof))
     ends, times = [np.zeros(1)], [parts[0].times[:1]]
@@ -165,7 +263,7 @@ def concatenate(parts: list[Trajectory]) -> Trajectory:
 
 
 def drop_empty_pieces(breakpoints: Array, coefficients: Array, times: Array) -> Trajectory:
-    """A trajectory of those pieces that take any time."""
+    """Build a trajectory from those of the pieces that last longer than 0 s."""
     check_duration(breakpoints[-1])
     lasts = breakpoints[1:] > breakpoints[:-1]
     if lasts.all():

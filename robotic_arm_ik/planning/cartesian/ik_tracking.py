@@ -1,4 +1,4 @@
-"""Walks a tool path with IK, in steps so small that the joints cannot change branch unseen."""
+"""Tracks a tool path with IK, in steps so small that a change of branch cannot go unseen."""
 
 from dataclasses import dataclass
 
@@ -30,13 +30,15 @@ def _check_size(steps: float) -> None:
 
 @dataclass(frozen=True)
 class PathTracker:
+    """Turns a tool path into a path in joint space."""
+
     solver: IKSolver
     path: ToolPath
     bounds: Bounds
 
-    def trace(self, start: Array) -> tuple[Array, Plan | None]:
-        """Rows of joint values and progress as far as the path goes, and why no further."""
-        # A far pose counts as little: the walk ends where the reach does.
+    def track(self, start: Array) -> tuple[Array, Plan | None]:
+        """Return rows of joint values and progress, and a refusal if they end before the path."""
+        # A segment counts as 1 m at most: a far pose is out of reach, not too many steps.
         _check_size(np.diff(self.path.corners).clip(max=1.0).sum() / _LONGEST_STEP)
         q, progress, step = start, 0.0, _LONGEST_STEP / 4
         rows = [np.append(q, progress)]
@@ -44,20 +46,25 @@ class PathTracker:
             while progress < corner:
                 parts = np.ceil((corner - progress) / step)  # leaves no sliver before the corner
                 ahead = corner if parts == 1 else progress + (corner - progress) / parts
-                reached, strain = self._step(q, progress, ahead)
-                if strain > 1:
-                    step = (ahead - progress) * max(0.85 / strain, 0.4)
-                    if step < (_SHORTEST_STEP if strain < np.inf else _SHORTEST_FAILING_STEP):
-                        return np.array(rows), self._why_not(q, progress)
+                reached, step_ratio = self._step(q, progress, ahead)
+                if step_ratio > 1:
+                    step = (ahead - progress) * max(0.85 / step_ratio, 0.4)
+                    if step < (_SHORTEST_STEP if step_ratio < np.inf else _SHORTEST_FAILING_STEP):
+                        return np.array(rows), self._diagnose(q, progress)
                     continue
-                step = min(_LONGEST_STEP, max(step, (ahead - progress) * 0.85 / max(strain, 0.6)))
+                step = min(
+                    _LONGEST_STEP, max(step, (ahead - progress) * 0.85 / max(step_ratio, 0.6))
+                )
                 q, progress = reached, ahead
                 rows.append(np.append(q, progress))
                 _check_size(len(rows))
         return np.array(rows), None
 
     def _step(self, q: Array, progress: float, ahead: float) -> tuple[Array, float]:
-        """The joints there, and how many times too long the step is: infinite if unsolved."""
+        """Solve IK at `ahead`. Return the joints, and the step over the longest step allowed.
+
+        That ratio is infinite if IK fails.
+        """
         target = self.path.at(np.array([ahead]))
         for nudge in _NUDGES:
             seed = q + nudge * np.cos(np.arange(len(q))) if nudge else q
@@ -71,8 +78,8 @@ class PathTracker:
         length = abs(result.q - q).max() / _LONGEST_JOINT_STEP
         return result.q, max(length, (off / _CHORD_SHARE) ** 0.5)
 
-    def _why_not(self, q: Array, progress: float) -> Plan:
-        """Judged a little further on, where the cause is plainer than at the very edge."""
+    def _diagnose(self, q: Array, progress: float) -> Plan:
+        """Name the cause, by solving a little further on, where it is plainer than at the edge."""
         path, names = self.path, self.solver.arm.joint_names
         target = path.at(np.array([min(progress + _ONWARD, path.length)]))[0]
         onward = self.solver.solve(target, seed=q)

@@ -1,4 +1,4 @@
-"""Moves the tool along a path: traced with IK, timed, and checked."""
+"""Moves the tool along a path: tracked with IK, timed, and checked."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -25,7 +25,11 @@ _RETREATS = 6
 
 @dataclass(frozen=True)
 class CartesianMove:
-    """`check` gives a trajectory's refusal and its time, if there is one."""
+    """One request to move the tool along a path.
+
+    `speed` caps the tool's speed in m/s. `check` validates a trajectory: it returns None, or a
+    refusal and the time of the fault.
+    """
 
     solver: IKSolver
     path: ToolPath
@@ -35,7 +39,8 @@ class CartesianMove:
     check: Callable[[Trajectory], tuple[Plan, float] | None]
 
     def plan(self, start: Array, partial: bool) -> Plan:
-        samples, refusal = PathTracker(self.solver, self.path, self.bounds).trace(start)
+        """Plan from rest at `start`. With `partial`, a refusal holds the part that can be done."""
+        samples, refusal = PathTracker(self.solver, self.path, self.bounds).track(start)
         trajectory = Trajectory.hold(start).with_times(np.zeros(len(self.path.marks)))
         for retreat in range(_RETREATS):
             if len(samples) < 2:
@@ -58,31 +63,35 @@ class CartesianMove:
         """The checked move through the samples, or a refusal whose fraction is at the fault."""
         progress = samples[:, -1]
         stops = np.unique(progress.searchsorted(self.path.stops).clip(max=len(samples) - 1))
-        least = None if self.speed is None else self._least_times
+        min_step_times = None if self.speed is None else self._min_step_times
         try:
             runs = [
                 parameterize_samples(
-                    samples[first : last + 1], self._deviation, self.bounds, self.is_smooth, least
+                    samples[first : last + 1],
+                    self._deviation,
+                    self.bounds,
+                    self.is_smooth,
+                    min_step_times,
                 )
                 for first, last in pairwise(stops)
             ]
         except PathDeviationError as error:
             message = "the joints cannot keep the tool on its path, near a singularity"
-            return self._at(Plan(PlanStatus.SINGULARITY, message), error.progress)
+            return self._with_place(Plan(PlanStatus.SINGULARITY, message), error.progress)
         curve = concatenate(runs)
         trajectory = without_progress(curve, self.path.marks[self.path.marks <= progress[-1]])
         if fault := self.check(trajectory):
-            return self._at(fault[0], float(curve(fault[1])[-1]))
+            return self._with_place(fault[0], float(curve(fault[1])[-1]))
         return trajectory
 
-    def _at(self, refusal: Plan, progress: float) -> Plan:
+    def _with_place(self, refusal: Plan, progress: float) -> Plan:
         message = f"{refusal.message}, {self.path.place(progress)}"
         return replace(refusal, message=message, fraction=progress / self.path.length)
 
     def _deviation(self, rows: Array) -> Array:
         return self.path.deviation(self.solver.arm.fk(rows[:, :-1]), rows[:, -1])
 
-    def _least_times(self, rows: Array) -> Array:
+    def _min_step_times(self, rows: Array) -> Array:
         steps = np.diff(self.solver.arm.fk(rows[:, :-1])[:, :3, 3], axis=0)
         return np.linalg.norm(steps, axis=1) / (HEADROOM * (self.speed or np.inf))
 

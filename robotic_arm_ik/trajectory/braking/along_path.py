@@ -1,8 +1,8 @@
-"""Braking along a running move's own path, by winding down its clock.
+"""Brakes along a running move's own path, by time scaling.
 
-The clock's rate falls from 1 to 0 over a span of time. That adds to the move's own acceleration,
-so where the move is already at a limit the span must be long, or start after a delay. The move
-itself ends at rest, so there is always an answer.
+The move is played on a clock whose rate falls from 1 to 0 over a `span` of time. That adds to
+the move's own acceleration, so where the move is already at a limit the span must be long, or
+start after a `delay`. The move itself ends at rest, so there is always an answer.
 """
 
 import numpy as np
@@ -29,9 +29,9 @@ _SIDE = 1e-9  # how far from a breakpoint its one-sided derivatives are read
 
 
 def brake_along(move: Trajectory, bounds: Bounds, clock: Array) -> Trajectory:
-    """The soonest stop found on the path of a move that ends at rest.
+    """Return the soonest stop found on the path of a move that ends at rest.
 
-    Where the move is beyond the limits, as after they were lowered, its own peaks take their place.
+    Where the move is beyond the limits, as after they were lowered, its own peaks replace them.
     """
     allowed = widen_to_fit(bounds.aim, move)
     allowed[:, VELOCITY:] *= 1 + 1e-9
@@ -43,8 +43,8 @@ def brake_along(move: Trajectory, bounds: Bounds, clock: Array) -> Trajectory:
             break
         spans = max(_stopping_time(move.state(delay), most), _SHORTEST_SPAN) * _SPANS
         spans = spans[delay + spans / 2 < path_used]
-        for span in _promising(move, delay, spans, clock, most)[:3]:
-            stop = _wound_down(move, delay, span, clock)
+        for span in _feasible_spans(move, delay, spans, clock, most)[:3]:
+            stop = _time_scaled_stop(move, delay, span, clock)
             if stays_within(stop, allowed):
                 best, path_used = concatenate([move.between(0.0, delay), stop]), delay + span / 2
                 if span < 3 * unit:
@@ -54,22 +54,24 @@ def brake_along(move: Trajectory, bounds: Bounds, clock: Array) -> Trajectory:
 
 
 def _stopping_time(state: Array, most: Array) -> float:
-    """No stop takes less."""
+    """Return a lower bound on the time that a stop from the state takes."""
     _, v, a, _ = abs(state)
     return float(max((v / most[1]).max(), np.sqrt(v / most[2]).max(), (a / most[2]).max()))
 
 
-def _promising(move: Trajectory, delay: float, spans: Array, clock: Array, most: Array) -> Array:
-    """Those spans that keep the limits at a few samples."""
+def _feasible_spans(
+    move: Trajectory, delay: float, spans: Array, clock: Array, most: Array
+) -> Array:
+    """Return the spans that keep the limits at a few samples."""
     shares, span_of = np.tile(_PROBES, len(spans)), np.repeat(spans, len(_PROBES))
-    readings = _readings(clock, shares, span_of)
-    states = _chained(move.states(delay + readings[0]), readings)
+    readings = _clock_derivatives(clock, shares, span_of)
+    states = _apply_chain_rule(move.states(delay + readings[0]), readings)
     fits = (abs(states[VELOCITY:]) <= most[:, None]).all(axis=(0, 2))
     return spans[fits.reshape(-1, len(_PROBES)).all(axis=1)]
 
 
-def _wound_down(move: Trajectory, delay: float, span: float, clock: Array) -> Trajectory:
-    """Degree-7 pieces through the exact states, with a breakpoint at each one of the move's."""
+def _time_scaled_stop(move: Trajectory, delay: float, span: float, clock: Array) -> Trajectory:
+    """Fit degree-7 pieces to the time-scaled move, with a breakpoint at each of the move's."""
     passed = (move.breakpoints - delay) / span
     passed = passed[(passed > 0) & (passed < 0.5)]
     crossings = np.interp(passed, polyval(_FINE, clock), _FINE)
@@ -82,21 +84,21 @@ def _wound_down(move: Trajectory, delay: float, span: float, clock: Array) -> Tr
     is_clear = (abs(even[:, None] - crossings) > 0.25 / _EVEN_PIECES).all(axis=1)
     shares = np.sort(np.hstack((0.0, crossings, even[is_clear], 1.0)))
 
-    readings = _readings(clock, shares, np.full(len(shares), span))
+    readings = _clock_derivatives(clock, shares, np.full(len(shares), span))
     times = delay + readings[0]
     sides = []
     for side in (_SIDE, -_SIDE):
         states = move.states(times)
         states[ACCELERATION:] = move.states(times + side)[ACCELERATION:]
         states[:, 0] = move.state(delay)
-        sides.append(_chained(states, readings).swapaxes(0, 1).copy())
+        sides.append(_apply_chain_rule(states, readings).swapaxes(0, 1).copy())
     pieces = np.empty((len(shares) - 1, MAX_DEGREE + 1, move.dof))
     join_states(sides[0][:-1], sides[1][1:], span * np.diff(shares), pieces)
     return Trajectory.trusted(span * shares, pieces)
 
 
-def _readings(clock: Array, shares: Array, spans: Array) -> Array:
-    """The clock and its first three derivatives, at shares of their spans."""
+def _clock_derivatives(clock: Array, shares: Array, spans: Array) -> Array:
+    """Return the clock and its first three derivatives, at the given shares of the spans."""
     readings = np.empty((STATE_ORDERS, len(shares)))
     powers = np.vander(shares, len(clock), increasing=True)
     for order in range(STATE_ORDERS):
@@ -105,8 +107,8 @@ def _readings(clock: Array, shares: Array, spans: Array) -> Array:
     return readings
 
 
-def _chained(states: Array, readings: Array) -> Array:
-    """States on the move's clock, taken to real time by the chain rule, in place."""
+def _apply_chain_rule(states: Array, readings: Array) -> Array:
+    """Convert states from the move's clock to real time, in place."""
     _, rate, change, bend = readings[:, :, None]
     _, v, a, j = states
     states[JERK] = j * rate**3 + 3 * a * rate * change + v * bend

@@ -20,7 +20,7 @@ _RAMPS = (2e-2, 4e-3, 1e-3, 2e-4, 1e-5)
 
 
 def stop_from_state(state: Array, bounds: Bounds) -> Trajectory:
-    """A move to rest, within the limits if any is found; else the caller's check names why not."""
+    """Return a move to rest. If none is found within the limits, the caller's check says why."""
     joints = range(state.shape[1])
     for ramp in _RAMPS:
         phases = [_joint_phases(state[:, [j]], bounds, j, ramp) for j in joints]

@@ -11,7 +11,7 @@ _STRAIGHT = 1e-9
 
 
 def smooth_stop_on_line(move: Trajectory, bounds: Bounds) -> Trajectory | None:
-    """None if the move bends, or ends before the stop would."""
+    """Return a jerk-limited stop, or None if the move bends or ends before the stop would."""
     state = move.state(0.0)
     line = move(move.duration) - state[POSITION]
     length = float(np.linalg.norm(line))
@@ -38,7 +38,7 @@ def smooth_stop_on_line(move: Trajectory, bounds: Bounds) -> Trajectory | None:
 
 
 def ramp_stop_on_line(move: Trajectory, bounds: Bounds) -> Trajectory | None:
-    """Full braking, if the move is of constant accelerations and runs straight for that long."""
+    """Return a stop at full deceleration, or None unless the move is a trapezoid on that line."""
     if move.coefficients.shape[1] > 3:
         return None
     q, v = move.state(0.0)[:ACCELERATION]

@@ -1,1 +1,1 @@
-"""Timing a path whose shape is given."""
+"""Time parameterization: choosing the speed along a path whose shape is given."""

@@ -1,8 +1,8 @@
-"""How fast to run along a given path: as fast as the limits allow at each point of it.
+"""Time parameterization: runs a given path as fast as the limits allow at each point of it.
 
-A pass forward and one back give the quickest speeds for which the velocity and acceleration fit.
-For minimum snap that law is then averaged over a window of time, which makes it smooth; where the
-averaging breaks a limit, as at the bottom of a slow-down, the passes run again, slower there.
+A forward and a backward pass give the highest speeds at which velocity and acceleration fit. For
+a smooth profile, the result s(t) is then averaged over a window of time. Where the averaging
+breaks a limit, as at the bottom of a slow-down, the passes run again with lower limits there.
 """
 
 import math
@@ -24,7 +24,7 @@ _EASINGS = 0.6 ** np.arange(1, 10)
 _GOOD_ENOUGH = 1.015
 _TINY = 1e-12
 
-# From rows of the path, the least time for each step between them, as a tool speed sets it.
+# Takes rows of the path, and gives the least time for each step, as a tool speed sets it.
 StepTimes = Callable[[Array], Array]
 
 
@@ -40,19 +40,26 @@ class _Attempt:
 
 
 class PathParameterizer:
-    """The passes over a grid of the path's parameter, s."""
+    """Finds s(t) for a path q(s), on a grid of values of s."""
 
-    def __init__(self, path: Path, grid: Array, bounds: Bounds, least: StepTimes | None) -> None:
-        self._path, self.grid, self._bounds, self._least = path, grid, bounds, least
+    def __init__(
+        self, path: Path, grid: Array, bounds: Bounds, min_step_times: StepTimes | None
+    ) -> None:
+        self._path, self.grid, self._bounds, self._min_step_times = (
+            path,
+            grid,
+            bounds,
+            min_step_times,
+        )
         self._steps = np.diff(grid)
         most_v, most_a, _ = bounds.aim[HIGH, VELOCITY:]
         slope, bend = (_cell_maxima(abs(path(grid, order))) for order in (1, 2))
         self._slopes, self._bends = slope / most_a, bend / most_a
         slowness = np.maximum((slope / most_v).max(axis=1), np.sqrt(self._bends.max(axis=1) / 0.9))
-        if least is not None:
-            slowness = np.maximum(slowness, least(path(grid)) / self._steps)
-        self._caps = _cell_maxima(np.pad(slowness, 1)).clip(min=_TINY) ** -2
-        self._caps[[0, -1]] = 0.0
+        if min_step_times is not None:
+            slowness = np.maximum(slowness, min_step_times(path(grid)) / self._steps)
+        self._max_squared_speeds = _cell_maxima(np.pad(slowness, 1)).clip(min=_TINY) ** -2
+        self._max_squared_speeds[[0, -1]] = 0.0
 
     def positions(self, s: Array) -> Array:
         exact = self._bounds.exact
@@ -63,12 +70,12 @@ class PathParameterizer:
 
         `slowing` stretches time locally; `easing` is the share of the acceleration for ramps.
         """
-        squares, slopes, bends = self._caps.copy(), self._slopes / easing, self._bends
+        squares, slopes, bends = self._max_squared_speeds.copy(), self._slopes / easing, self._bends
         if slowing is not None:
             squares /= slowing**2
             cells = _cell_maxima(slowing)[:, None] ** 2
             slopes, bends = slopes * cells, bends * cells
-        _passes(self._steps, slopes, bends, squares)
+        _forward_backward_pass(self._steps, slopes, bends, squares)
         speeds = np.sqrt(squares)
         times = cumulative_sum(2 * self._steps / (speeds[:-1] + speeds[1:]))
         check_duration(times[-1])
@@ -110,7 +117,7 @@ class PathParameterizer:
             times, speeds = self.fastest(slowing, easing)
 
     def _window(self, times: Array, speeds: Array) -> float:
-        """Long enough for the jerk limit, and to spread each ramp well; short beside the move."""
+        """Choose a window that keeps the jerk limit and spreads each ramp, yet is short."""
         _, most_a, most_j = self._bounds.aim[HIGH, VELOCITY:]
         ramps = self._slopes * abs(np.diff(speeds) / np.diff(times))[:, None]
         for_jerk = (2 * ramps * most_a / most_j).max()
@@ -126,8 +133,8 @@ class PathParameterizer:
         """By finite differences, the factor that would bring each sample to its limits."""
         rows = self.positions(s)
         needed = np.zeros(len(s))
-        if self._least is not None:
-            needed[1:] = self._least(rows) / step
+        if self._min_step_times is not None:
+            needed[1:] = self._min_step_times(rows) / step
         for order, most in enumerate(self._bounds.aim[HIGH, VELOCITY:], 1):
             rows = np.diff(rows, axis=0) / step
             part = needed[order // 2 :][: len(rows)]
@@ -140,8 +147,12 @@ def _cell_maxima(values: Array) -> Array:
 
 
 @kernel
-def _passes(steps: Array, slopes: Array, bends: Array, squares: Array) -> None:
-    """Lower the squared speeds until slope · |s″| + bend · s′² ≤ 1 for each joint in each cell."""
+def _forward_backward_pass(steps: Array, slopes: Array, bends: Array, squares: Array) -> None:
+    """Lower the squared speeds s′², in place, until the acceleration fits in every cell.
+
+    That is, slope · |s″| + bend · s′² ≤ 1 for each joint. `slopes` is |dq/ds| and `bends` is
+    |d²q/ds²|, both divided by the acceleration limit, and `steps` is each cell's width in s.
+    """
     cells = len(steps)
     for turn in range(2 * cells):
         cell = turn if turn < cells else 2 * cells - 1 - turn

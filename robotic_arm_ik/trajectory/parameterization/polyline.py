@@ -21,7 +21,7 @@ _REVERSAL = np.radians(120)
 def parameterize_polyline(
     waypoints: Array, tolerance: float, bounds: Bounds, is_smooth: bool
 ) -> Trajectory:
-    """A move within `tolerance` of the polyline, stopping only where that turns back."""
+    """Return a move within `tolerance` of the polyline, which stops only where that turns back."""
     points, visits = without_repeats(waypoints)
     if len(points) == 1:
         return Trajectory.hold(points[0]).with_times(np.zeros(len(waypoints)))
@@ -62,7 +62,7 @@ def simplify_polyline(points: Array, tolerance: float) -> list[int]:
 
 
 def sharp_turns(moves: Array, angle: float) -> list[int]:
-    """Both ends of a chain of moves, and each point between two that turn by more than angle."""
+    """Return the indices of a polyline's ends, and of its corners sharper than `angle`."""
     directions = moves / np.linalg.norm(moves, axis=1, keepdims=True)
     is_sharp = (directions[:-1] * directions[1:]).sum(axis=1) < np.cos(angle)
     return [0, *(np.flatnonzero(is_sharp) + 1).tolist(), len(moves)]

@@ -47,33 +47,41 @@ def parameterize_samples(
     deviation: Deviation,
     bounds: Bounds,
     is_smooth: bool,
-    least: StepTimes | None = None,
+    min_step_times: StepTimes | None = None,
 ) -> Trajectory:
-    """The quickest move found through the samples, from rest to rest, with the progress column."""
+    """Return the quickest move found through the samples, from rest to rest.
+
+    The result still has the progress column.
+
+    Raises:
+        PathDeviationError: If even the finest grid leaves the tolerance.
+    """
     bounds = Bounds(np.dstack((bounds.exact, [-_PROGRESS_LIMITS, _PROGRESS_LIMITS])))
-    path, knots = _hugging_spline(samples, deviation, bounds)
+    path, knots = _fit_spline(samples, deviation, bounds)
     for fineness in _FINENESS:
         if is_smooth:
-            curve = _smooth(
-                PathParameterizer(path, _grid(knots, 2), bounds, least), bounds, fineness
+            curve = _smooth_curve(
+                PathParameterizer(path, _grid(knots, 2), bounds, min_step_times), bounds, fineness
             )
         else:
-            curve = _ramped(
-                path, PathParameterizer(path, _grid(knots, fineness), bounds, least), bounds
+            curve = _ramped_curve(
+                path,
+                PathParameterizer(path, _grid(knots, fineness), bounds, min_step_times),
+                bounds,
             )
         times = np.append(_probes(curve.breakpoints), curve.duration)
         rows = curve(times)
         off = deviation(rows)
         if off.max() <= _CURVE_SHARE:
             scale = time_scale(curve, bounds)
-            if least is not None:
-                scale = max(scale, float((least(rows) / np.diff(times)).max()))
+            if min_step_times is not None:
+                scale = max(scale, float((min_step_times(rows) / np.diff(times)).max()))
             return curve.slowed(scale)
     raise PathDeviationError(float(rows[off.argmax(), -1]))
 
 
 def without_progress(curve: Trajectory, marks: Array) -> Trajectory:
-    """The joints alone, with the times at which the progress reaches each mark as `times`."""
+    """Drop the progress column. The new `times` are when the progress reaches each mark."""
     times = np.append(_probes(curve.breakpoints), curve.duration)
     progress = np.maximum.accumulate(curve(times)[:, -1])
     reached = np.interp(marks, progress, times)
@@ -81,8 +89,8 @@ def without_progress(curve: Trajectory, marks: Array) -> Trajectory:
     return Trajectory.trusted(curve.breakpoints, curve.coefficients[:, :, :-1].copy(), reached)
 
 
-def _hugging_spline(samples: Array, deviation: Deviation, bounds: Bounds) -> tuple[Path, Array]:
-    """A spline by chord length, pulled onto the chords wherever it strays, and its knots."""
+def _fit_spline(samples: Array, deviation: Deviation, bounds: Bounds) -> tuple[Path, Array]:
+    """Fit a cubic spline by chord length, adding midpoints where it deviates too far."""
     from scipy.interpolate import CubicSpline
 
     knots = cumulative_sum(np.linalg.norm(np.diff(samples, axis=0), axis=1))
@@ -93,11 +101,11 @@ def _hugging_spline(samples: Array, deviation: Deviation, bounds: Bounds) -> tup
         # What swings past a limit will be cut off, which must leave next to no kink.
         off = np.maximum(deviation(inside), abs(rows - inside).max(axis=1) / _LARGEST_CUT)
         off = off.reshape(-1, len(_PROBES)).max(axis=1)
-        strays = np.flatnonzero((off > _SPLINE_SHARE) & (np.diff(knots) > _SHORTEST_CHORD))
-        if len(strays) == 0:
+        too_far = np.flatnonzero((off > _SPLINE_SHARE) & (np.diff(knots) > _SHORTEST_CHORD))
+        if len(too_far) == 0:
             break
-        samples = np.insert(samples, strays + 1, (samples[strays] + samples[strays + 1]) / 2, 0)
-        knots = np.insert(knots, strays + 1, (knots[strays] + knots[strays + 1]) / 2)
+        samples = np.insert(samples, too_far + 1, (samples[too_far] + samples[too_far + 1]) / 2, 0)
+        knots = np.insert(knots, too_far + 1, (knots[too_far] + knots[too_far + 1]) / 2)
     return spline, spline.x
 
 
@@ -111,16 +119,17 @@ def _grid(knots: Array, fineness: int) -> Array:
     return np.interp(np.arange(counts.sum() + 1), cumulative_sum(counts), knots)
 
 
-def _smooth(law: PathParameterizer, bounds: Bounds, fineness: int) -> Trajectory:
-    step, s = law.smoothed(_TAPS * fineness)
-    rows = law.positions(s)
+def _smooth_curve(parameterizer: PathParameterizer, bounds: Bounds, fineness: int) -> Trajectory:
+    step, s = parameterizer.smoothed(_TAPS * fineness)
+    rows = parameterizer.positions(s)
     times = step * np.arange(len(s), dtype=np.float64)
     return curve_at_times(rows, times, rest_state(rows[0]), rest_state(rows[-1]), bounds)
 
 
-def _ramped(path: Path, law: PathParameterizer, bounds: Bounds) -> Trajectory:
-    times, speeds = law.fastest()
-    rows, velocities = law.positions(law.grid), path(law.grid, 1) * speeds[:, None]
+def _ramped_curve(path: Path, parameterizer: PathParameterizer, bounds: Bounds) -> Trajectory:
+    times, speeds = parameterizer.fastest()
+    rows = parameterizer.positions(parameterizer.grid)
+    velocities = path(parameterizer.grid, 1) * speeds[:, None]
     # A cubic stays within the position limits if the inner Bézier points of each piece do.
     thirds = np.pad(np.diff(times), 1, "edge")[:, None] / 3
     below, above = bounds.exact[LOW, POSITION] - rows, bounds.exact[HIGH, POSITION] - rows

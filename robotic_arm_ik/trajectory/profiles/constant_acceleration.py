@@ -21,6 +21,8 @@ JERK_NOT_HONOURED = "constant acceleration cannot honour the jerk limit; minimum
 
 
 class ConstantAcceleration(MotionProfile):
+    """Parabolic pieces, continuous in velocity."""
+
     is_smooth = False
 
     def from_rest(self, waypoints: Array, bounds: Bounds) -> Trajectory:
@@ -50,10 +52,25 @@ class ConstantAcceleration(MotionProfile):
 def constant_acceleration(
     waypoints: ArrayLike, *, times: ArrayLike | None = None, limits: Limits | None = None
 ) -> Trajectory:
-    """Straight lines that stop at each waypoint: speed up, cruise, brake.
+    """Move on straight lines that stop at each waypoint: speed up, cruise, brake.
 
-    Without `times`, each line takes the least time that the limits allow. With them, it takes
-    the least acceleration, and a `LimitError` says which limit that breaks.
+    Args:
+        waypoints: (n, dof) joint values in rad or m, or (n,) for one joint.
+        times: (n,) increasing times in s, at which to reach the waypoints.
+            With them, each line takes the least acceleration; without them, the least time.
+        limits: The limits to keep. A jerk limit cannot be kept, and gives a warning.
+
+    Returns:
+        The trajectory. Its `times` say when each waypoint is reached.
+
+    Raises:
+        LimitError: If a waypoint is outside the limits, or the given times break one.
+        InputError: If the input is malformed, or neither times nor limits set a speed.
+
+    Example:
+        >>> limits = Limits(velocity=2, acceleration=5)
+        >>> round(constant_acceleration([0, 3], limits=limits).duration, 6)
+        1.9
     """
     points, given, bounds = check_profile_arguments(waypoints, times, limits)
     if np.isfinite(bounds.exact[HIGH, JERK]).any():

@@ -1,4 +1,4 @@
-"""Minimum snap through waypoints, at given times or at the quickest that the limits allow."""
+"""The minimum-snap profile: one smooth curve through all the waypoints."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -27,6 +27,8 @@ _COASTING = 2.2  # a piece overshoots if its start speed would carry it this man
 
 
 class MinimumSnap(MotionProfile):
+    """Degree-7 pieces, continuous at least up to jerk."""
+
     is_smooth = True
 
     def from_rest(self, waypoints: Array, bounds: Bounds) -> Trajectory:
@@ -64,11 +66,28 @@ def minimum_snap(
     start: ArrayLike | None = None,
     end: ArrayLike | None = None,
 ) -> Trajectory:
-    """The curve through waypoints (n, dof) with the least squared snap.
+    """Compute the curve through the waypoints that has the least squared snap.
 
-    Without `times`, they are chosen to make the move short within `limits`. With both, a
-    `LimitError` says which limit the times break. `start` and `end` are the velocity (dof,), or
-    rows of velocity, acceleration and jerk as far as they are given; the rest is zero.
+    Args:
+        waypoints: (n, dof) joint values in rad or m, or (n,) for one joint.
+        times: (n,) increasing times in s, at which to reach the waypoints.
+            Without them, times are chosen that make the move short within `limits`.
+        limits: The position, velocity, acceleration and jerk limits to keep.
+        start: The velocity (dof,) at the start, or up to three rows of velocity, acceleration
+            and jerk, in rad or m and s. What is not given is zero.
+        end: The same, at the end.
+
+    Returns:
+        The trajectory. Its `times` say when each waypoint is reached.
+
+    Raises:
+        LimitError: If a waypoint is outside the limits, or the given times break one.
+        InputError: If the input is malformed, or neither times nor limits set a speed.
+
+    Example:
+        >>> move = minimum_snap([0, 1], times=[0, 1])
+        >>> move(0.5, derivative=1).round(4).tolist()
+        [2.1875]
     """
     points, given, bounds = check_profile_arguments(waypoints, times, limits)
     first, last = _state(points[0], start, "start"), _state(points[-1], end, "end")
@@ -93,7 +112,7 @@ def minimum_snap(
 
 
 def _between_states(waypoints: Array, first: Array, last: Array, bounds: Bounds) -> Trajectory:
-    """The direct curve if one fits, else one that brakes first or takes a run-up last."""
+    """Try one direct curve. If none fits, brake first, and reach the end state by a run-up."""
     if len(waypoints) > 2 and (direct := from_state(waypoints, first, last, bounds)):
         return direct
     run_up = _checked_stop(last * _BACKWARDS, bounds, "end").reversed()

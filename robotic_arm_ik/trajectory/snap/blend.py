@@ -1,4 +1,4 @@
-"""The shortest single minimum-snap piece between two states, and blends built from it."""
+"""Finds the shortest single minimum-snap piece between two states."""
 
 import math
 
@@ -49,8 +49,8 @@ def shortest_piece(start: Array, end: Array, bounds: Bounds) -> Trajectory | Non
 
 
 @inlined
-def _admit(state: Array, tolerant: Array, aim: Array) -> bool:
-    """Widen the aim to a state; False if that is moving faster than the limits allow."""
+def _widen_to_state(state: Array, tolerant: Array, aim: Array) -> bool:
+    """Widen `aim` to hold a state. Return False if the state is beyond the rate limits."""
     for joint in range(state.shape[1]):
         q = state[POSITION, joint]
         aim[LOW, POSITION, joint] = min(aim[LOW, POSITION, joint], q - _POSITION_ROUNDING)
@@ -91,7 +91,7 @@ def _search(
     acceleration too far. So they are scanned upward, and the first window's edge is bisected.
     """
     for state in (start, end):
-        if not _admit(state, tolerant, aim):
+        if not _widen_to_state(state, tolerant, aim):
             return NO_FIT
     moving, stopping = _time_scales(start, end, aim)
     longest = 1.5 * moving + 8 * stopping + 4 * SHORTEST_BLEND

@@ -32,7 +32,7 @@ def rest_state(position: Array) -> Array:
 def curve_at_times(
     waypoints: Array, times: Array, first: Array, last: Array, bounds: Bounds | None
 ) -> Trajectory:
-    """The curve at given times, reshaped to the position limits if there are any."""
+    """Return the spline at the given times, kept inside the position bounds if there are any."""
     if len(waypoints) == 1:
         return Trajectory.hold(waypoints[0]).with_times(times)
     curve = Trajectory.trusted(times, spline_coefficients(waypoints, times, first, last))
@@ -54,7 +54,7 @@ def from_rest(waypoints: Array, bounds: Bounds) -> Trajectory:
 
 
 def stop_at_each(waypoints: Array, bounds: Bounds) -> Trajectory:
-    """Straight lines, each from rest to rest."""
+    """Return straight lines between the waypoints, each from rest to rest."""
     points, visits = without_repeats(waypoints)
     if len(points) == 1:
         return Trajectory.hold(points[0]).with_times(np.zeros(len(waypoints)))
@@ -71,7 +71,7 @@ def stop_at_each(waypoints: Array, bounds: Bounds) -> Trajectory:
 
 
 def from_state(waypoints: Array, first: Array, last: Array, bounds: Bounds) -> Trajectory | None:
-    """One curve with a moving end, if one is found within the limits."""
+    """Return one curve between two states that may be moving, or None if none fits the limits."""
     points, visits = without_repeats(waypoints)
     if len(points) <= 2:
         piece = shortest_piece(first, last, bounds)
@@ -107,24 +107,24 @@ def from_state(waypoints: Array, first: Array, last: Array, bounds: Bounds) -> T
 def _optimised(
     waypoints: Array, guess: Array, first: Array, last: Array, bounds: Bounds
 ) -> Trajectory:
-    timing = SegmentTimeOptimizer(waypoints, first, last, bounds)
+    optimizer = SegmentTimeOptimizer(waypoints, first, last, bounds)
 
-    durations = timing.improved(guess, *_dense_guesses(waypoints, bounds))
+    durations = optimizer.optimize(guess, *_dense_guesses(waypoints, bounds))
     curves: list[Trajectory] = []
     for _ in range(_RESHAPINGS):  # each raises the peaks next to it, so the times are chosen again
         if curves:
-            durations = timing.improved(durations)
-        before = timing.kept
+            durations = optimizer.optimize(durations)
+        before = optimizer.kept
         curve = curve_at_times(waypoints, cumulative_sum(durations), first, last, None)
-        curve, timing.kept = limit_overshoot(curve, last, bounds, before)
-        if timing.kept is before:
+        curve, optimizer.kept = limit_overshoot(curve, last, bounds, before)
+        if optimizer.kept is before:
             return curve
         curves.append(curve)
     return min(curves, key=lambda curve: curve.duration * time_scale(curve, bounds))
 
 
 def _dense_guesses(waypoints: Array, bounds: Bounds) -> list[Array]:
-    """Samples of a smooth path are timed as that path: the search alone would take too long."""
+    """Guess the durations of dense samples by path parameterization, which saves a long search."""
     if len(waypoints) < _DENSE_COUNT or not np.isfinite(bounds.aim[HIGH, ACCELERATION]).all():
         return []
     moves = np.diff(waypoints, axis=0)
@@ -140,6 +140,6 @@ def _dense_guesses(waypoints: Array, bounds: Bounds) -> list[Array]:
 
 
 def without_repeats(waypoints: Array) -> tuple[Array, IntArray]:
-    """The waypoints without direct repeats, and the index among those of each one given."""
+    """Return the waypoints without direct repeats, and each given waypoint's index among them."""
     is_new = np.append(True, abs(np.diff(waypoints, axis=0)).max(axis=1) > SAME_WAYPOINT)
     return waypoints[is_new], is_new.cumsum() - 1

@@ -1,7 +1,7 @@
-"""A few steps of L-BFGS.
+"""Limited-memory BFGS with a backtracking line search.
 
-SciPy's takes as long for a step as our cost does for a hundred waypoints, and importing it takes
-longer than any plan.
+SciPy's own takes as long for one step as our cost function does for a hundred waypoints, and
+importing it takes longer than any plan.
 """
 
 import math
@@ -22,7 +22,7 @@ _ARMIJO = 1e-4
 
 
 def minimise(cost: Cost, x: Array, steps: int, enough: float) -> Array:
-    """The point reached from x when a few steps together gain less than `enough`."""
+    """Descend from x for at most `steps` steps, or until a few together gain under `enough`."""
     value, gradient = cost(x)
     moves, changes = np.empty((2, _MEMORY, len(x)))
     weights, stored, values = np.empty(_MEMORY), 0, [value]
@@ -65,7 +65,11 @@ def _dot(a: Array, b: Array) -> float:
 def _apply_inverse_hessian(
     moves: Array, changes: Array, stored: int, weights: Array, vector: Array
 ) -> None:
-    """Nocedal's two loops over the last moves and the gradient's changes, in place."""
+    """Apply Nocedal's two-loop recursion to `vector`, in place.
+
+    `moves` and `changes` are ring buffers of the last steps s and gradient changes y, and
+    `weights` is space for the recursion's α.
+    """
     if stored == 0:
         return
     oldest = max(stored - _MEMORY, 0)

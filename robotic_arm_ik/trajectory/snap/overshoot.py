@@ -1,7 +1,7 @@
-"""Keeps a curve from swinging past a position limit between waypoints.
+"""Keeps a curve from overshooting a position limit between waypoints.
 
 A piece lies in the hull of its Bézier points, and those next to a waypoint move toward it as the
-derivatives there shrink. So a joint that swings out has its derivatives scaled down, at the two
+derivatives there shrink. So a joint that overshoots has its derivatives scaled down, at the two
 ends of that piece, until those points are inside. The curve stays continuous up to jerk.
 """
 
@@ -28,12 +28,12 @@ _BEZIER = np.array([[0, 1 / 7, 0, 0], [0, 2 / 7, 1 / 42, 0], [0, 3 / 7, 3 / 42, 
 def limit_overshoot(
     curve: Trajectory, end: Array, bounds: Bounds, kept: Array | None = None
 ) -> tuple[Trajectory, Array | None]:
-    """A degree-7 curve without swings and, if it was cut, the share kept of each waypoint's state.
+    """Return a degree-7 curve inside the position bounds, and the factors on its states.
 
-    `kept` gives cuts to make in any case. The states at the curve's ends are never changed, so a
-    moving end may still swing out.
+    The factors, (waypoints, 4, dof), are None if nothing was scaled. `kept` gives factors to apply
+    in any case. The states at the curve's ends never change, so a moving end may still overshoot.
     """
-    if kept is None and not _swinging(curve, bounds).any():
+    if kept is None and not _overshooting(curve, bounds).any():
         return curve, None
     breakpoints, durations = curve.breakpoints, np.diff(curve.breakpoints)
     states = curve.states(breakpoints).swapaxes(0, 1).copy()
@@ -42,23 +42,23 @@ def limit_overshoot(
     safe = kept.copy()
     safe[1:-1] *= _safe_shares((kept * states)[1:-1], durations, bounds)
     pieces = np.empty_like(curve.coefficients)
-    while True:  # a cut may make the next piece swing
+    while True:  # a cut may make the next piece overshoot
         cut = kept * states
         join_states(cut[:-1], cut[1:], durations, pieces)
         is_cut = kept.min(axis=1, keepdims=True) < 1
         coefficients = np.where(is_cut[:-1] | is_cut[1:], pieces, curve.coefficients)
         result = Trajectory.trusted(breakpoints, coefficients, curve.times)
-        swings = np.pad(_swinging(result, bounds), ((1, 1), (0, 0)))[:, None]
-        to_cut = (swings[:-1] | swings[1:]) & (kept > safe)
+        overshoots = np.pad(_overshooting(result, bounds), ((1, 1), (0, 0)))[:, None]
+        to_cut = (overshoots[:-1] | overshoots[1:]) & (kept > safe)
         if not to_cut.any():
             return result, kept
         kept = np.where(to_cut, safe, kept)
 
 
-def _swinging(curve: Trajectory, bounds: Bounds) -> BoolArray:
-    swings = np.empty((len(curve.coefficients), curve.dof))
-    mark_overshoots(curve.breakpoints, curve.coefficients, bounds.aim, new_stack(), swings)
-    return swings > 0
+def _overshooting(curve: Trajectory, bounds: Bounds) -> BoolArray:
+    overshoots = np.empty((len(curve.coefficients), curve.dof))
+    mark_overshoots(curve.breakpoints, curve.coefficients, bounds.aim, new_stack(), overshoots)
+    return overshoots > 0
 
 
 def _safe_shares(states: Array, durations: Array, bounds: Bounds) -> Array:

@@ -47,7 +47,7 @@ _SAMPLING = _sampling_matrices()
 
 
 class SegmentTimeOptimizer:
-    """The search for one set of waypoints. `start` and `end` are states."""
+    """Searches for the durations between one set of waypoints. `start` and `end` are states."""
 
     def __init__(self, waypoints: Array, start: Array, end: Array, bounds: Bounds) -> None:
         count, dof = waypoints.shape
@@ -57,10 +57,10 @@ class SegmentTimeOptimizer:
         self._states = np.empty((count, STATE_ORDERS, dof))
         self._states[-1] = end
         self._ratios = np.zeros((3, count - 1, dof, _SAMPLES + 1))
-        self.kept: Array | None = None  # the share that reshaping leaves of each state
+        self.kept: Array | None = None  # the share that `limit_overshoot` leaves of each state
 
-    def improved(self, *guesses: Array) -> Array:
-        """Better durations than the best of the guesses."""
+    def optimize(self, *guesses: Array) -> Array:
+        """Return the durations that L-BFGS reaches from the best of the guesses."""
         logs = np.log(guesses[0])
         if len(guesses) > 1:
             logs = min(np.log(guesses), key=lambda x: self.cost(x, _STAGES[0][0])[0])
@@ -80,10 +80,10 @@ class SegmentTimeOptimizer:
         if self.kept is not None:
             states *= self.kept
         states_bar, gradient = np.zeros(states.shape), np.zeros(len(durations))
-        slowing = _sample(states, durations, self._inverse_limits, self._ratios)
+        slowing = _sample_ratios(states, durations, self._inverse_limits, self._ratios)
         if not 0 < slowing < math.inf:
             return math.inf, gradient
-        total = _weigh(
+        total = _sum_norm_terms(
             states, durations, self._inverse_limits, self._ratios, slowing, power,
             states_bar, gradient,
         )  # fmt: skip
@@ -109,8 +109,11 @@ def _unit_ends(states: Array, segment: int, joint: int, t: float) -> tuple[float
 
 
 @kernel
-def _sample(states: Array, durations: Array, inverse_limits: Array, ratios: Array) -> float:
-    """Fill ratios (orders, segments, dof, samples); return the slowing that the worst needs."""
+def _sample_ratios(states: Array, durations: Array, inverse_limits: Array, ratios: Array) -> float:
+    """Sample each derivative over its limit, and return the slowing that the worst one needs.
+
+    `ratios` is filled as (orders, segments, dof, samples + 1), with the peak of the samples last.
+    """
     slowing = 0.0
     for row in range(3):
         worst = 0.0
@@ -137,7 +140,7 @@ def _sample(states: Array, durations: Array, inverse_limits: Array, ratios: Arra
 
 
 @kernel
-def _weigh(
+def _sum_norm_terms(
     states: Array,
     durations: Array,
     inverse_limits: Array,
@@ -147,7 +150,10 @@ def _weigh(
     states_bar: Array,
     logs_bar: Array,
 ) -> float:
-    """Sum the samples' weights; fill its gradient, over `power`, by states and log durations."""
+    """Return the sum inside the p-norm, and fill in its gradient divided by `power`.
+
+    `states_bar` is the gradient by the states, and `logs_bar` that by the log durations.
+    """
     total = 0.0
     for row in range(3):
         order = row + 1

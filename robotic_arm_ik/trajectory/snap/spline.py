@@ -56,7 +56,10 @@ def spline_coefficients(waypoints: Array, times: Array, start: Array, end: Array
 
 @kernel
 def _fill_basis(knots: Array, basis: Array) -> None:
-    """basis[i, d, r]: the r-th B-spline of degree d that starts by waypoint i, there (de Boor)."""
+    """Evaluate the B-splines at each waypoint, by the recursion of Cox and de Boor.
+
+    `basis[i, d, r]` is the r-th of those of degree d whose support holds waypoint i.
+    """
     for i in range(len(basis)):
         at = i + DEGREE
         basis[i, 0, 0] = 1.0

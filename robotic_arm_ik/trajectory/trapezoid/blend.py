@@ -17,7 +17,7 @@ _TINY = 1e-30
 
 
 def trapezoid_blend(state: Array, goal: Array, bounds: Bounds) -> Trajectory | None:
-    """The quickest blend from a state's position and velocity, if one is within the limits."""
+    """Return the quickest blend from a state's position and velocity, or None if none fits."""
     q, v = state[POSITION], state[VELOCITY]
     if (abs(v) > bounds.tolerant[HIGH, VELOCITY]).any():
         return None
@@ -47,10 +47,11 @@ def trapezoid_blend(state: Array, goal: Array, bounds: Bounds) -> Trajectory | N
 
 
 def _blends(q: Array, v: Array, goal: Array, ramps: Array, bounds: Bounds) -> tuple[Array, Array]:
-    """For each length of the first ramp, the phases (3, n) and the cruising velocity (n, dof).
+    """For each duration of the first ramp, return the phases (3, n) and the cruise (n, dof).
 
-    What remains after the start's velocity has ramped out is covered at cruise = remaining · pace.
-    Each limit bounds the pace to an interval, and its top is quickest. No fit takes forever.
+    `remaining` is the distance left once the start's velocity has ramped to zero. The cruising
+    velocity is `remaining · rate`. Each limit bounds that rate to an interval, and the top of
+    their overlap is quickest. If they do not overlap, the cruise phase is infinitely long.
     """
     ramp = ramps[:, None]
     most_v = np.maximum(bounds.aim[HIGH, VELOCITY], abs(v))
@@ -61,15 +62,15 @@ def _blends(q: Array, v: Array, goal: Array, ramps: Array, bounds: Bounds) -> tu
         np.maximum(v - most_a * ramp, -most_v) / remaining,
         np.minimum(v + most_a * ramp, most_v) / remaining,
     )
-    braking = (abs(remaining) / most_a).max(axis=1)  # the last phase takes this times the pace
+    braking = (abs(remaining) / most_a).max(axis=1)  # the last phase takes this times the rate
     before = ramps / 2 + _SHORTEST_PHASE
     least = np.maximum((before + np.sqrt(before**2 + 2 * braking)) / 2, before + _SHORTEST_PHASE)
-    pace = np.minimum(np.maximum(*edges).min(axis=1), 1 / least)
-    fits = pace >= np.minimum(*edges).max(axis=1).clip(min=_TINY)
-    pace = np.where(fits, pace, 1.0)
-    cruise = remaining * pace[:, None]
+    rate = np.minimum(np.maximum(*edges).min(axis=1), 1 / least)
+    fits = rate >= np.minimum(*edges).max(axis=1).clip(min=_TINY)
+    rate = np.where(fits, rate, 1.0)
+    cruise = remaining * rate[:, None]
     turn = q + v * v * ramp / (2 * np.where(v * cruise < 0, v - cruise, np.inf))
     fits &= ((turn >= bounds.aim[LOW, POSITION]) & (turn <= bounds.aim[HIGH, POSITION])).all(axis=1)
-    brake = np.maximum(braking * pace, _SHORTEST_PHASE)
-    coast = np.where(fits, 1 / pace - (ramps + brake) / 2, np.inf)
+    brake = np.maximum(braking * rate, _SHORTEST_PHASE)
+    coast = np.where(fits, 1 / rate - (ramps + brake) / 2, np.inf)
     return np.array((ramps, coast, brake)), cruise

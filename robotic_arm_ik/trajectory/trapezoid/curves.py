@@ -10,6 +10,7 @@ from robotic_arm_ik.trajectory.trajectory import Trajectory, drop_empty_pieces
 
 
 def fastest_trapezoids(waypoints: Array, bounds: Bounds) -> Trajectory:
+    """Run each line in the least time that the velocity and acceleration bounds allow."""
     moves = np.diff(waypoints, axis=0)
     # For a line of length 1, these are 1 / v and 1 / a.
     cruising, reaching = (
@@ -24,6 +25,7 @@ def fastest_trapezoids(waypoints: Array, bounds: Bounds) -> Trajectory:
 
 
 def trapezoids_at(waypoints: Array, times: Array, bounds: Bounds) -> Trajectory:
+    """Run each line in its given time, with the least acceleration that keeps the velocity."""
     durations = np.diff(times)
     spare = durations - largest_ratio(np.diff(waypoints, axis=0), bounds, VELOCITY)
     ramps = np.where(spare > 0, np.minimum(spare, durations / 2), durations / 2)
@@ -47,15 +49,17 @@ def _trapezoids(waypoints: Array, times: Array, ramps: Array) -> Trajectory:
 
 
 def from_pieces(waypoints: Array, breakpoints: Array, pieces: Array, times: Array) -> Trajectory:
+    """Build a trajectory from pieces that may take no time, or from a single waypoint."""
     if len(waypoints) == 1:
         return Trajectory.hold(waypoints[0]).with_times(times)
     return drop_empty_pieces(breakpoints, pieces, times)
 
 
 def largest_ratio(moves: Array, bounds: Bounds, order: int) -> Array:
+    """For each move (n, dof), return the largest of a joint's distance over its limit."""
     return (abs(moves) / bounds.exact[HIGH, order]).max(axis=1)
 
 
 def safe_divide(top: Array, bottom: Array) -> Array:
-    """top / bottom, and 0 for a line of no length."""
+    """Divide, and give 0 where `bottom` is 0, as for a line of no length."""
     return top / np.where(bottom > 0, bottom, np.inf)
