@@ -1,5 +1,6 @@
 """Times another planner's path: straight lines in joint space, with their corners rounded."""
 
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -29,17 +30,21 @@ def parameterize_polyline(
     kept = simplify_polyline(points, _SIMPLIFYING_SHARE * tolerance)
     samples = np.column_stack((points, marks))[kept]
 
-    def deviation(rows: Array) -> Array:
-        on_path = np.column_stack([np.interp(rows[:, -1], marks[kept], c) for c in points[kept].T])
-        off = np.linalg.norm(rows[:, :-1] - on_path, axis=1)
-        return off / ((1 - _SIMPLIFYING_SHARE) * tolerance)
-
     stops = sharp_turns(np.diff(points[kept], axis=0), _REVERSAL)
-    runs = [
-        parameterize_samples(samples[a : b + 1], deviation, bounds, is_smooth)
-        for a, b in pairwise(stops)
-    ]
-    return without_progress(concatenate(runs), marks[visits])
+    # Each run between stops is timed by itself, so time and memory grow in proportion.
+    runs, arrivals, clock = [], np.zeros(len(marks)), 0.0
+    for first, last in pairwise(stops):
+        run_samples, passed = samples[first : last + 1], slice(kept[first], kept[last] + 1)
+        deviation = partial(_deviation, run_samples, (1 - _SIMPLIFYING_SHARE) * tolerance)
+        run = parameterize_samples(run_samples, deviation, bounds, is_smooth)
+        runs.append(without_progress(run, marks[passed]))
+        arrivals[passed], clock = clock + runs[-1].times, clock + run.duration
+    return concatenate(runs).with_times(arrivals[visits])
+
+
+def _deviation(samples: Array, tolerance: float, rows: Array) -> Array:
+    on_path = [np.interp(rows[:, -1], samples[:, -1], joint) for joint in samples[:, :-1].T]
+    return np.linalg.norm(rows[:, :-1] - np.column_stack(on_path), axis=1) / tolerance
 
 
 def simplify_polyline(points: Array, tolerance: float) -> list[int]:
