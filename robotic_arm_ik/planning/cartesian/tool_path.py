@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.base.arrays import Array, IntArray
 from robotic_arm_ik.lie.groups import inverse, log, skew
 from robotic_arm_ik.trajectory.inputs import cumulative_sum
+from robotic_arm_ik.trajectory.parameterization.denoising import noise_shifts
 from robotic_arm_ik.trajectory.parameterization.polyline import sharp_turns
 
 PATHS = ("line", "screw")
@@ -25,6 +26,7 @@ class ToolPath:
 
     def __init__(self, poses: Array, kind: str, goal: str) -> None:
         self._goal = goal
+        poses, shifts = _denoised(poses, goal)
         self._terms = np.zeros((len(poses) - 1, 4, 4, 4))
         self._angles = np.zeros(len(poses) - 1)
         moves = np.zeros((len(poses) - 1, 6))
@@ -43,11 +45,14 @@ class ToolPath:
         moving = lengths > 0
         self._terms, self._angles = self._terms[moving], self._angles[moving]
         self.corners = cumulative_sum(lengths[moving])  # the same, without repeats
+        # The share of the tolerance that is left on each segment, after denoising and merging.
+        used = np.maximum(shifts[:-1], shifts[1:]) * (1 + _SAME_POSE / POSITION_TOLERANCE)
+        self._room = 1 - np.maximum.reduceat(used, np.append(0, np.flatnonzero(moving) + 1)[:-1])
         self.stops = self.corners[sharp_turns(moves[moving], _CORNER)]
 
     def at(self, progress: Array) -> Array:
         """(n, 4, 4) for progress (n,)."""
-        segment = self.corners[1:-1].searchsorted(progress, "right")
+        segment = self._segment(progress)
         start = self.corners[segment]
         u = (progress - start) / (self.corners[segment + 1] - start)
         angle = u * self._angles[segment]
@@ -63,8 +68,8 @@ class ToolPath:
         elif self._goal == "axis":
             turn = np.sqrt(squares[:, :3, 2].sum(axis=1))
         else:
-            return off
-        return np.maximum(off, turn / ROTATION_TOLERANCE)
+            turn = 0.0
+        return np.maximum(off, turn / ROTATION_TOLERANCE) / self._room[self._segment(progress)]
 
     def place(self, progress: float) -> str:
         """Words for where on the path that is."""
@@ -74,6 +79,25 @@ class ToolPath:
             f"{100 * progress / self.length:.1f}% along the path, at ({x:.3f}, {y:.3f}, {z:.3f}) "
             f"on the way to pose {heading_for}"
         )
+
+    def _segment(self, progress: Array) -> IntArray:
+        return self.corners[1:-1].searchsorted(progress, "right")
+
+
+def _denoised(poses: Array, goal: str) -> tuple[Array, Array]:
+    """Return the poses without noise, and how far each has moved as a share of the tolerance."""
+    scales = np.full((3, 4), np.sqrt(2) * ROTATION_TOLERANCE)  # the entries move √2 for each rad
+    scales[:, 3] = POSITION_TOLERANCE
+    points = poses[:, :3] / scales
+    if goal == "position":
+        points[:, :, :3] = 0.0
+    shifts = noise_shifts(points.reshape(-1, 12))
+    if shifts.any():
+        poses = poses.copy()
+        poses[:, :3] += shifts.reshape(-1, 3, 4) * scales
+        left, _, right = np.linalg.svd(poses[:, :3, :3])
+        poses[:, :3, :3] = left @ right  # the nearest rotations
+    return poses, np.linalg.norm(shifts, axis=1)
 
 
 def _fill_terms(start: Array, end: Array, twist: Array, kind: str, terms: Array) -> float:

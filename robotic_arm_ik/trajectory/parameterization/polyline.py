@@ -6,12 +6,13 @@ from itertools import pairwise
 import numpy as np
 
 from robotic_arm_ik.base.arrays import Array
-from robotic_arm_ik.trajectory.bounds import Bounds
+from robotic_arm_ik.trajectory.bounds import POSITION, Bounds
 from robotic_arm_ik.trajectory.inputs import cumulative_sum
 from robotic_arm_ik.trajectory.parameterization.sampled_path import (
     parameterize_samples,
     without_progress,
 )
+from robotic_arm_ik.trajectory.parameterization.denoising import noise_shifts
 from robotic_arm_ik.trajectory.snap.curves import without_repeats
 from robotic_arm_ik.trajectory.trajectory import Trajectory, concatenate
 
@@ -26,6 +27,9 @@ def parameterize_polyline(
     points, visits = without_repeats(waypoints)
     if len(points) == 1:
         return Trajectory.hold(points[0]).with_times(np.zeros(len(waypoints)))
+    shifts = tolerance * noise_shifts(points / tolerance)
+    points = np.where(shifts == 0, points, (points + shifts).clip(*bounds.exact[:, POSITION]))
+    tolerance -= np.linalg.norm(shifts, axis=1).max()
     marks = cumulative_sum(np.linalg.norm(np.diff(points, axis=0), axis=1))
     kept = simplify_polyline(points, _SIMPLIFYING_SHARE * tolerance)
     samples = np.column_stack((points, marks))[kept]
