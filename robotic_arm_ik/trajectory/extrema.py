@@ -153,3 +153,29 @@ def mark_overshoots(
             low, high = bounds[LOW, 0, joint], bounds[HIGH, 0, joint]
             when, _ = furthest_outside(piece, duration, joint, 0, low, high, stack)
             overshoots[index, joint] = 0.0 if when == INSIDE else 1.0
+
+
+@kernel
+def fill_time_scales(
+    breakpoints: Array,
+    coefficients: Array,
+    bounds: Array,
+    exact_above: float,
+    stack: Array,
+    scales: Array,
+) -> None:
+    """Fill (pieces,) with the factor on its duration at which each piece just fits its rates."""
+    largest = 0.0
+    for index in range(len(coefficients)):
+        piece, duration = coefficients[index], breakpoints[index + 1] - breakpoints[index]
+        scale = min(largest, exact_above)  # peaks below this are not searched for
+        for order in range(1, STATE_ORDERS):
+            for joint in range(piece.shape[1]):
+                limit = bounds[HIGH, order, joint]
+                if limit == np.inf:
+                    continue
+                most = limit * scale**order
+                when, value = furthest_outside(piece, duration, joint, order, -most, most, stack)
+                if when != INSIDE:
+                    scale = (abs(value) / limit) ** (1 / order)
+        scales[index], largest = scale, max(largest, scale)

@@ -9,7 +9,13 @@ from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.base.limits import Limits
 from robotic_arm_ik.trajectory.bounds import ACCELERATION, HIGH, LOW, POSITION, VELOCITY, Bounds
-from robotic_arm_ik.trajectory.extrema import INSIDE, first_peak_outside, new_stack, widen_to_curve
+from robotic_arm_ik.trajectory.extrema import (
+    INSIDE,
+    fill_time_scales,
+    first_peak_outside,
+    new_stack,
+    widen_to_curve,
+)
 from robotic_arm_ik.trajectory.polynomial import FALLING
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 
@@ -103,16 +109,15 @@ def widen_to_fit(bounds: Array, trajectory: Trajectory) -> Array:
 
 def time_scale(trajectory: Trajectory, bounds: Bounds) -> float:
     """Return the factor on the duration at which the tightest limit is just reached."""
-    spread = np.zeros_like(bounds.aim)
-    spread[:, POSITION] = [[-np.inf], [np.inf]]
-    # Starting from the values at the breakpoints leaves few pieces to be searched.
-    sampled = abs(trajectory.states(trajectory.breakpoints)[VELOCITY:]).max(axis=1)
-    allowed = bounds.aim[HIGH, VELOCITY:]
-    spread[HIGH, VELOCITY:] = np.where(np.isfinite(allowed), sampled, np.inf)
-    spread[LOW, VELOCITY:] = -spread[HIGH, VELOCITY:]
-    peaks = abs(widen_to_fit(spread, trajectory)[:, VELOCITY:]).max(axis=0)
-    ratios = (np.where(np.isfinite(allowed), peaks, 0.0) / allowed).max(axis=1)
-    return float((ratios ** (1 / np.arange(1, 4))).max())
+    return float(piece_time_scales(trajectory, bounds, np.inf).max())
+
+
+def piece_time_scales(trajectory: Trajectory, bounds: Bounds, exact_above: float = 1.0) -> Array:
+    """Return `time_scale` for each piece: exact above `exact_above`, and for the largest."""
+    breakpoints, pieces = trajectory.breakpoints, trajectory.coefficients
+    scales = np.empty(len(pieces))
+    fill_time_scales(breakpoints, pieces, bounds.aim, exact_above, new_stack(), scales)
+    return scales
 
 
 def require_within(trajectory: Trajectory, bounds: Bounds, names: Names = None) -> Trajectory:

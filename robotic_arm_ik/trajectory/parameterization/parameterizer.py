@@ -22,6 +22,7 @@ _B_SPLINE = np.array([1, 120, 1191, 2416, 1191, 120, 1]) / 5040
 _ATTEMPTS = 8
 _EASINGS = 0.6 ** np.arange(1, 10)
 _GOOD_ENOUGH = 1.015
+_SPREAD = 3  # samples around one that breaks a limit
 _TINY = 1e-12
 
 # Takes rows of the path, and gives the least time for each step, as a tool speed sets it.
@@ -60,6 +61,11 @@ class PathParameterizer:
             slowness = np.maximum(slowness, min_step_times(path(grid)) / self._steps)
         self._max_squared_speeds = _cell_maxima(np.pad(slowness, 1)).clip(min=_TINY) ** -2
         self._max_squared_speeds[[0, -1]] = 0.0
+        self._slowing, self._easing = np.ones(len(grid)), 1.0
+
+    def slow_down(self, s: Array, needed: Array) -> None:
+        """Lower the limits where a curve broke them: by `needed[i]` from `s[i]` to `s[i + 1]`."""
+        self._slowing *= self._on_grid(s, _cell_maxima(np.pad(needed, 1)), _SPREAD)
 
     def positions(self, s: Array) -> Array:
         exact = self._bounds.exact
@@ -70,12 +76,11 @@ class PathParameterizer:
 
         `slowing` stretches time locally; `easing` is the share of the acceleration for ramps.
         """
+        slowing = self._slowing if slowing is None else slowing
         squares, slopes, bends = self._max_squared_speeds.copy(), self._slopes / easing, self._bends
-        if slowing is not None:
-            squares /= slowing**2
-            cells = _cell_maxima(slowing)[:, None] ** 2
-            slopes, bends = slopes * cells, bends * cells
-        _forward_backward_pass(self._steps, slopes, bends, squares)
+        squares /= slowing**2
+        cells = _cell_maxima(slowing)[:, None] ** 2
+        _forward_backward_pass(self._steps, slopes * cells, bends * cells, squares)
         speeds = np.sqrt(squares)
         times = cumulative_sum(2 * self._steps / (speeds[:-1] + speeds[1:]))
         check_duration(times[-1])
@@ -86,18 +91,17 @@ class PathParameterizer:
 
         Under a jerk limit, gentler ramps need a shorter window, and may so be quicker.
         """
-        best = min(self._attempts(taps, 1.0))
-        for easing in _EASINGS if np.isfinite(self._bounds.aim[HIGH, JERK]).any() else ():
+        best = min(self._attempts(taps, self._easing))
+        is_first = (self._slowing == 1).all()
+        for easing in _EASINGS if is_first and self._bounds.aim[HIGH, JERK].min() < np.inf else ():
             eased = min(self._attempts(taps, easing))
             if not eased < best:
                 break
-            best = eased
+            best, self._easing = eased, easing
         return best.step, best.s
 
     def _attempts(self, taps: int, easing: float) -> Iterator[_Attempt]:
-        from scipy.ndimage import maximum_filter1d
-
-        slowing = np.ones(len(self.grid))
+        slowing = self._slowing.copy()
         times, speeds = self.fastest(None, easing)
         window = self._window(times, speeds)
         weights = np.convolve(np.full(taps, 1 / taps), _B_SPLINE)
@@ -112,9 +116,19 @@ class PathParameterizer:
             yield _Attempt(needed.max() * step * len(s), step, s)
             if needed.max() < _GOOD_ENOUGH:
                 return
-            nearby = maximum_filter1d(needed, len(weights), mode="nearest")
-            slowing *= np.interp(self.grid, s, nearby).clip(1.0, 3.0)
+            slowing *= self._on_grid(s, needed, len(weights))
             times, speeds = self.fastest(slowing, easing)
+
+    def _on_grid(self, s: Array, needed: Array, width: int) -> Array:
+        """Spread the slowing that each s needs over `width` samples, and move it to the grid."""
+        from scipy.ndimage import maximum_filter1d
+
+        nearby = maximum_filter1d(needed, width, mode="nearest")
+        slowing = np.interp(self.grid, s, nearby)
+        cell = self.grid[1:-1].searchsorted(s)
+        for end in (cell, cell + 1):  # a slow spot may lie wholly between two grid points
+            np.maximum.at(slowing, end, needed)
+        return slowing.clip(1.0, 3.0)
 
     def _window(self, times: Array, speeds: Array) -> float:
         """Choose a window that keeps the jerk limit and spreads each ramp, yet is short."""

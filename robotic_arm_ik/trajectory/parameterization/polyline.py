@@ -8,11 +8,11 @@ import numpy as np
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.trajectory.bounds import POSITION, Bounds
 from robotic_arm_ik.trajectory.inputs import cumulative_sum
+from robotic_arm_ik.trajectory.parameterization.denoising import noise_shifts
 from robotic_arm_ik.trajectory.parameterization.sampled_path import (
     parameterize_samples,
     without_progress,
 )
-from robotic_arm_ik.trajectory.parameterization.denoising import noise_shifts
 from robotic_arm_ik.trajectory.snap.curves import without_repeats
 from robotic_arm_ik.trajectory.trajectory import Trajectory, concatenate
 

@@ -13,7 +13,7 @@ from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.trajectory.bounds import HIGH, LOW, POSITION, Bounds
 from robotic_arm_ik.trajectory.hermite import hermite_pieces
 from robotic_arm_ik.trajectory.inputs import cumulative_sum
-from robotic_arm_ik.trajectory.limit_check import time_scale
+from robotic_arm_ik.trajectory.limit_check import piece_time_scales
 from robotic_arm_ik.trajectory.parameterization.parameterizer import (
     Path,
     PathParameterizer,
@@ -31,6 +31,7 @@ _LARGEST_CUT, _SHORTEST_CHORD = 1e-4, 1e-8
 _FINENESS = (1, 2, 4, 8, 16)
 # Far above any arm's, yet a stretch on which no joint moves still takes some time.
 _PROGRESS_LIMITS = np.array([np.inf, 1e4, 1e7, np.inf])
+_LOCAL_SLOWINGS, _EVEN_ENOUGH = 8, 1.02
 _CELLS, _TAPS = 100, 6
 _PROBES = np.array([0.0, 0.25, 0.5, 0.75])
 
@@ -59,24 +60,29 @@ def parameterize_samples(
     bounds = Bounds(np.dstack((bounds.exact, [-_PROGRESS_LIMITS, _PROGRESS_LIMITS])))
     path, knots = _fit_spline(samples, deviation, bounds)
     for fineness in _FINENESS:
-        if is_smooth:
-            curve = _smooth_curve(
-                PathParameterizer(path, _grid(knots, 2), bounds, min_step_times), bounds, fineness
-            )
-        else:
-            curve = _ramped_curve(
-                path,
-                PathParameterizer(path, _grid(knots, fineness), bounds, min_step_times),
-                bounds,
-            )
-        times = np.append(_probes(curve.breakpoints), curve.duration)
-        rows = curve(times)
-        off = deviation(rows)
-        if off.max() <= _CURVE_SHARE:
-            scale = time_scale(curve, bounds)
+        grid = _grid(knots, 2 if is_smooth else fineness)
+        parameterizer, found = PathParameterizer(path, grid, bounds, min_step_times), []
+        for _ in range(_LOCAL_SLOWINGS):
+            if is_smooth:
+                curve, s = _smooth_curve(parameterizer, bounds, fineness)
+            else:
+                curve, s = _ramped_curve(path, parameterizer, bounds), grid
+            times = np.append(_probes(curve.breakpoints), curve.duration)
+            rows = curve(times)
+            off = deviation(rows)
+            if off.max() > _CURVE_SHARE:
+                break
+            needed = piece_time_scales(curve, bounds)
             if min_step_times is not None:
-                scale = max(scale, float((min_step_times(rows) / np.diff(times)).max()))
-            return curve.slowed(scale)
+                for_speed = min_step_times(rows) / np.diff(times)
+                needed = np.maximum(needed, for_speed.reshape(len(needed), -1).max(axis=1))
+            found.append(curve.slowed(needed.max()))
+            if needed.max() < _EVEN_ENOUGH:
+                break
+            # Scaling the whole curve to its worst piece would slow all of it for one spot.
+            parameterizer.slow_down(s, needed)
+        if found:
+            return min(found, key=lambda curve: curve.duration)
     raise PathDeviationError(float(rows[off.argmax(), -1]))
 
 
@@ -119,11 +125,14 @@ def _grid(knots: Array, fineness: int) -> Array:
     return np.interp(np.arange(counts.sum() + 1), cumulative_sum(counts), knots)
 
 
-def _smooth_curve(parameterizer: PathParameterizer, bounds: Bounds, fineness: int) -> Trajectory:
+def _smooth_curve(
+    parameterizer: PathParameterizer, bounds: Bounds, fineness: int
+) -> tuple[Trajectory, Array]:
+    """Return the curve, and the path parameter s at its breakpoints."""
     step, s = parameterizer.smoothed(_TAPS * fineness)
     rows = parameterizer.positions(s)
     times = step * np.arange(len(s), dtype=np.float64)
-    return curve_at_times(rows, times, rest_state(rows[0]), rest_state(rows[-1]), bounds)
+    return curve_at_times(rows, times, rest_state(rows[0]), rest_state(rows[-1]), bounds), s
 
 
 def _ramped_curve(path: Path, parameterizer: PathParameterizer, bounds: Bounds) -> Trajectory:

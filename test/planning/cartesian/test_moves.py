@@ -5,7 +5,8 @@ from scipy.spatial.transform import Rotation
 from support.arms import ALL_NAMES, load
 from support.curves import as_controlled, assert_within, largest_step, sample_times, usage
 
-from robotic_arm_ik import IKSolver, Limits, Planner
+from robotic_arm_ik import Arm, IKSolver, Limits, Planner
+from robotic_arm_ik.base.resources import data_folder
 
 pytestmark = pytest.mark.compiled
 both_profiles = pytest.mark.parametrize("profile", ["minimum_snap", "constant_acceleration"])
@@ -162,3 +163,24 @@ def test_a_path_that_needs_a_jump_is_refused(arm):
     q = np.array([0, 0.3, 0.4, 0, 0, 0])
     plan = Planner(arm).along([shifted(arm.fk(q), [0, 0.1, 0])], q)
     assert plan.status == "singularity" and plan.fraction < 0.01
+
+
+@pytest.mark.parametrize(
+    ("profile", "jerk"),
+    [("minimum_snap", None), ("minimum_snap", 30), ("constant_acceleration", None)],
+)
+def test_a_rail_that_reaches_its_end_slows_the_line_only_there(profile, jerk, tmp_path):
+    rail = """<link name="world"/><joint name="rail" type="prismatic"><parent link="world"/>
+        <child link="base_link"/><axis xyz="0 1 0"/>
+        <limit lower="0" upper="4" velocity="1" acceleration="2" effort="1"/></joint></robot>"""
+    urdf = (data_folder("urdf") / "industrial_arm.urdf").read_text()
+    (tmp_path / "rail.urdf").write_text(urdf.replace("</robot>", rail))
+    arm = Arm.from_urdf(tmp_path / "rail.urdf")
+    start = np.array([2, 0, 0.54454, 0.603788, 0, 0.422468, 0])
+    planner = Planner(arm, profile=profile, limits=Limits(jerk=jerk))
+    move = planner.along([shifted(arm.fk(start), [0, -2.4, 0])], start, speed=0.25).trajectory
+    assert move(move.duration)[0] == pytest.approx(0, abs=1e-6)
+    speeds = tool_speeds(arm, move)
+    assert speeds.max() <= 0.25 and speeds[20:230].min() > 0.243
+    assert move.duration < (11.5 if jerk else 10.2)  # 9.6 s at full speed all the way
+    assert_within(move, planner.limits)
