@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,6 +15,12 @@ from robotic_arm_ik.collision.solids import MeshPool, Solids, carried_by, joined
 from robotic_arm_ik.collision.state import SceneObject, State
 
 
+class _Assembled(NamedTuple):
+    state: State
+    anchors: Mapping[str, Array]  # the poses of the links that obstacles are given in
+    snapshot: Snapshot
+
+
 @dataclass(eq=False)
 class Assembler:
     """Makes the snapshots of one chain, each from as much of the last as still holds."""
@@ -23,20 +30,25 @@ class Assembler:
     skips: Callable[[str, str], bool]  # whether two links go unchecked by default
     padding: float
     broad_phase: int
-    _last: tuple[State, dict[str, Array], Snapshot] | None = None
+    # Two, since queries go on with the published state while a transaction assembles the next.
+    _recent: tuple[_Assembled, ...] = ()
 
     def snapshot(self, state: State) -> Snapshot:
-        last = self._last  # read once: another thread may replace it
-        if last is not None and last[0] is state:
-            return last[2]
+        recent = self._recent  # read once: another thread may replace it
+        for known in recent:
+            if known.state is state:
+                return known.snapshot
         joints = self.skeleton.joints(state.positions)
-        if last is not None and self._same_bodies(state, last[0], last[1]):
-            anchors, snapshot = last[1], last[2].with_joints(joints)
+        if same := next((r for r in recent if self._same_bodies(state, r.state, r.anchors)), None):
+            anchors, snapshot = same.anchors, same.snapshot.with_joints(joints)
         else:
             frames = {item.frame for item in state.objects.values() if not item.held}
             anchors = {link: self.skeleton.link_pose(link, state.positions) for link in frames}
-            snapshot = self._assemble(state, joints, anchors, last[2].pool if last else MeshPool())
-        self._last = state, anchors, snapshot
+            pool = recent[0].snapshot.pool if recent else MeshPool()
+            snapshot = self._assemble(state, joints, anchors, pool)
+        others = [known for known in self._recent if known.state.edits != state.edits]
+        others.sort(key=lambda known: known.state.edits)
+        self._recent = _Assembled(state, anchors, snapshot), *others[-1:]
         return snapshot
 
     def _same_bodies(self, state: State, before: State, anchors: Mapping[str, Array]) -> bool:
@@ -62,11 +74,14 @@ class Assembler:
         body_of = np.repeat(np.arange(len(names)), [len(body.rows) for body in solids]).astype(int)
         carried = sum(len(body.rows) for body in solids[: len(carriers)])
 
-        poses = [self.skeleton.in_frame[link] for link in carriers]
-        poses += [anchors[item.frame] for item in obstacles]
+        in_frames = [self.skeleton.in_frame[link] for link in carriers]
+        in_frames += [anchors[item.frame] for item in obstacles]
+        poses = np.array(in_frames).reshape(-1, 4, 4)
+        in_links = np.array([item.pose for item in held + obstacles]).reshape(-1, 4, 4)
+        poses[len(self.links) :] = poses[len(self.links) :] @ in_links
         frames = np.array([self.skeleton.frame_of[link] for link in carriers], int)
         rows = joined((body.rows for body in solids), SOLID)
-        rows["pose"] = carried_by(np.array(poses).reshape(-1, 4, 4)[body_of], rows["pose"])
+        rows["pose"] = carried_by(poses[body_of], rows["pose"])
         rows["frame"][:carried] = frames[body_of[:carried]]
         rows["is_link"] = body_of < len(self.links)
         rows["margin"][carried:] += self.padding

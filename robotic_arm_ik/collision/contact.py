@@ -12,8 +12,8 @@ from robotic_arm_ik.collision.kernels import layout
 from robotic_arm_ik.collision.kernels.gjk import Gap
 from robotic_arm_ik.collision.kernels.layout import NODE, SOLID, TOUCHING, Tables, per_thread
 from robotic_arm_ik.collision.kernels.queries import measure_pair
-from robotic_arm_ik.collision.shapes import Shape, parts_of, placement
-from robotic_arm_ik.collision.solids import MeshPool, joined, solids_of
+from robotic_arm_ik.collision.shapes import Shape, placement
+from robotic_arm_ik.collision.solids import MeshPool, carried_by, joined, solids_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,9 +63,12 @@ def proximity(
     first: Shape, first_pose: ArrayLike, second: Shape, second_pose: ArrayLike
 ) -> Contact:
     """The signed distance, nearest points and normal of two shapes, named "first" and "second"."""
-    a = solids_of(parts_of(first, placement(first_pose)))
-    b = solids_of(parts_of(second, placement(second_pose)))
+    a, b = solids_of(first), solids_of(second)
     rows, meshes = joined([a.rows, b.rows], SOLID), a.meshes + b.meshes
+    poses = np.repeat(
+        [placement(first_pose), placement(second_pose)], [len(a.rows), len(b.rows)], 0
+    )
+    rows["pose"] = carried_by(poses, rows["pose"])
     pool = MeshPool(meshes)
     pool.link(rows, meshes)
     joints, exempt = np.zeros((1, layout.PARENT + 1)), np.zeros((0, 0), bool)

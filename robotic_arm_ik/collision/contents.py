@@ -1,6 +1,6 @@
 """The editing half of a scene. A change that raises leaves everything as it was."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from types import MappingProxyType
@@ -15,8 +15,9 @@ from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.collision.kernels.layout import HALF_SPACE, MAX_CARRIED_SOLIDS
 from robotic_arm_ik.collision.robot_body import RobotBody
 from robotic_arm_ik.collision.shapes import HalfSpace, Shape, placement
+from robotic_arm_ik.collision.solids import solids_of
 from robotic_arm_ik.collision.standing_contacts import standing_on
-from robotic_arm_ik.collision.state import SceneObject, Store
+from robotic_arm_ik.collision.state import SceneObject, State, Store
 from robotic_arm_ik.lie.groups import inverse
 from robotic_arm_ik.lie.poses import pose as pose_at
 from robotic_arm_ik.model.arm import Arm
@@ -77,36 +78,30 @@ class Contents:
         With `link`, the object is held by that link, and its pose is in that link's frame.
         """
         links = self.arm.robot.links
-        if not isinstance(name, str) or not name or name in links:
-            raise InputError(f"an object needs a name that no link has, not {name!r:.60}")
         if link is not None and frame is not None:
             raise InputError(f"{name}: give `link` for a held object or `frame` for an obstacle")
         anchor = next(given for given in (link, frame, self.arm.base) if given is not None)
         touching = touch if isinstance(touch, Iterable) and not isinstance(touch, str) else [touch]
-        self._put(
-            SceneObject(
-                name,
-                shape,
-                placement(np.eye(4) if pose is None else pose),
-                as_choice(anchor, "link", links),
-                held=link is not None,
-                touch=frozenset(as_choice(other, "link", links) for other in touching),
-            )
+        item = SceneObject(
+            name,
+            shape,
+            placement(np.eye(4) if pose is None else pose),
+            as_choice(anchor, "link", links),
+            held=link is not None,
+            touch=frozenset(as_choice(other, "link", links) for other in touching),
+            solids=solids_of(shape),
         )
+        self._update([item])
 
     def move(self, name: str, pose: ArrayLike) -> None:
         """Give an object a new pose, in the frame that it has."""
         with self.transaction():
-            self._put(replace(self._named(name), pose=placement(pose)))
+            self._update([replace(self._named(name), pose=placement(pose))])
 
     def remove(self, name: str) -> None:
         """Remove an object, and with it what it was allowed to touch."""
-        with self._store.editing() as state:
-            shapes = state.shapes - len(self._named(name).solids.rows)
-            objects = state.objects.copy()
-            del objects[name]
-            rules = {names: rule for names, rule in state.rules.items() if name not in names}
-            self._edit(objects=objects, rules=rules, shapes=shapes)
+        with self.transaction():
+            self._update(remove={self._named(name).name})
 
     def attach(
         self, name: str, link: str, q: ArrayLike | None = None, touch: Iterable[str] = ()
@@ -136,7 +131,8 @@ class Contents:
     def set_floor(self, height: float, name: str = FLOOR) -> None:
         """Fill all below a height in the base frame. The links that stand on it may touch it."""
         level = placement(pose_at((0.0, 0.0, as_number(height, "the floor's height"))))
-        floor = SceneObject("", HalfSpace(), level, self.arm.base, False, frozenset())
+        shape = HalfSpace()
+        floor = SceneObject("", shape, level, self.arm.base, False, frozenset(), solids_of(shape))
         standing = standing_on(floor, self.arm.robot, self._body.links, self._padding)
         self.add(name, floor.shape, level, touch=standing)
 
@@ -166,40 +162,48 @@ class Contents:
         names = [as_choice(name, "joint", robot.joints) for name in positions]
         values = as_array(list(positions.values()), "positions", (len(names),)).tolist()
         measured = {name: value for name, value in zip(names, values) if name in robot.drivers}
-        with self._store.editing() as state:
+
+        def record(state: State) -> State:
             steps = dict(state.steps)
             for name, value in measured.items():
                 count, last = steps.get(name) or (0, robot.joints[name].rest)
                 if abs(value - last) >= _STEP:
                     steps[name] = count + 1, value
-            self._store.write(
-                replace(state, positions={**state.positions, **measured}, steps=steps)
-            )
+            return replace(state, positions={**state.positions, **measured}, steps=steps)
+
+        self._store.measure(record)
 
     def _named(self, name: str) -> SceneObject:
         objects = self._store.read().objects
         return objects[as_choice(name, "object", objects)]
 
-    def _put(self, item: SceneObject) -> None:
-        rows = item.solids.rows
-        if item.held and (rows["kind"] == HALF_SPACE).any():
-            raise InputError(f"{item.name}: a half-space cannot be held; use a Box")
+    def _update(self, put: Collection[SceneObject] = (), remove: Collection[str] = ()) -> None:
+        """Remove some objects, and add or replace others, for the price of one edit."""
+        if not put and not remove:
+            return
         with self._store.editing() as state:
-            objects, replaced = state.objects.copy(), state.objects.get(item.name)
-            objects[item.name] = item
-            shapes = state.shapes + len(rows) - (len(replaced.solids.rows) if replaced else 0)
+            objects, rules, name = state.objects.copy(), state.rules, ""
+            shapes = state.shapes - sum(len(objects.pop(gone).solids.rows) for gone in remove)
+            if remove:
+                rules = {pair: rule for pair, rule in rules.items() if pair.isdisjoint(remove)}
+            for item in put:
+                name, rows = item.name, item.solids.rows
+                if not isinstance(name, str) or not name or name in self.arm.robot.links:
+                    raise InputError(f"an object needs a name that no link has, not {name!r:.60}")
+                if item.held and (rows["kind"] == HALF_SPACE).any():
+                    raise InputError(f"{name}: a half-space cannot be held; use a Box")
+                shapes += len(rows) - (len(objects[name].solids.rows) if name in objects else 0)
+                objects[name] = item
             if shapes > MAX_SHAPES:
-                raise InputError(f"{item.name}: a scene's limit is {MAX_SHAPES} shapes")
-            if item.held:
-                carried = [
-                    *self._body.links.values(),
-                    *(o.solids for o in objects.values() if o.held),
-                ]
-                if sum(len(body.rows) for body in carried) > MAX_CARRIED_SOLIDS:
+                raise InputError(f"{name}: a scene's limit is {MAX_SHAPES} shapes")
+            if any(item.held for item in put):
+                held = [item.solids for item in objects.values() if item.held]
+                carried = sum(len(body.rows) for body in (*self._body.links.values(), *held))
+                if carried > MAX_CARRIED_SOLIDS:
                     raise InputError(
-                        f"{item.name}: the limit is {MAX_CARRIED_SOLIDS} shapes on the robot"
+                        f"{name}: the limit is {MAX_CARRIED_SOLIDS} shapes on the robot"
                     )
-            self._edit(objects=objects, shapes=shapes)
+            self._edit(objects=objects, rules=rules, shapes=shapes)
 
     def _edit(self, **changes: Any) -> None:
         state = self._store.read()

@@ -7,6 +7,7 @@ from functools import cached_property
 from robotic_arm_ik.base.errors import FileError, RobotWarning
 from robotic_arm_ik.base.text_files import FilePath
 from robotic_arm_ik.collision.robot_shapes import link_shapes, neighbours
+from robotic_arm_ik.collision.shapes import Compound
 from robotic_arm_ik.collision.solids import solids_of
 from robotic_arm_ik.collision.standing_contacts import always_touching
 from robotic_arm_ik.model.parsers.srdf import Srdf, load_srdf, parse_srdf
@@ -30,7 +31,7 @@ class RobotBody:
         if not shapes and not self.faults:
             message = f"{robot.name} has no <collision> elements, so none of its links is checked"
             warnings.warn(message, RobotWarning, stacklevel=3)
-        self.links = {link: solids_of(parts) for link, parts in shapes.items()}
+        self.links = {link: solids_of(Compound(parts)) for link, parts in shapes.items()}
 
     def skips(self, first: str, second: str) -> bool:
         disabled = self.srdf is not None and self.srdf.disables(first, second)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from robotic_arm_ik.base.arrays import Array
@@ -71,6 +72,19 @@ class Compound(Shape):
         if not self.parts:
             raise InputError("a compound needs at least one shape")
 
+    @classmethod
+    def _repeating(cls, shape: Shape, positions: ArrayLike) -> "Compound":
+        """One simple shape at each of (n, 3) positions, without checking each pose by itself."""
+        positions = as_array(positions, "the positions", (None, 3))
+        if len(positions) == 0:
+            raise InputError("a compound needs at least one shape")
+        poses = np.tile(np.eye(4), (len(positions), 1, 1))
+        poses[:, :3, 3] = positions
+        placement(poses[abs(positions).max(axis=1).argmax()])
+        compound = cls.__new__(cls)
+        compound.parts = tuple((shape, pose) for pose in poses)
+        return compound
+
     def __repr__(self) -> str:
         return f"<Compound of {len(self.parts)} shapes>"
 
@@ -79,12 +93,16 @@ def parts_of(shape: Shape, pose: Array) -> list[tuple[Shape, Array]]:
     """The simple shapes in a shape at a pose, each with its own pose."""
     if isinstance(shape, Compound):
         return [(part, pose @ offset) for part, offset in shape.parts]
+    return [(as_shape(shape), pose)]
+
+
+def as_shape(shape: Shape) -> Shape:
     if not isinstance(shape, Shape) or type(shape) is Shape:
         raise InputError(
             "a shape must be a Box, Sphere, Cylinder, Capsule, Mesh, HalfSpace or Compound, "
             f"not {shape!r:.60}"
         )
-    return [(shape, pose)]
+    return shape
 
 
 def placement(pose: ArrayLike) -> Array:

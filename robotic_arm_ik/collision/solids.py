@@ -1,6 +1,7 @@
 """Turns shapes into the rows and trees that the kernels read."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
@@ -11,7 +12,16 @@ from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.collision.kernels import layout
 from robotic_arm_ik.collision.kernels.layout import NODE, NONE, ORIGIN, SOLID, Meshes, Table
 from robotic_arm_ik.collision.mesh import Mesh
-from robotic_arm_ik.collision.shapes import MAX_LENGTH, Box, Capsule, Cylinder, Shape, Sphere
+from robotic_arm_ik.collision.shapes import (
+    MAX_LENGTH,
+    Box,
+    Capsule,
+    Compound,
+    Cylinder,
+    Shape,
+    Sphere,
+    as_shape,
+)
 from robotic_arm_ik.collision.trees import build_tree
 from robotic_arm_ik.lie.frames import packed
 
@@ -28,19 +38,21 @@ class Solids(NamedTuple):
     meshes: tuple[Mesh | None, ...]  # row by row
 
 
-def solids_of(parts: Sequence[tuple[Shape, Array]]) -> Solids:
-    rows = np.zeros(len(parts), SOLID)
-    for index, (shape, pose) in enumerate(parts):
-        row = rows[index : index + 1]
-        if isinstance(shape, Mesh):
-            row[:] = shape.tables.solid
-        else:
-            _describe(shape, row)
-        row["pose"] = carried_by(pose, row["pose"])
-    return Solids(rows, tuple(shape if isinstance(shape, Mesh) else None for shape, _ in parts))
+def solids_of(shape: Shape) -> Solids:
+    """A shape's solids, in its own frame. The rows are shared, and must not be written to."""
+    if isinstance(shape, Mesh):
+        return Solids(shape.tables.solid, (shape,))
+    if not isinstance(shape, Compound):
+        return _primitive_solids(as_shape(shape))
+    parts = [solids_of(part) for part, _ in shape.parts]
+    rows = joined((part.rows for part in parts), SOLID)
+    rows["pose"] = carried_by(np.array([pose for _, pose in shape.parts]), rows["pose"])
+    return Solids(rows, tuple(part.meshes[0] for part in parts))
 
 
-def _describe(primitive: Shape, row: Table) -> None:
+@lru_cache(maxsize=1024)
+def _primitive_solids(primitive: Shape) -> Solids:
+    row = np.zeros(1, SOLID)
     row["pose"], row["tree"], row["convex"] = packed(np.eye(4)), NONE, True
     if isinstance(primitive, Box):
         row["half"] = np.array(primitive.size) / 2
@@ -54,6 +66,7 @@ def _describe(primitive: Shape, row: Table) -> None:
     else:
         row["kind"], row["half"], row["pose"][0, -1] = layout.HALF_SPACE, _VAST, -_VAST
     row["radius"] = np.linalg.norm(row["half"][0, isinstance(primitive, Cylinder) :])
+    return Solids(row, (None,))
 
 
 def carried_by(pose: Array, packed_poses: Array) -> Array:
@@ -78,8 +91,10 @@ class MeshPool:
             if mesh is not None and mesh not in self._starts:
                 self._starts[mesh] = nodes, points
                 nodes, points = nodes + len(mesh.tables.nodes), points + len(mesh.tables.points)
+        # As bytes, which NumPy copies without the GIL; records it would copy with it.
+        trees = [mesh.tables.nodes.view(np.uint8) for mesh in self._starts]
         self.data = Meshes(
-            joined((mesh.tables.nodes for mesh in self._starts), NODE),
+            np.concatenate([np.empty(0, np.uint8), *trees]).view(NODE),
             np.concatenate([np.empty((0, 3)), *(mesh.tables.points for mesh in self._starts)]),
         )
 

@@ -1,15 +1,14 @@
 """What a scene holds. A state never changes: each edit makes a new one."""
 
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.collision.shapes import Shape, parts_of
-from robotic_arm_ik.collision.solids import Solids, solids_of
+from robotic_arm_ik.collision.solids import Solids
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +21,7 @@ class SceneObject:
     frame: str
     held: bool  # if so, it moves with that link
     touch: frozenset[str]  # the links that it may touch
+    solids: Solids = field(repr=False)  # of `shape`, so that a move need not make them again
 
     @property
     def link(self) -> str | None:
@@ -32,10 +32,6 @@ class SceneObject:
     def parts(self) -> list[tuple[Shape, Array]]:
         """Its simple shapes, with their poses in `frame`."""
         return parts_of(self.shape, self.pose)
-
-    @cached_property
-    def solids(self) -> Solids:
-        return solids_of(self.parts)
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +51,8 @@ class Store:
 
     def __init__(self, state: State) -> None:
         self._published = self._draft = state
-        self._lock = threading.RLock()
+        self._lock = threading.RLock()  # held through a whole transaction
+        self._swap = threading.Lock()  # held only to replace `_published`
         self._editor: int | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -71,18 +68,39 @@ class Store:
         """Call within `editing`."""
         self._draft = state
 
+    def measure(self, change: Callable[[State], State]) -> None:
+        """Change the joint positions, without waiting for another thread's transaction."""
+        if self._editor == threading.get_ident():
+            self._draft = change(self._draft)
+        else:
+            with self._swap:
+                self._published = change(self._published)
+
     @contextmanager
     def editing(self) -> Iterator[State]:
         """Publishes what was written when the outermost block ends; an exception undoes it."""
         with self._lock:
-            before, outer_editor = self._draft, self._editor
+            outer_editor = self._editor
+            before = self._draft = self.read()
             self._editor = threading.get_ident()
             try:
                 yield before
+                if outer_editor is None:
+                    with self._swap:
+                        self._published = _merged(self._draft, before, self._published)
             except BaseException:
                 self._draft = before
                 raise
             finally:
-                if outer_editor is None:
-                    self._published = self._draft
                 self._editor = outer_editor
+
+
+def _merged(draft: State, before: State, latest: State) -> State:
+    """The draft, with the joints that other threads have measured since it began."""
+    if latest is before:
+        return draft
+    positions = {**latest.positions, **dict(draft.positions.items() - before.positions.items())}
+    steps = dict(latest.steps)
+    for joint, (count, value) in draft.steps.items() - before.steps.items():
+        steps[joint] = count + steps.get(joint, (0, 0.0))[0], value
+    return replace(draft, positions=positions, steps=steps)

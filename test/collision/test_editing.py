@@ -151,3 +151,23 @@ def test_threads_never_see_half_a_transaction(scene):
         for seen in [pool.submit(query) for _ in range(2)]:
             assert seen.result() <= {0.85, 1.85}
     editing.result()
+
+
+def test_measured_joints_do_not_wait_for_a_transaction_and_outlast_it(scene):
+    with ThreadPoolExecutor(1) as pool, scene.transaction():
+        scene.move("ball", pose((2, 0, 0)))
+        scene.set_joints({"x": 0.25})
+        pool.submit(scene.set_joints, {"y": 0.5}).result(timeout=30)
+        assert pool.submit(lambda: dict(scene.joint_positions)).result() == {"y": 0.5}
+    assert scene.joint_positions == {"x": 0.25, "y": 0.5}
+    assert scene.distance(ORIGIN) == pytest.approx(1.85)
+
+
+def test_a_snapshot_built_in_a_transaction_leaves_the_published_one_in_place(scene):
+    scene.add("bin", open_bin(), pose((0, 0, -0.1)))
+    published = scene.snapshot()
+    with ThreadPoolExecutor(1) as pool, scene.transaction():
+        scene.move("bin", pose((0, 0, -0.2)))
+        built = scene.snapshot()
+        assert pool.submit(scene.snapshot).result() is published
+    assert scene.snapshot() is built and built.pool is published.pool
