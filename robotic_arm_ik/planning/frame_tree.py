@@ -2,9 +2,10 @@
 
 import math
 from bisect import bisect_left, insort
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from functools import partial, reduce
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -39,9 +40,11 @@ class FrameTree:
             self._static[frame] = sample
             return
         self.newest = sample.stamp
-        samples = self._moving.setdefault(frame, [])
+        samples = self._moving.get(frame, [])
+        # A new list, since another thread may be reading the old one.
+        samples = samples[bisect_left(samples, sample.stamp - HISTORY, key=_stamp) :]
         insort(samples, sample, key=_stamp)
-        del samples[: bisect_left(samples, sample.stamp - HISTORY, key=_stamp)]
+        self._moving[frame] = samples
 
     def forget_moving(self) -> None:
         self._moving.clear()
@@ -50,6 +53,11 @@ class FrameTree:
         if frame in self._static:
             return self._static[frame].parent
         return self._moving[frame][-1].parent if frame in self._moving else None
+
+    def span(self, frame: str) -> tuple[float, float]:
+        """The first and last stamps of a frame's history; for a static frame, all time."""
+        samples = None if frame in self._static else self._moving.get(frame)
+        return (samples[0].stamp, samples[-1].stamp) if samples else (-math.inf, math.inf)
 
     def frames(self) -> set[str]:
         children = [*self._static, *self._moving]
@@ -80,6 +88,100 @@ class FrameTree:
         return pose
 
 
+class RobotFrames:
+    """TF together with a robot, whose own joints stand in where TF does not have them.
+
+    Frames go by their names in TF, where a link's name has `prefix` before it.
+    """
+
+    def __init__(
+        self, tree: FrameTree, arm: Arm, measured: JointStates, prefix: str, max_age: float
+    ) -> None:
+        self.arm, self.prefix = arm, prefix
+        self._tree, self._max_age = tree, max_age
+        self._stamps, self._positions = measured.stamps(), measured.positions()
+        self._joints = {prefix + link: joint for link, joint in arm.robot.joint_above.items()}
+        self._links = {prefix + link: link for link in arm.robot.links}
+        self._root = prefix + arm.robot.root
+
+    def named(self, frame: str) -> str:
+        """The frame that a message means. Empty is the base, and a link may lack its prefix."""
+        frame = frame.lstrip("/") or self.prefix + self.arm.base
+        if frame in self._links or frame in self._tree.frames():
+            return frame
+        if frame in self.arm.robot.links:
+            return self.prefix + frame
+        raise InputError(unknown_name("frame", frame, sorted({*self._tree.frames(), *self._links})))
+
+    def pose(self, frame: str, base: str, time: float, lenient: Collection[str] = ()) -> Array:
+        """One frame in another. Those in `lenient` are taken at the nearest time that TF has."""
+
+        def pose_in_parent(name: str) -> Array:
+            if name not in lenient or name in self._joints:
+                return self._pose_in_parent(name, time)
+            first, last = self._tree.span(name)
+            return self._pose_in_parent(name, min(max(time, first), last))
+
+        return relative_pose(frame, base, self._parent, pose_in_parent)
+
+    def world(self, now: float) -> str:
+        """The root of the robot's TF tree, leaving out a transform that has long ceased."""
+        line = _ancestry(self._root, self._parent)
+        return next((name for name in line if self._tree.span(name)[1] < now - HISTORY), line[-1])
+
+    def above_robot(self, world: str) -> list[str]:
+        """The frames whose transforms place the robot in that world, from its root link up."""
+        line, beyond = _ancestry(self._root, self._parent), _ancestry(world, self._parent)
+        return [name for name in line if name not in beyond]
+
+    def require_fresh(self, frames: Iterable[str], now: float) -> None:
+        for name in frames:
+            if (age := now - self._tree.span(name)[1]) > self._max_age:
+                raise InputError(
+                    f"the transform from {self._parent(name)!r} to {name!r} is {age:.1f} s old, "
+                    f"and max_transform_age is {self._max_age:g} s"
+                )
+
+    def last_seen(self, frame: str, world: str, now: float) -> Array:
+        """A frame in the world. One that hangs from a link is taken when it was last published.
+
+        The link may have moved since, as a wrist does after its camera has seen a part.
+        """
+        line = _ancestry(frame, self._parent)
+        own = list(takewhile(lambda name: name not in self._links, line))
+        if own != line:
+            self.require_fresh(own, now)
+            now = min([now, *(self._tree.span(name)[1] for name in own)])
+        return self.pose(frame, world, now, self.above_robot(world))
+
+    def carrier(self, frame: str) -> str | None:
+        """The link that static transforms alone join a frame to."""
+
+        def static_parent(name: str) -> str | None:
+            is_static = name not in self._joints and self._tree.span(name)[1] == math.inf
+            return self._tree.parent(name) if is_static else None
+
+        line = _ancestry(frame, static_parent)
+        if link := next((self._links[name] for name in line if name in self._links), None):
+            return link
+        return self.arm.robot.root if line[-1] == _ancestry(self._root, static_parent)[-1] else None
+
+    def _parent(self, name: str) -> str | None:
+        joint = self._joints.get(name)
+        return self.prefix + joint.parent if joint else self._tree.parent(name)
+
+    def _pose_in_parent(self, name: str, time: float) -> Array:
+        joint, tree = self._joints.get(name), self._tree
+        if joint is None:
+            return tree.pose_in_parent(name, time, self._max_age)
+        if joint.moves and tree.parent(name) == self._parent(name):
+            # TF lags the joint states, so its last sample holds only while it is the nearer one.
+            holds = min(self._max_age, abs(time - self._stamps.get(joint.driver, math.inf)))
+            with suppress(InputError):
+                return tree.pose_in_parent(name, time, holds)
+        return joint.child_in_parent(self.arm.robot.joint_value(joint, self._positions))
+
+
 def pose_in_base(
     tree: FrameTree,
     arm: Arm,
@@ -89,31 +191,9 @@ def pose_in_base(
     time: float,
     max_age: float,
 ) -> Array:
-    """A frame in the arm's base. The robot's own joints stand in where TF does not have them."""
-    robot, base = arm.robot, prefix + arm.base
-    stamps, positions = measured.stamps(), measured.positions()
-    joints = {prefix + link: joint for link, joint in robot.joint_above.items()}
-    known = tree.frames() | {prefix + link for link in robot.links}
-    if frame not in known and frame in robot.links:
-        frame = prefix + frame
-    if frame not in known:
-        raise InputError(unknown_name("frame", frame, sorted(known)))
-
-    def parent(name: str) -> str | None:
-        return prefix + joints[name].parent if name in joints else tree.parent(name)
-
-    def pose_in_parent(name: str) -> Array:
-        joint = joints.get(name)
-        if joint is None:
-            return tree.pose_in_parent(name, time, max_age)
-        if joint.moves and tree.parent(name) == parent(name):
-            # TF lags the joint states, so its last sample holds only while it is the nearer one.
-            holds = min(max_age, abs(time - stamps.get(joint.driver, math.inf)))
-            with suppress(InputError):
-                return tree.pose_in_parent(name, time, holds)
-        return joint.child_in_parent(robot.joint_value(joint, positions))
-
-    return relative_pose(frame, base, parent, pose_in_parent)
+    """A frame in the arm's base."""
+    frames = RobotFrames(tree, arm, measured, prefix, max_age)
+    return frames.pose(frames.named(frame), prefix + arm.base, time)
 
 
 def relative_pose(

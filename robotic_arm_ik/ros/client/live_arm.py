@@ -19,8 +19,8 @@ from robotic_arm_ik.planning.motion.joint_states import JointStates
 from robotic_arm_ik.planning.motion.requests import Outcome, State
 from robotic_arm_ik.planning.planner import Planner, default_goal
 from robotic_arm_ik.ros.client.remote import Remote
-from robotic_arm_ik.ros.conversions.markers import from_marker
-from robotic_arm_ik.ros.conversions.messages import from_pose
+from robotic_arm_ik.ros.conversions.marker_cdr import read_markers
+from robotic_arm_ik.ros.conversions.markers import marker_poses, marker_shape
 from robotic_arm_ik.ros.runtime.configured import limits_of
 from robotic_arm_ik.ros.runtime.node import LATCHED, SENSOR, Settings
 from robotic_arm_ik.trajectory.trajectory import Trajectory
@@ -39,14 +39,14 @@ class LiveArm:
         self._outcomes: deque[Outcome] = deque(maxlen=10)
         self._joints: JointStates | None = None
         self._goal: Array | None = None
-        self._markers: list[Marker] = []
+        self._markers = b""  # the last scene_markers, serialized
         self._obstacles: list[tuple[Shape, Array, str]] | None = None
         self._is_outdated = self._is_silent = False
         self.remote = Remote(node, self._on_outcome)
         self.stop, self.resume = self.remote.stop, self.remote.resume
         self._setter = node.create_client(SetParameters, "trajectory_node/set_parameters")
         node.create_subscription(JointState, "joint_states", self._on_joint_state, SENSOR)
-        node.create_subscription(MarkerArray, "scene_markers", self._on_scene, LATCHED)
+        node.create_subscription(MarkerArray, "scene_markers", self._on_scene, LATCHED, raw=True)
 
     def load(self, arm: Arm, settings: Settings) -> None:
         self.arm, self._settings, self._joints = arm, settings, JointStates(arm.robot)
@@ -80,10 +80,11 @@ class LiveArm:
         obstacles = self._obstacles
         if obstacles is None:
             obstacles = self._obstacles = []
-            for marker in self._markers:
-                link = marker.header.frame_id.removeprefix(self._settings["frame_prefix"])
+            markers = read_markers(self._markers) if self._markers else []
+            for marker, pose in zip(markers, marker_poses(markers)):
+                link = marker.frame.removeprefix(self._settings["frame_prefix"])
                 if marker.action == Marker.ADD and link in self.arm.robot.links:
-                    obstacles.append((from_marker(marker), from_pose(marker.pose), link))
+                    obstacles.append((marker_shape(marker), pose, link))
         return obstacles
 
     def planner(self, profile: str) -> Planner:
@@ -132,5 +133,5 @@ class LiveArm:
         if self._joints is not None:
             self._joints.update(state.name, state.position, state.velocity, 0.0, time.monotonic())
 
-    def _on_scene(self, scene: MarkerArray) -> None:
-        self._markers, self._obstacles = scene.markers, None
+    def _on_scene(self, scene: bytes) -> None:
+        self._markers, self._obstacles = scene, None

@@ -1,19 +1,20 @@
 """Between shapes and RViz markers."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
-from geometry_msgs.msg import Point
-from visualization_msgs.msg import Marker, MarkerArray
+from visualization_msgs.msg import Marker
 
 from robotic_arm_ik import lie
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.errors import InputError
-from robotic_arm_ik.collision.contact import Contact
+from robotic_arm_ik.collision.contents import MAX_SHAPES
 from robotic_arm_ik.collision.mesh import Mesh
-from robotic_arm_ik.collision.scene import Scene
 from robotic_arm_ik.collision.shapes import Box, Capsule, Compound, Cylinder, Shape, Sphere
-from robotic_arm_ik.ros.conversions.messages import fill_xyz, require_few_enough, to_pose, xyz
+from robotic_arm_ik.lie.poses import QUATERNION_TOLERANCE
+from robotic_arm_ik.ros.conversions.marker_cdr import NO_POINTS, MarkerData, write_markers
 
 Color = tuple[float, float, float, float]
 
@@ -27,25 +28,31 @@ _MOST_TRIANGLES_SHOWN = 20_000  # beyond this, a mesh shows as its bounding box
 _SINGLE = {Marker.CUBE_LIST: Marker.CUBE, Marker.SPHERE_LIST: Marker.SPHERE}
 
 
-def from_marker(marker: Marker) -> Shape:
-    require_few_enough(marker.points)
-    scale = xyz(marker.scale)
+class Drawing(NamedTuple):
+    """One object to show: its simple shapes, with their poses in a TF frame."""
+
+    name: str
+    parts: Iterable[tuple[Shape, Array]]
+    frame: str
+    color: Color
+
+
+def marker_shape(marker: MarkerData) -> Shape:
+    """The shape of any marker but a MESH_RESOURCE."""
+    count, scale = len(marker.points), tuple(marker.scale)
     if marker.type in _SINGLE:
-        shape = _primitive(_SINGLE[marker.type], scale)
-        return Compound((shape, lie.pose(xyz(point))) for point in marker.points)
-    if marker.type == Marker.MESH_RESOURCE:
-        return Mesh.from_file(marker.mesh_resource, scale)
+        if count > MAX_SHAPES:
+            raise InputError(f"it has {count} shapes, and a scene's limit is {MAX_SHAPES}")
+        return Compound._repeating(_primitive(_SINGLE[marker.type], scale), marker.points)
     if marker.type == Marker.TRIANGLE_LIST:
-        corners = [xyz(point) for point in marker.points]
-        if len(corners) % 3:
-            raise InputError(
-                f"a triangle list needs 3 points a triangle, not {len(corners)} in all"
-            )
-        return Mesh(corners, np.arange(len(corners)).reshape(-1, 3), scale)
+        if count % 3:
+            raise InputError(f"a triangle list needs 3 points a triangle, not {count} in all")
+        return Mesh(marker.points, np.arange(count).reshape(-1, 3), scale)
     return _primitive(marker.type, scale)
 
 
-def _primitive(kind: int, scale: Sequence[float]) -> Shape:
+@lru_cache(maxsize=1024)
+def _primitive(kind: int, scale: tuple[float, ...]) -> Shape:
     """A sphere or cylinder with unequal diameters takes the largest, which holds it."""
     box = Box(scale)
     if kind == Marker.CUBE:
@@ -57,62 +64,68 @@ def _primitive(kind: int, scale: Sequence[float]) -> Shape:
     raise InputError(f"type {kind} is no solid; use cubes, spheres, cylinders, triangles or meshes")
 
 
-def to_markers(
-    name: str, parts: Iterable[tuple[Shape, Array]], frame: str, color: Color
-) -> list[Marker]:
-    markers = [marker for shape, pose in parts for marker in _draw(shape, pose)]
-    for number, marker in enumerate(markers):
-        marker.header.frame_id, marker.ns, marker.id = frame, name, number
-        marker.frame_locked = True
-        marker.color.r, marker.color.g, marker.color.b, marker.color.a = color
-    return markers
+def marker_poses(markers: Sequence[MarkerData]) -> Array:
+    """(n, 4, 4), each in its marker's frame. A pose that `lie.pose` would refuse is all NaN."""
+    from scipy.spatial.transform import Rotation
+
+    rows = np.array([marker.pose for marker in markers]).reshape(-1, 7)
+    rows[~rows[:, 3:].any(axis=1), 6] = 1.0  # RViz reads a zero quaternion as no rotation
+    with np.errstate(all="ignore"):
+        valid = abs(np.linalg.norm(rows[:, 3:], axis=1) - 1) <= QUATERNION_TOLERANCE
+    valid &= np.isfinite(rows).all(axis=1)
+    poses = np.tile(np.eye(4), (len(rows), 1, 1))
+    poses[:, :3, 3] = rows[:, :3]
+    if valid.any():
+        poses[valid, :3, :3] = Rotation.from_quat(rows[valid, 3:]).as_matrix()
+    poses[~valid] = np.nan
+    return poses
 
 
-def _draw(shape: Shape, pose: Array) -> Iterator[Marker]:
+def draw(drawings: Iterable[Drawing], clear_in: str | None = None) -> bytes:
+    """A serialized MarkerArray. With a frame in `clear_in`, it begins with a DELETEALL."""
+    from scipy.spatial.transform import Rotation
+
+    markers = [] if clear_in is None else [MarkerData(clear_in, action=Marker.DELETEALL)]
+    figures = [
+        (drawing, number, figure)
+        for drawing in drawings
+        for number, figure in enumerate(f for part in drawing.parts for f in _figures(*part))
+    ]
+    if figures:
+        poses = np.array([figure.pose for _, _, figure in figures])
+        rows = np.hstack([poses[:, :3, 3], Rotation.from_matrix(poses[:, :3, :3]).as_quat()])
+        for ((name, _, frame, color), number, (kind, _, scale, points)), row in zip(figures, rows):
+            pose = row.tolist()
+            markers.append(
+                MarkerData(
+                    frame, 0.0, name, number, kind, Marker.ADD, pose, scale, color, True, points
+                )
+            )
+    return write_markers(markers)
+
+
+class _Figure(NamedTuple):
+    type: int
+    pose: Array
+    scale: Sequence[float]
+    points: Array = NO_POINTS
+
+
+def _figures(shape: Shape, pose: Array) -> Iterator[_Figure]:
     if isinstance(shape, Box):
-        yield _marker(Marker.CUBE, pose, shape.size)
+        yield _Figure(Marker.CUBE, pose, shape.size)
     elif isinstance(shape, Sphere):
-        yield _marker(Marker.SPHERE, pose, [2 * shape.radius] * 3)
+        yield _Figure(Marker.SPHERE, pose, [2 * shape.radius] * 3)
     elif isinstance(shape, Cylinder | Capsule):
-        yield _marker(Marker.CYLINDER, pose, [2 * shape.radius, 2 * shape.radius, shape.length])
+        yield _Figure(Marker.CYLINDER, pose, [2 * shape.radius, 2 * shape.radius, shape.length])
         for end in (-0.5, 0.5) if isinstance(shape, Capsule) else ():
-            yield from _draw(Sphere(shape.radius), pose @ lie.pose((0, 0, end * shape.length)))
+            yield from _figures(Sphere(shape.radius), pose @ lie.pose((0, 0, end * shape.length)))
     elif isinstance(shape, Mesh) and len(shape.triangles) <= _MOST_TRIANGLES_SHOWN:
-        marker = _marker(Marker.TRIANGLE_LIST, pose, (1, 1, 1))
-        points = [Point(x=x, y=y, z=z) for x, y, z in shape.vertices.tolist()]
-        marker.points.extend(points[corner] for corner in shape.triangles.flat)
-        yield marker
+        yield _Figure(
+            Marker.TRIANGLE_LIST, pose, (1, 1, 1), shape.vertices[shape.triangles.ravel()]
+        )
     elif isinstance(shape, Mesh):
         low, high = shape.vertices.min(axis=0), shape.vertices.max(axis=0)
-        yield _marker(Marker.CUBE, pose @ lie.pose((low + high) / 2), (high - low).tolist())
+        yield _Figure(Marker.CUBE, pose @ lie.pose((low + high) / 2), (high - low).tolist())
     else:
-        yield _marker(Marker.CUBE, pose @ lie.pose((0, 0, -_FLOOR_SHOWN[2] / 2)), _FLOOR_SHOWN)
-
-
-def _marker(kind: int, pose: Array, scale: Sequence[float]) -> Marker:
-    marker = Marker(type=kind, pose=to_pose(pose))
-    fill_xyz(marker.scale, [float(size) for size in scale])
-    return marker
-
-
-def scene_markers(scene: Scene, prefix: str) -> MarkerArray:
-    array = _replacing_all(prefix + scene.arm.base)
-    for name, item in scene.objects.items():
-        color = HELD if item.held else OBSTACLE
-        array.markers.extend(to_markers(name, item.parts, prefix + item.frame, color))
-    return array
-
-
-def contact_markers(contacts: Sequence[Contact], frame: str) -> MarkerArray:
-    array = _replacing_all(frame)
-    for contact in contacts:
-        dot = Sphere(0.015), lie.pose(contact.point)
-        name = f"{contact.first} / {contact.second}"
-        array.markers.extend(to_markers(name, [dot], frame, CONTACT))
-    return array
-
-
-def _replacing_all(frame: str) -> MarkerArray:
-    clear = Marker(action=Marker.DELETEALL)
-    clear.header.frame_id = frame
-    return MarkerArray(markers=[clear])
+        yield _Figure(Marker.CUBE, pose @ lie.pose((0, 0, -_FLOOR_SHOWN[2] / 2)), _FLOOR_SHOWN)

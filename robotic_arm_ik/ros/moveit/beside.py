@@ -5,6 +5,7 @@ from typing import Any
 
 from moveit_msgs.msg import PlanningScene, RobotTrajectory
 from moveit_msgs.srv import GetPlanningScene, GetPositionFK, GetPositionIK
+from rclpy.serialization import serialize_message
 
 from robotic_arm_ik.planning.motion.requests import Outcome, State, required
 from robotic_arm_ik.planning.planner import Planner
@@ -12,7 +13,7 @@ from robotic_arm_ik.ros.moveit.error_codes import attempt
 from robotic_arm_ik.ros.moveit.kinematics import KinematicsServices
 from robotic_arm_ik.ros.moveit.paths import retime, to_message
 from robotic_arm_ik.ros.moveit.scene_edits import SceneEdit
-from robotic_arm_ik.ros.moveit.scene_server import EDITS, SceneEditor
+from robotic_arm_ik.ros.moveit.scene_server import EDITS, SceneEditor, Update
 from robotic_arm_ik.ros.moveit.world import World
 from robotic_arm_ik.ros.runtime.callback_thread import CallbackThread
 from robotic_arm_ik.ros.runtime.node import RELIABLE
@@ -40,12 +41,12 @@ class SceneFollower:
         self._world, self._editor, node = world, editor, world.node
         self._client = node.create_client(GetPlanningScene, "get_planning_scene")
         self._topic = node.create_subscription(
-            PlanningScene, _TOPIC, self._on_message, EDITS
+            PlanningScene, _TOPIC, self._on_message, EDITS, raw=True
         ).topic_name
         node.create_timer(_LOOK_PERIOD, self._look, clock=node.steady_clock)
         self._asked: Any = None
         self._looks = 0
-        self._meanwhile: deque[PlanningScene] = deque(maxlen=EDITS.depth)
+        self._meanwhile: deque[bytes] = deque(maxlen=EDITS.depth)
         self._read_for: Any = None  # our scene and the topic's publishers, when last read
 
     def _look(self) -> None:
@@ -70,22 +71,25 @@ class SceneFollower:
         if answer is self._asked:
             self._asked, scene = None, answer.result().scene
             scene.is_diff = False
-            for message in (scene, *self._meanwhile):
+            for message in (serialize_message(scene), *self._meanwhile):
                 self._take(message)
 
-    def _on_message(self, message: PlanningScene) -> None:
+    def _on_message(self, message: bytes) -> None:
         if self._asked is not None:
             self._meanwhile.append(message)
         self._take(message)
 
-    def _take(self, message: PlanningScene) -> None:
-        world = self._world
-        outcome = self._editor.apply(_TOPIC, SceneEdit.planning_scene, message)
-        if not outcome.success:
+    def _take(self, message: bytes) -> None:
+        change = SceneEdit.planning_scene
+        self._editor.submit(_TOPIC, change, PlanningScene, message, then=self._on_applied)
+
+    def _on_applied(self, update: Update) -> None:
+        world, outcome = self._world, update.outcome
+        if outcome and not outcome.success:
             words = f"move_group's scene cannot be followed: {outcome.message}"
             world.scene_fault = world.cell.scene_problem = words
             world.motion.brake(Outcome(State.FAILED, "no_scene", words))
-        elif not message.is_diff:
+        elif outcome and not update.message.is_diff:
             world.scene_fault = world.cell.scene_problem = ""
 
 

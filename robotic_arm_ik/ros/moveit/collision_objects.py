@@ -28,6 +28,7 @@ from robotic_arm_ik.collision.shapes import (
 )
 from robotic_arm_ik.model.chain import z_along
 from robotic_arm_ik.ros.conversions.messages import to_pose, xyz, xyzw
+from robotic_arm_ik.ros.scene.meshes import built_mesh
 
 Part = tuple[Shape, Array]
 
@@ -124,8 +125,10 @@ def _cone_in(cylinder: Cylinder) -> Mesh:
 
 
 def _from_mesh(message: MeshMessage) -> Mesh:
-    triangles = np.array([triangle.vertex_indices for triangle in message.triangles], dtype=int)
-    return Mesh([xyz(vertex) for vertex in message.vertices], triangles)
+    # Number by number, so that other threads get their turns.
+    corners = np.fromiter((i for t in message.triangles for i in t.vertex_indices.tolist()), int)
+    vertices = np.fromiter((value for vertex in message.vertices for value in xyz(vertex)), float)
+    return built_mesh(Mesh(vertices.reshape(-1, 3), corners.reshape(-1, 3)))
 
 
 def _plane_pose(plane: Plane, free: Array) -> Array:

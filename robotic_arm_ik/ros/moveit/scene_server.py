@@ -1,6 +1,7 @@
 """The one scene, behind MoveIt's scene services and topics."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -16,10 +17,12 @@ from moveit_msgs.msg import (
 from moveit_msgs.msg import PlanningSceneComponents as Components
 from moveit_msgs.srv import ApplyPlanningScene, GetPlanningScene
 from rclpy.qos import QoSProfile
+from rclpy.serialization import deserialize_message
 
 from robotic_arm_ik import lie
+from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.planning.groups.posture import Posture, Tip
-from robotic_arm_ik.planning.motion.requests import Outcome
+from robotic_arm_ik.planning.motion.requests import Outcome, refusal_for
 from robotic_arm_ik.ros.conversions.messages import fill_xyz, fill_xyzw
 from robotic_arm_ik.ros.moveit.allowed_collision_matrix import Rules, write_matrix
 from robotic_arm_ik.ros.moveit.collision_objects import write_object
@@ -34,24 +37,77 @@ EDITS = QoSProfile(depth=1024)  # a client may add all of its objects in one bur
 Change = Callable[[SceneEdit, Any], None]
 
 
+@dataclass(eq=False)
+class Update:
+    """One message about the scene, and what became of it."""
+
+    source: str
+    change: Change
+    message: Any  # or, until it is read, its bytes and its type
+    outcome: Outcome | None = None  # stays None if a later message made it needless
+
+    def read(self) -> None:
+        if isinstance(self.message, tuple):
+            self.message = deserialize_message(*self.message)
+
+
 class SceneEditor:
     """Applies each message whole or, with a status that says why, not at all."""
 
     def __init__(self, world: World) -> None:
         self.rules: Rules = {}
-        self._world = world
+        self._world, self._updater = world, world.cell.updater
 
-    def apply(self, source: str, change: Change, message: Any) -> Outcome:
-        world, frames = self._world, self._world.fixed_frames
-        outcome = attempt(world.node, lambda: self._edit(change, message))
-        if not outcome.success:
-            world.fixed_frames = frames
-            world.trajectory_node.status.publish(outcome, source, request_stamp(world.node, Time()))
-        return outcome
+    def apply(self, source: str, change: Change, message: Any) -> bool:
+        """Waits until the message counts, or gives False."""
+        update = Update(source, change, message)
+        self._updater.put(self._apply_all, update)
+        self._updater.flush()
+        return update.outcome is None or update.outcome.success
+
+    def submit(
+        self,
+        source: str,
+        change: Change,
+        kind: Any,
+        message: bytes,
+        then: Callable[[Update], None] | None = None,
+    ) -> None:
+        """Queues a serialized message. `then` is called once it counts, or was refused."""
+        update = Update(source, change, (message, kind))
+        done = partial(then, update) if then else None
+        try:
+            self._updater.put(self._apply_all, update, len(message), done)
+        except InputError as error:
+            self._report(update, refusal_for(error))
+            if done:
+                done()
 
     def restore_rules(self) -> None:
         """For the scene of a new description."""
-        self._edit(lambda edit, _: None, None)
+        with self._updater.building:
+            self._edit(lambda edit, _: None, None)
+
+    def _apply_all(self, updates: list[Update]) -> None:
+        for update in updates:
+            if not (outcome := attempt(self._world.node, update.read)).success:
+                self._report(update, outcome)
+        for alternatives in _merged([update for update in updates if update.outcome is None]):
+            any(map(self._apply, alternatives))
+
+    def _apply(self, update: Update) -> bool:
+        world, frames = self._world, self._world.fixed_frames
+        outcome = attempt(world.node, lambda: self._edit(update.change, update.message))
+        if not outcome.success:
+            world.fixed_frames = frames
+        self._report(update, outcome)
+        return outcome.success
+
+    def _report(self, update: Update, outcome: Outcome) -> None:
+        update.outcome, world = outcome, self._world
+        if not outcome.success:
+            stamp = request_stamp(world.node, Time())
+            world.trajectory_node.status.publish(outcome, update.source, stamp)
 
     def _edit(self, change: Change, message: Any) -> None:
         world, present = self._world, self._world.present()
@@ -59,13 +115,46 @@ class SceneEditor:
             fixed = read_fixed_frames(message, world.planning_frame)
             world.fixed_frames = {**world.fixed_frames, **fixed}
         with present.scene.transaction():
-            before, edit = present.scene.revision, SceneEdit(world, present, self.rules)
+            edit = SceneEdit(world, present, self.rules)
             change(edit, message)
             edit.apply_rules()
             self.rules = edit.rules
-        if present.scene.revision != before:
-            present.scene.snapshot()  # here, so that the next request does not wait for it
-            world.cell.scene_edited()
+
+
+def _merged(updates: list[Update]) -> Iterator[list[Update]]:
+    """The updates in order, in lists of which only the first that is not refused must be applied.
+
+    Among messages that only add objects, the newest makes older ones with the same ids needless.
+    """
+    run: dict[frozenset[str], list[Update]] = {}
+    names: set[str] = set()
+    for update in updates:
+        added = _only_added(update.message)
+        if added and not any(names & {*_owners(item.header.frame_id)} for item in added):
+            ids = frozenset(item.id for item in added)
+            run[ids] = [update, *run.pop(ids, ())]
+            names |= ids
+        else:
+            yield from run.values()
+            yield [update]
+            run, names = {}, set()
+    yield from run.values()
+
+
+def _owners(frame: str) -> tuple[str, str]:
+    """The objects that a frame could belong to, as their own frame or as a subframe."""
+    return frame, frame.rpartition("/")[0]
+
+
+def _only_added(message: Any) -> list[CollisionObject]:
+    """The objects that a message adds, or none if it does anything else."""
+    objects = [message] if isinstance(message, CollisionObject) else []
+    if isinstance(message, PlanningScene) and message.is_diff:
+        matrix, state = message.allowed_collision_matrix, message.robot_state
+        rest = matrix.entry_names, matrix.default_entry_names, message.fixed_frame_transforms
+        if not any(rest) and not state.attached_collision_objects:
+            objects = message.world.collision_objects
+    return objects if all(item.operation == CollisionObject.ADD for item in objects) else []
 
 
 class SceneServer:
@@ -77,8 +166,10 @@ class SceneServer:
             (PlanningScene, "planning_scene", SceneEdit.planning_scene),
             (PlanningSceneWorld, "planning_scene_world", SceneEdit.world),
         ):
-            on_message = partial(editor.apply, topic, change)
-            node.create_subscription(kind, topic, on_message, EDITS, callback_group=thread)
+            on_message = partial(editor.submit, topic, change, kind)
+            node.create_subscription(
+                kind, topic, on_message, EDITS, raw=True, callback_group=thread
+            )
         for kind, name, answer in (
             (ApplyPlanningScene, "apply_planning_scene", self._on_apply),
             (GetPlanningScene, "get_planning_scene", self._on_get),
@@ -87,10 +178,11 @@ class SceneServer:
 
     def _on_apply(self, request: Any, response: Any) -> Any:
         change = SceneEdit.planning_scene
-        response.success = self._editor.apply("apply_planning_scene", change, request.scene).success
+        response.success = self._editor.apply("apply_planning_scene", change, request.scene)
         return response
 
     def _on_get(self, request: Any, response: Any) -> Any:
+        self._world.cell.updater.flush()
         wanted = request.components.components or ~0
         world, message, present = self._world, response.scene, self._world.present()
         posture = Posture(present.scene.copy(), present.positions)

@@ -5,9 +5,9 @@ from visualization_msgs.msg import MarkerArray
 from robotic_arm_ik.collision.scene import Scene
 from robotic_arm_ik.collision.scene_file import SceneFile
 from robotic_arm_ik.model.arm import Arm
-from robotic_arm_ik.ros.conversions.markers import LOOSE, to_markers
+from robotic_arm_ik.ros.conversions.markers import LOOSE, Drawing, draw
 from robotic_arm_ik.ros.runtime.node import LATCHED, ArmNode
-from robotic_arm_ik.ros.scene.obstacles import read_scene_file
+from robotic_arm_ik.ros.scene.loading import read_scene_file
 from robotic_arm_ik.simulation.arm import SimulatedArm
 from robotic_arm_ik.simulation.loose_objects import LooseObjects
 
@@ -21,6 +21,7 @@ class LooseDisplay:
         file.apply(scene)
         self._objects = LooseObjects(scene, file.loose_objects)
         self._objects.step(1e-6, arm.home, 0 * arm.home)  # compiles
+        draw([])  # imports
         self._frame = node.settings["frame_prefix"] + arm.base
         self._publisher = node.create_publisher(MarkerArray, "loose_objects", LATCHED)
         self._stepped: float | None = None
@@ -40,7 +41,6 @@ class LooseDisplay:
         if abs(now - self._shown) < _SHOWING_PERIOD or (objects.at_rest and self._shown_at_rest):
             return
         self._shown, self._shown_at_rest = now, objects.at_rest
-        array = MarkerArray()
-        for name, shape, pose in zip(objects.names, objects.shapes, objects.poses):
-            array.markers.extend(to_markers(name, [(shape, pose)], self._frame, LOOSE))
-        self._publisher.publish(array)
+        placed = zip(objects.names, objects.shapes, objects.poses)
+        drawings = (Drawing(name, [(shape, at)], self._frame, LOOSE) for name, shape, at in placed)
+        self._publisher.publish(draw(drawings))

@@ -126,6 +126,13 @@ RULES = (
     Parameter("stall_timeout", 5.0, "The longest halt in mid-move, in s", (0.1, 3600.0), live=True),
     Parameter("arrival_timeout", 2.0, "The longest wait to arrive, in s", (0.1, 60.0), live=True),
     Parameter(
+        "max_scene_lag",
+        0.5,
+        "No motion while a message about the scene has waited longer to count, in s",
+        (0.01, 3600.0),
+        live=True,
+    ),
+    Parameter(
         "allow_unchecked_links",
         True,
         "Whether to move although collision meshes are missing",

@@ -1,1 +1,1 @@
-"""The arm's surroundings on ROS: joint states, TF and obstacles."""
+"""The scene on ROS: loaded from parameters, kept up to date from messages and TF, and shown."""

@@ -26,7 +26,8 @@ class FrameListener:
         self._tree, self._clock = FrameTree(), node.get_clock()
         self._last_received = 0.0
         self._unread: deque[tuple[float, bytes]] = deque(maxlen=_UNREAD_MESSAGES)
-        self._lock = threading.Lock()
+        self._was_reset = False
+        self._lock = threading.Lock()  # for readers; the callbacks never wait for it
         node.create_subscription(
             TFMessage, "/tf", self._on_moving, _MOVING, raw=True, callback_group=group
         )
@@ -38,9 +39,12 @@ class FrameListener:
     def tree(self, since: float = 0.0) -> Iterator[FrameTree]:
         """With all that was received from that time on."""
         with self._lock:
-            recent = []
-            while self._unread and self._unread[-1][0] >= since:
-                recent.append(self._unread.pop()[1])
+            if self._was_reset:
+                self._was_reset = False
+                self._tree.forget_moving()
+            recent, unread = [], self._unread
+            while unread and unread[-1][0] >= since:
+                recent.append(unread.pop()[1])
             for message in reversed(recent):
                 self._add(deserialize_message(message, TFMessage), static=False)
             yield self._tree
@@ -48,15 +52,12 @@ class FrameListener:
     def _on_moving(self, message: bytes) -> None:
         now = self._clock.now().nanoseconds * 1e-9
         if now < self._last_received - 1.0:  # the clock was reset
-            with self._lock:
-                self._unread.clear()
-                self._tree.forget_moving()
+            self._unread, self._was_reset = deque(maxlen=_UNREAD_MESSAGES), True
         self._last_received = now
         self._unread.append((now, message))
 
     def _on_static(self, message: TFMessage) -> None:
-        with self._lock:
-            self._add(message, static=True)
+        self._add(message, static=True)
 
     def _add(self, message: TFMessage, static: bool) -> None:
         for edge in message.transforms:

@@ -1,105 +1,199 @@
-"""The scene on ROS: built from parameters, edited by markers, and shown as markers."""
+"""Turns the markers on the topic `obstacles` into objects of the scene."""
 
-import threading
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
 
-from rclpy.qos import QoSProfile
-from visualization_msgs.msg import Marker, MarkerArray
+import numpy as np
+from visualization_msgs.msg import Marker
 
+from robotic_arm_ik import lie
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.errors import InputError
-from robotic_arm_ik.base.resources import data_folder
-from robotic_arm_ik.collision.contact import Contact
+from robotic_arm_ik.collision.mesh import Mesh
 from robotic_arm_ik.collision.scene import Scene
-from robotic_arm_ik.collision.scene_file import SceneFile
-from robotic_arm_ik.model.arm import Arm
-from robotic_arm_ik.model.parsers.srdf import Srdf
-from robotic_arm_ik.ros.conversions.markers import contact_markers, from_marker, scene_markers
-from robotic_arm_ik.ros.conversions.messages import from_pose, seconds, xyzw
-from robotic_arm_ik.ros.runtime.node import LATCHED, ArmNode, Settings
-from robotic_arm_ik.ros.runtime.process import Worker
+from robotic_arm_ik.collision.shapes import MAX_LENGTH, Shape, placement
+from robotic_arm_ik.collision.solids import solids_of
+from robotic_arm_ik.collision.state import SceneObject
+from robotic_arm_ik.planning.frame_tree import RobotFrames
+from robotic_arm_ik.ros.conversions.marker_cdr import MarkerData, read_markers
+from robotic_arm_ik.ros.conversions.markers import marker_poses, marker_shape
+from robotic_arm_ik.ros.scene.anchors import Anchor, Anchored, moves_with_chain
+from robotic_arm_ik.ros.scene.meshes import built_mesh, built_mesh_file
 
-OBSTACLES = QoSProfile(depth=100)
-
-
-def read_scene_file(settings: Settings) -> SceneFile | None:
-    name = settings["scene"]
-    if not name:
-        return None
-    bundled = data_folder("config") / f"{name}.yaml"
-    return SceneFile(bundled if name.isidentifier() and bundled.is_file() else name)
+Frames = Callable[[float], RobotFrames]  # with all of TF from that time on
 
 
-def build_scene(arm: Arm, srdf: Srdf | None, settings: Settings, earlier: Scene | None) -> Scene:
-    """With the objects of an earlier description's scene, which must not be lost."""
-    scene = Scene(arm, srdf, settings["padding"], missing_meshes="skip")
-    if file := read_scene_file(settings):
-        file.apply(scene)
-    if len(settings["floor_height"]) > 1:
-        raise InputError("floor_height must be one number")
-    for height in settings["floor_height"]:
-        scene.set_floor(height)
-    links = arm.robot.links
-    for name, item in earlier.objects.items() if earlier else ():
-        if earlier and name not in scene.objects:
-            touch = item.touch & links.keys()
-            if item.held and item.frame in links:
-                scene.add(name, item.shape, item.pose, link=item.frame, touch=touch)
-            else:
-                scene.add(name, item.shape, earlier.pose_of(name), touch=touch)
-    scene.warm_up()
-    return scene
+class Received(NamedTuple):
+    message: bytes  # a serialized MarkerArray
+    time: float  # on the node's clock; it stands in for a zero stamp
+
+
+class _Edit(NamedTuple):
+    """What one message does."""
+
+    clears: bool
+    markers: dict[str, MarkerData | None]  # by name: what to add after that, or None to delete
+    time: float
 
 
 class MarkerObstacles:
-    """Each marker is an obstacle named `namespace/id`, where it was at its stamp, until deleted."""
+    """Each marker is an obstacle named `namespace/id`, until it is deleted.
 
-    def __init__(self, pose_in_base: Callable[[str, float], Array]) -> None:
-        self._pose_in_base = pose_in_base
-        self._names: set[str] = set()
+    It stays where it was in the world at its stamp or, if it is `frame_locked`, follows its frame.
+    """
 
-    def apply(self, message: MarkerArray, scene: Scene) -> None:
-        """All of the message, or on an error none of it."""
-        names = set(self._names)
-        with scene.transaction():
-            for marker in message.markers:
-                name = f"{marker.ns}/{marker.id}"
+    def __init__(self, frames: Frames, refuse: Callable[[ValueError], None]) -> None:
+        self.problem = ""  # why it is not known where the obstacles are
+        self._frames, self._refuse = frames, refuse
+        self._obstacles: dict[str, Anchored] = {}
+        self._anchors: dict[tuple[str, str], Anchor] = {}
+
+    def apply(self, messages: Sequence[Received], scene: Scene, now: float) -> None:
+        """Applies each message whole or not at all, and skips what a later one replaces."""
+        edits = []
+        for received in messages:
+            try:
+                edits.append(_read(received))
+            except ValueError as error:
+                self._refuse(error)
+        while (refused := self._apply_merged(edits, scene, now)) is not None:
+            del edits[refused]  # what it would have replaced counts after all
+
+    def follow(self, scene: Scene, now: float) -> bool:
+        """Moves obstacles with their frames. Gives whether any frame needs watching."""
+        self._anchors = {key: anchor for key, anchor in self._anchors.items() if anchor.obstacles}
+        problem, follows = "", False
+        for anchor in self._anchors.values():
+            frames = self._frames(math.inf)  # static transforms come without reading /tf
+            link = frames.carrier(anchor.frame)
+            if link and anchor.frame == frames.prefix + link:
+                continue  # the scene itself knows where its links are
+            follows = True
+            try:
+                anchor.follow(scene, frames if link else self._frames(now), now)
+            except InputError as error:
+                if anchor.forget_edited(scene):
+                    problem = f"the obstacles fixed in {anchor.frame!r} cannot be placed: {error}"
+        self.problem = problem
+        return follows
+
+    def _apply_merged(self, edits: list[_Edit], scene: Scene, now: float) -> int | None:
+        """Applies all edits as one. If one is refused, applies none and gives its index."""
+        last: dict[str, int] = {}  # by name: the edit that has the last word
+        clears = False
+        for index, edit in enumerate(edits):
+            if edit.clears:
+                last, clears = {}, True
+            last.update(dict.fromkeys(edit.markers, index))
+        kept = {name for name, index in last.items() if edits[index].markers[name] is not None}
+        gone = (self._obstacles.keys() if clears else self._obstacles.keys() & last.keys()) - kept
+        added: list[Anchored] = []
+        try:
+            with scene.transaction():
+                scene._update(remove=gone & scene.objects.keys())
+                for index, edit in enumerate(edits):
+                    markers = {n: m for n, m in edit.markers.items() if m and last.get(n) == index}
+                    obstacles = list(self._changed(markers, edit.time, scene, now))
+                    with _about(""):
+                        scene._update([obstacle.item for obstacle in obstacles])
+                    added += obstacles
+        except ValueError as error:
+            self._refuse(error)
+            return index
+        for name in (*gone, *(obstacle.item.name for obstacle in added)):
+            if old := self._obstacles.pop(name, None):
+                old.anchor.obstacles.pop(name, None)
+        for obstacle in added:
+            self._obstacles[obstacle.item.name] = obstacle
+            obstacle.anchor.add(obstacle)
+        return None
+
+    def _changed(
+        self, markers: dict[str, MarkerData], received: float, scene: Scene, now: float
+    ) -> Iterator[Anchored]:
+        """The obstacles of these markers, less those that the scene already has just so."""
+        if not markers:
+            return
+        groups: dict[tuple[str, float, bool], list[str]] = {}
+        for name, marker in markers.items():
+            stamp = now if marker.frame_locked else marker.stamp or received
+            groups.setdefault((marker.frame, stamp, marker.frame_locked), []).append(name)
+        frames = self._frames(min(now, *(stamp for _, stamp, _ in groups)))
+        poses, present = dict(zip(markers, marker_poses(list(markers.values())))), scene.objects
+        for (frame, stamp, is_locked), names in groups.items():
+            with _about(names[0]):
+                anchor, in_anchor = self._anchor(frames, frame, stamp, is_locked, now)
+                link, in_link = anchor.locate(frames, now)
+            fixed = in_anchor @ np.array([poses[name] for name in names])
+            placed, is_held = in_link @ fixed, moves_with_chain(scene.arm, link)
+            placed.flags.writeable = False
+            is_valid = (abs(placed).max(axis=(1, 2)) <= MAX_LENGTH).tolist()
+            for name, at, pose, valid in zip(names, fixed, placed, is_valid):
                 try:
-                    self._apply(marker, name, names, scene)
+                    shape, old = _shape(markers[name]), self._obstacles.get(name)
+                    if not valid:
+                        _explain(markers[name].pose, pose)
                 except ValueError as error:
-                    raise InputError(f"marker {name}: {error}; the scene is unchanged") from None
-        self._names = names
+                    raise _refusal(name, error) from None
+                if not (old and old.item is present.get(name) and _same(old, shape, anchor, at)):
+                    solids = solids_of(shape)
+                    item = SceneObject(name, shape, pose, link, is_held, frozenset(), solids)
+                    yield Anchored(item, anchor, at)
 
-    def _apply(self, marker: Marker, name: str, names: set[str], scene: Scene) -> None:
-        if marker.action == Marker.ADD:
-            if not any(xyzw(marker.pose.orientation)):  # RViz reads this as no rotation
-                marker.pose.orientation.w = 1.0
-            frame = self._pose_in_base(marker.header.frame_id, seconds(marker.header.stamp))
-            scene.add(name, from_marker(marker), frame @ from_pose(marker.pose))
-            names.add(name)
-        elif marker.action in (Marker.DELETE, Marker.DELETEALL):
-            gone = names & {name} if marker.action == Marker.DELETE else set(names)
-            names -= gone
-            for present in gone & scene.objects.keys():
-                scene.remove(present)
+    def _anchor(
+        self, frames: RobotFrames, frame: str, stamp: float, is_locked: bool, now: float
+    ) -> tuple[Anchor, Array]:
+        """What a marker in this frame is fixed in, and the frame's pose in that."""
+        frame, world = frames.named(frame), frames.world(now)
+        pose = frames.pose(frame, world, stamp, frames.above_robot(world))  # or it is unknown
+        key = world, world
+        if is_locked:
+            key, pose = (frame, frame if frames.carrier(frame) else world), np.eye(4)
+        if key not in self._anchors:
+            self._anchors[key] = Anchor(*key)
+        return self._anchors[key], pose
+
+
+def _read(received: Received) -> _Edit:
+    clears, add, delete = False, Marker.ADD, Marker.DELETE
+    markers: dict[str, MarkerData | None] = {}
+    for marker in read_markers(received.message):
+        name = f"{marker.ns}/{marker.id}"
+        if marker.action in (add, delete):
+            markers[name] = marker if marker.action == add else None
+        elif marker.action == Marker.DELETEALL:
+            clears, markers = True, {}
         else:
-            raise InputError(f"action {marker.action} is not ADD, DELETE or DELETEALL")
+            raise _refusal(name, f"action {marker.action} is not ADD, DELETE or DELETEALL")
+    return _Edit(clears, markers, received.time)
 
 
-class SceneDisplay:
-    def __init__(self, node: ArmNode) -> None:
-        self._prefix = node.settings["frame_prefix"]
-        self._scene = node.create_publisher(MarkerArray, "scene_markers", LATCHED)
-        self._contacts = node.create_publisher(MarkerArray, "contact_markers", LATCHED)
-        self._shows_contacts = False
-        self._worker = Worker(node)
-        self._lock = threading.Lock()
+def _shape(marker: MarkerData) -> Shape:
+    if marker.type == Marker.MESH_RESOURCE:
+        return built_mesh_file(marker.mesh_resource, tuple(marker.scale))
+    shape = marker_shape(marker)
+    return built_mesh(shape) if isinstance(shape, Mesh) else shape
 
-    def show_scene(self, scene: Scene) -> None:
-        self._worker.put(lambda: self._scene.publish(scene_markers(scene, self._prefix)))
 
-    def show_contacts(self, contacts: Sequence[Contact], base: str) -> None:
-        with self._lock:
-            if contacts or self._shows_contacts:
-                self._shows_contacts = bool(contacts)
-                self._contacts.publish(contact_markers(contacts, self._prefix + base))
+def _same(old: Anchored, shape: Shape, anchor: Anchor, pose: Array) -> bool:
+    return old.anchor is anchor and old.item.shape == shape and old.pose.tobytes() == pose.tobytes()
+
+
+def _explain(given: Sequence[float], placed: Array) -> None:
+    """Raises what is wrong with a marker's pose."""
+    lie.pose(given[:3], quaternion=given[3:] if any(given[3:]) else None)
+    placement(placed)
+
+
+@contextmanager
+def _about(name: str) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise _refusal(name, error) from None
+
+
+def _refusal(name: str, cause: object) -> InputError:
+    return InputError(f"marker {name and f'{name}: '}{cause}; the scene is unchanged")

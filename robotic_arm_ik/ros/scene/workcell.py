@@ -1,11 +1,13 @@
 """What the nodes of one process share: the arm, its measured joints, the frames and the scene."""
 
+import gc
 import time
 from collections.abc import Callable
 
 import numpy as np
 from builtin_interfaces.msg import Time
 from geometry_msgs.msg import PoseStamped
+from rclpy.qos import QoSProfile
 from sensor_msgs.msg import JointState
 from visualization_msgs.msg import MarkerArray
 
@@ -16,7 +18,7 @@ from robotic_arm_ik.collision.scene import Scene
 from robotic_arm_ik.ik.solver import IKSolver
 from robotic_arm_ik.model.arm import Arm
 from robotic_arm_ik.model.parsers.srdf import Srdf, parse_srdf
-from robotic_arm_ik.planning.frame_tree import pose_in_base
+from robotic_arm_ik.planning.frame_tree import RobotFrames, pose_in_base
 from robotic_arm_ik.planning.motion.joint_states import JointStates
 from robotic_arm_ik.planning.motion.motion import Motion
 from robotic_arm_ik.planning.motion.requests import Outcome, State, refusal_for
@@ -27,10 +29,15 @@ from robotic_arm_ik.ros.runtime.description import configured_srdf, watch_descri
 from robotic_arm_ik.ros.runtime.node import DISCOVERY, SENSOR, ArmNode, Settings
 from robotic_arm_ik.ros.runtime.parameters import CELL, ROBOT
 from robotic_arm_ik.ros.runtime.status import StatusPublisher, request_stamp
+from robotic_arm_ik.ros.scene.display import SceneDisplay
 from robotic_arm_ik.ros.scene.frames import FrameListener
-from robotic_arm_ik.ros.scene.obstacles import OBSTACLES, MarkerObstacles, SceneDisplay, build_scene
+from robotic_arm_ik.ros.scene.loading import build_scene
+from robotic_arm_ik.ros.scene.obstacles import MarkerObstacles, Received
+from robotic_arm_ik.ros.scene.updater import SceneUpdater
 
 _JOINTS_WAIT = DISCOVERY + 2.0  # s; sim_arm waits out discovery before it publishes
+_OBSTACLES = QoSProfile(depth=1024)  # a publisher may send each of its markers by itself
+_JOINT_NOISE = 1e-4  # rad or m; a joint off the chain that moves less leaves the scene as it is
 
 
 class Workcell:
@@ -57,7 +64,13 @@ class Workcell:
         self._pending: Arm | None = None
         self.feedback = CallbackThread(node, "feedback")  # the arm's reports wait behind nothing
         self._frames = FrameListener(node, self.feedback)
-        self._markers = MarkerObstacles(self.frame_in_base)
+        self._markers = MarkerObstacles(self._robot_frames, self._refuse_obstacles)
+        self.updater = SceneUpdater(
+            node,
+            lambda: self.scene,
+            follow=lambda: self._markers.follow(self.scene, node.now()),
+            on_swap=lambda: self.display.show_scene(self.scene),
+        )
         self._off_chain: dict[str, float] = {}
         # Made now, so that the driver is found while the kernels load.
         node.create_subscription(
@@ -89,10 +102,18 @@ class Workcell:
             self.at_rest()
 
     def why_not(self, motion: Motion) -> str:
-        """Why this Motion may not start a move, or nothing."""
+        """Why this Motion may not start or go on with a move, or nothing. Never waits."""
         if self._pending is not None or motion is not self.motion:
             return "a new description is being taken up"
-        return self.scene_problem
+        if self.scene_problem or self.checked_scene is None:
+            return self.scene_problem
+        lag, limit = self.updater.lag, self.node.settings["max_scene_lag"]
+        if lag > limit:
+            return (
+                f"the scene is {lag:.2f} s behind its messages, and max_scene_lag is {limit:g} s; "
+                "wait for it, or send smaller or fewer obstacles"
+            )
+        return self._markers.problem
 
     def use_srdf(self, text: str) -> None:
         """From the topic. It counts as a new description."""
@@ -128,24 +149,28 @@ class Workcell:
 
     def _load(self, arm: Arm) -> None:
         node, settings = self.node, self.node.settings
-        self.scene = build_scene(
-            arm, self._srdf(arm), settings, self.scene if self._loaded else None
-        )
-        self.arm, self.joints, self._off_chain = arm, JointStates(arm.robot), {}
-        self._spare_joints = [name for name in arm.robot.drivers if name not in arm.joint_names]
+        if self._loaded:
+            gc.unfreeze()
+            gc.collect()  # what the description before the last has left
+        with self.updater.building:
+            earlier = self.scene if self._loaded else None
+            self.scene = build_scene(arm, self._srdf(arm), settings, earlier)
+            self._spare_joints = [name for name in arm.robot.drivers if name not in arm.joint_names]
+            self.arm, self.joints, self._off_chain = arm, JointStates(arm.robot), {}
         for note in (*arm.notes, *self._scene_warnings()):
             node.get_logger().warning(note)
         lie.exp(lie.log(arm.fk(arm.home)))  # compiles what frames are interpolated with
-        self.scene_edited()
+        self.display.show_scene(self.scene)
         if not self._loaded:
-            thread = CallbackThread(node, "obstacles")  # a mesh can take seconds to load
+            thread, take = CallbackThread(node, "obstacles"), self._on_obstacles
             node.create_subscription(
-                MarkerArray, "obstacles", self._on_obstacles, OBSTACLES, callback_group=thread
+                MarkerArray, "obstacles", take, _OBSTACLES, raw=True, callback_group=thread
             )
             thread.start()
         self._loaded = True
         for listener in self.on_load:
             listener()
+        gc.freeze()  # or each full collection would hold up all threads for a tenth of a second
 
     def await_joints(self) -> None:
         """So that a first target is not refused because the driver is found a moment later."""
@@ -174,16 +199,22 @@ class Workcell:
     def unchecked_links(self) -> str:
         return ", ".join(self.checked_scene.unchecked_links) if self.checked_scene else ""
 
-    def scene_edited(self) -> None:
-        self.display.show_scene(self.scene)
-
-    def _on_obstacles(self, message: MarkerArray) -> None:
+    def _on_obstacles(self, message: bytes) -> None:
         try:
-            self._markers.apply(message, self.scene)
-        except ValueError as error:
-            self._status.publish(refusal_for(error), "obstacles", request_stamp(self.node, Time()))
-        else:
-            self.scene_edited()
+            self.updater.put(self._apply_markers, Received(message, self.node.now()), len(message))
+        except InputError as error:
+            self._refuse_obstacles(error)
+
+    def _apply_markers(self, messages: list[Received]) -> None:
+        self._markers.apply(messages, self.scene, self.node.now())
+
+    def _refuse_obstacles(self, error: ValueError) -> None:
+        self._status.publish(refusal_for(error), "obstacles", request_stamp(self.node, Time()))
+
+    def _robot_frames(self, since: float) -> RobotFrames:
+        prefix, max_age = (self.node.settings[n] for n in ("frame_prefix", "max_transform_age"))
+        with self._frames.tree(since=since - 2 * max_age) as tree:
+            return RobotFrames(tree, self.arm, self.joints, prefix, max_age)
 
     def _on_joint_state(self, state: JointState) -> None:
         if not (self._loaded and self.listens_to_joints):
@@ -192,10 +223,15 @@ class Workcell:
         self.joints.update(state.name, state.position, state.velocity, stamp, now)
         if self._spare_joints:
             positions = self.joints.positions()
-            off_chain = {name: positions[name] for name in self._spare_joints if name in positions}
-            if off_chain != self._off_chain:
-                self._off_chain = off_chain
-                self.scene.set_joints(off_chain)
+            moved = {
+                name: positions[name]
+                for name in self._spare_joints
+                if name in positions
+                and abs(positions[name] - self._off_chain.get(name, np.inf)) > _JOINT_NOISE
+            }
+            if moved:
+                self._off_chain.update(moved)
+                self.scene.set_joints(moved)
 
     def frame_in_base(self, frame: str, stamp: float, node: ArmNode | None = None) -> Array:
         """An empty frame is the base, and a zero stamp is now."""

@@ -1,0 +1,124 @@
+"""The time from a call of `stop` to the braking command, while the scene is kept busy."""
+
+import itertools
+import os
+import subprocess
+import sys
+import time
+
+import numpy as np
+from control_msgs.action import GripperCommand
+from rclpy.action import ActionClient
+from std_srvs.srv import Trigger
+from support import obstacles
+from support.arms import load
+from support.graph import Probe, Processes
+from trajectory_msgs.msg import JointTrajectory
+from visualization_msgs.msg import MarkerArray
+
+from benchmarks.harness import QUICK, duration, print_table, verdict
+from robotic_arm_ik.ros.bringup.supervisor import discovery, end_process
+
+ARM = load("desk_arm")
+SECONDS = (
+    {"none": 3, "meshes": 8, "markers": 8} if QUICK else {"none": 8, "meshes": 40, "markers": 40}
+)
+TITLES = {
+    "none": "none",
+    "meshes": "a new mesh of 90,000 triangles each second",
+    "markers": "300 moving markers at 30 Hz",
+}
+TARGET = 0.020  # s
+
+
+def publish_load(kind, namespace):
+    """Runs in a process of its own, so that it does not hold up the stopwatch."""
+    if kind == "meshes":
+        period, loads = 1.0, ([obstacles.mesh(seed=seed)] for seed in range(7))
+    else:
+        period, loads = 1 / 30, map(obstacles.clutter, range(7))
+    messages = [obstacles.message(*markers) for markers in loads]
+    with Probe(namespace) as probe:
+        publisher, began = probe.publisher(MarkerArray, "obstacles"), time.monotonic()
+        print("publishing", flush=True)
+        for tick, message in enumerate(itertools.cycle(messages), 1):
+            publisher.publish(message)
+            time.sleep(max(began + tick * period - time.monotonic(), 0.0))
+
+
+class Stopwatch:
+    def __init__(self, probe):
+        self._probe, self._commands = probe, []
+        self._random = np.random.default_rng(0)
+        probe.node.create_subscription(
+            JointTrajectory,
+            "joint_trajectory",
+            lambda _: self._commands.append(time.perf_counter()),
+            10,
+            raw=True,
+        )
+        self._stop = probe.node.create_client(Trigger, "stop")
+        self._gripper = ActionClient(probe.node, GripperCommand, "gripper_cmd")
+        probe.wait(lambda: self._stop.service_is_ready() and self._gripper.server_is_ready())
+
+    def measure(self):
+        """Starts a long move and the gripper, and stops them a moment later."""
+        probe, goal, grip = self._probe, ARM.home.copy(), GripperCommand.Goal()
+        goal[0] = -np.copysign(0.5, probe.joints(ARM)[0])
+        jaw = ARM.robot.joints["gripper_joint"]
+        grip.command.position = self._random.uniform(jaw.lower, jaw.upper)
+        self._gripper.send_goal_async(grip)
+        stamp = probe.send_joints(ARM, goal)
+        probe.accepted(stamp)
+        probe.spin(self._random.uniform(0.06, 0.12))
+        self._commands.clear()
+        called = time.perf_counter()
+        answer = self._stop.call_async(Trigger.Request())
+        delay = probe.wait(lambda: self._commands)[0] - called
+        assert probe.outcome(stamp).code == "stopped"
+        probe.wait(answer.done)
+        probe.trigger("resume")
+        for heard in probe.heard.values():
+            del heard[:-10]
+        return delay
+
+
+def row(kind, stopwatch, namespace):
+    command = [sys.executable, "-m", "benchmarks.stop_latency", "--publish", kind, namespace]
+    publisher = None if kind == "none" else subprocess.Popen(command, stdout=subprocess.PIPE)
+    try:
+        assert publisher is None or publisher.stdout.readline()
+        delays, end = [], time.monotonic() + SECONDS[kind]
+        while time.monotonic() < end:
+            delays.append(stopwatch.measure())
+    finally:
+        if publisher:
+            end_process(publisher)
+    figures = np.percentile(delays, [50, 99, 100])
+    return [TITLES[kind], len(delays), *map(duration, figures), verdict(figures[1] < TARGET)]
+
+
+def main():
+    os.environ.update(discovery(private=True))
+    namespace = f"stop_{os.getpid()}"
+    with Processes() as processes, Probe(namespace) as probe:
+        processes.start_graph(
+            namespace=namespace,
+            urdf="desk_arm",
+            gripper_joint="gripper_joint",
+            speed_scale=0.5,
+            max_scene_lag=3600,  # or the arm would brake by itself before `stop` is called
+        )
+        processes.wait_ready()
+        probe.until_connected(ARM)
+        stopwatch = Stopwatch(probe)
+        rows = [row(kind, stopwatch, namespace) for kind in ("none", "markers", "meshes")]
+    print_table(
+        f"From calling stop to hearing the braking command (target: p99 under {duration(TARGET)})",
+        ["load on `obstacles`", "stops", "median", "p99", "worst", ""],
+        rows,
+    )
+
+
+if __name__ == "__main__":
+    publish_load(*sys.argv[2:]) if "--publish" in sys.argv else main()

@@ -1,0 +1,54 @@
+"""Shows the scene and its contacts as markers."""
+
+import threading
+import time
+from collections.abc import Sequence
+
+from visualization_msgs.msg import MarkerArray
+
+from robotic_arm_ik import lie
+from robotic_arm_ik.collision.contact import Contact
+from robotic_arm_ik.collision.scene import Scene
+from robotic_arm_ik.collision.shapes import Sphere
+from robotic_arm_ik.ros.conversions.markers import CONTACT, HELD, OBSTACLE, Drawing, draw
+from robotic_arm_ik.ros.runtime.node import LATCHED, ArmNode
+from robotic_arm_ik.ros.runtime.process import Worker
+
+_SHORTEST_PERIOD = 0.1  # s between messages on scene_markers
+_CONTACT_DOT = Sphere(0.015)
+
+
+class SceneDisplay:
+    def __init__(self, node: ArmNode) -> None:
+        self._prefix = node.settings["frame_prefix"]
+        self._scene = node.create_publisher(MarkerArray, "scene_markers", LATCHED)
+        self._contacts = node.create_publisher(MarkerArray, "contact_markers", LATCHED)
+        self._shows_contacts = False
+        self._worker = Worker(node)
+        self._lock = threading.Lock()
+
+    def show_scene(self, scene: Scene) -> None:
+        self._worker.put(lambda: self._publish(scene))
+
+    def _publish(self, scene: Scene) -> None:
+        drawings = (
+            Drawing(name, item.parts, self._prefix + item.frame, HELD if item.held else OBSTACLE)
+            for name, item in scene.objects.items()
+        )
+        self._scene.publish(draw(drawings, clear_in=self._prefix + scene.arm.base))
+        time.sleep(_SHORTEST_PERIOD)
+
+    def show_contacts(self, contacts: Sequence[Contact], base: str) -> None:
+        with self._lock:
+            if contacts or self._shows_contacts:
+                self._shows_contacts, frame = bool(contacts), self._prefix + base
+                dots = (
+                    Drawing(
+                        f"{contact.first} / {contact.second}",
+                        [(_CONTACT_DOT, lie.pose(contact.point))],
+                        frame,
+                        CONTACT,
+                    )
+                    for contact in contacts
+                )
+                self._contacts.publish(draw(dots, clear_in=frame))
