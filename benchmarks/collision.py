@@ -16,8 +16,8 @@ from support.shape_pairs import LAYOUTS, judge, random_pairs
 
 from benchmarks.harness import QUICK, duration, interleaved, print_table, verdict
 from robotic_arm_ik.collision import Scene
+from robotic_arm_ik.collision.geometry.solids import BROAD_PHASES
 from robotic_arm_ik.collision.scene import DEFAULT_BROAD_PHASE
-from robotic_arm_ik.collision.solids import BROAD_PHASES
 
 CASES = 500 if QUICK else 5000
 # Half the side of the cube in which obstacles lie, and their largest half extent, in metres.

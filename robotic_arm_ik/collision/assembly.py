@@ -8,10 +8,16 @@ from typing import NamedTuple
 import numpy as np
 
 from robotic_arm_ik.base.arrays import Array, BoolArray
-from robotic_arm_ik.collision.kernels.layout import ALL_OBSTACLES, SOLID, Tables
+from robotic_arm_ik.collision.exact.snapshot import Snapshot
+from robotic_arm_ik.collision.geometry.layout import ALL_OBSTACLES, SOLID, Tables
+from robotic_arm_ik.collision.geometry.solids import (
+    MeshPool,
+    Solids,
+    carried_by,
+    joined,
+    obstacle_tree,
+)
 from robotic_arm_ik.collision.skeleton import Skeleton
-from robotic_arm_ik.collision.snapshot import Snapshot
-from robotic_arm_ik.collision.solids import MeshPool, Solids, carried_by, joined, obstacle_tree
 from robotic_arm_ik.collision.state import SceneObject, State
 
 

@@ -12,11 +12,11 @@ from numpy.typing import ArrayLike
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.checks import as_array, as_choice, as_number
 from robotic_arm_ik.base.errors import InputError
-from robotic_arm_ik.collision.kernels.layout import HALF_SPACE, MAX_CARRIED_SOLIDS
+from robotic_arm_ik.collision.geometry.layout import HALF_SPACE, MAX_CARRIED_SOLIDS
+from robotic_arm_ik.collision.geometry.shapes import HalfSpace, Shape, placement
+from robotic_arm_ik.collision.geometry.solids import solids_of
+from robotic_arm_ik.collision.permanent_contacts import standing_on
 from robotic_arm_ik.collision.robot_body import RobotBody
-from robotic_arm_ik.collision.shapes import HalfSpace, Shape, placement
-from robotic_arm_ik.collision.solids import solids_of
-from robotic_arm_ik.collision.standing_contacts import standing_on
 from robotic_arm_ik.collision.state import SceneObject, State, Store
 from robotic_arm_ik.lie.groups import inverse
 from robotic_arm_ik.lie.poses import pose as pose_at

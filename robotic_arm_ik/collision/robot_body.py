@@ -6,10 +6,10 @@ from functools import cached_property
 
 from robotic_arm_ik.base.errors import FileError, RobotWarning
 from robotic_arm_ik.base.text_files import FilePath
-from robotic_arm_ik.collision.robot_shapes import link_shapes, neighbours
-from robotic_arm_ik.collision.shapes import Compound
-from robotic_arm_ik.collision.solids import solids_of
-from robotic_arm_ik.collision.standing_contacts import always_touching
+from robotic_arm_ik.collision.geometry.link_shapes import link_shapes, neighbours
+from robotic_arm_ik.collision.geometry.shapes import Compound
+from robotic_arm_ik.collision.geometry.solids import solids_of
+from robotic_arm_ik.collision.permanent_contacts import always_touching
 from robotic_arm_ik.model.parsers.srdf import Srdf, load_srdf, parse_srdf
 from robotic_arm_ik.model.robot import Robot
 

@@ -13,15 +13,15 @@ from robotic_arm_ik.base.checks import as_array, as_choice, as_number
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.base.text_files import FilePath
 from robotic_arm_ik.collision.assembly import Assembler
-from robotic_arm_ik.collision.contact import Contact, Hit, proximity
 from robotic_arm_ik.collision.contents import Contents
+from robotic_arm_ik.collision.exact.contact import Contact, Hit, proximity
+from robotic_arm_ik.collision.exact.snapshot import Snapshot
+from robotic_arm_ik.collision.exact.sweep import as_curve, first_hit
+from robotic_arm_ik.collision.geometry.shapes import MAX_LENGTH, Sphere
+from robotic_arm_ik.collision.geometry.solids import BROAD_PHASES
 from robotic_arm_ik.collision.robot_body import RobotBody
-from robotic_arm_ik.collision.shapes import MAX_LENGTH, Sphere
 from robotic_arm_ik.collision.skeleton import Skeleton
-from robotic_arm_ik.collision.snapshot import Snapshot
-from robotic_arm_ik.collision.solids import BROAD_PHASES
 from robotic_arm_ik.collision.state import State, Store
-from robotic_arm_ik.collision.sweeping import as_curve, first_hit
 from robotic_arm_ik.model.arm import Arm
 from robotic_arm_ik.model.parsers.srdf import Srdf
 

@@ -14,9 +14,16 @@ from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.base.text_files import FilePath
 from robotic_arm_ik.base.yaml_files import Value, read_yaml
 from robotic_arm_ik.collision.contents import MAX_SHAPES
-from robotic_arm_ik.collision.mesh import Mesh
+from robotic_arm_ik.collision.geometry.mesh import Mesh
+from robotic_arm_ik.collision.geometry.shapes import (
+    Box,
+    Capsule,
+    Cylinder,
+    Shape,
+    Sphere,
+    placement,
+)
 from robotic_arm_ik.collision.scene import Scene
-from robotic_arm_ik.collision.shapes import Box, Capsule, Cylinder, Shape, Sphere, placement
 from robotic_arm_ik.lie.poses import pose
 
 MAX_LOOSE_OBJECTS = 50

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from robotic_arm_ik.base.arrays import Array
-from robotic_arm_ik.collision.kernels.layout import PARENT
+from robotic_arm_ik.collision.geometry.layout import PARENT
 from robotic_arm_ik.lie.frames import packed
 from robotic_arm_ik.lie.groups import inverse
 from robotic_arm_ik.model.chain import OFFSET, z_along

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from robotic_arm_ik.base.arrays import Array
-from robotic_arm_ik.collision.shapes import Shape, parts_of
-from robotic_arm_ik.collision.solids import Solids
+from robotic_arm_ik.collision.geometry.shapes import Shape, parts_of
+from robotic_arm_ik.collision.geometry.solids import Solids
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ from robotic_arm_ik.trajectory.limit_check import Violation
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 
 if TYPE_CHECKING:
-    from robotic_arm_ik.collision.contact import Contact, Hit
+    from robotic_arm_ik.collision.exact.contact import Contact, Hit
 
 
 class PlanStatus(str, Enum):

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from robotic_arm_ik.base.arrays import Array
-from robotic_arm_ik.collision.contact import Contact
+from robotic_arm_ik.collision.exact.contact import Contact
 from robotic_arm_ik.collision.scene import Scene
 from robotic_arm_ik.ik.result import IKResult
 from robotic_arm_ik.ik.solver import IKSolver

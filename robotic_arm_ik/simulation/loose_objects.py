@@ -12,11 +12,11 @@ from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.checks import as_array, as_number
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.collision.contents import FLOOR
-from robotic_arm_ik.collision.kernels.layout import ALL_OBSTACLES
+from robotic_arm_ik.collision.geometry.layout import ALL_OBSTACLES
+from robotic_arm_ik.collision.geometry.shapes import Box, Compound, Shape, Sphere
+from robotic_arm_ik.collision.geometry.solids import carried_by
 from robotic_arm_ik.collision.scene import Scene
 from robotic_arm_ik.collision.scene_file import LooseObject
-from robotic_arm_ik.collision.shapes import Box, Compound, Shape, Sphere
-from robotic_arm_ik.collision.solids import carried_by
 from robotic_arm_ik.lie.groups import skew
 from robotic_arm_ik.lie.poses import pose
 from robotic_arm_ik.model.dynamics import link_twists

@@ -10,8 +10,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.collision.geometry.shapes import Box
 from robotic_arm_ik.collision.scene_file import LooseObject
-from robotic_arm_ik.collision.shapes import Box
 from robotic_arm_ik.lie.groups import skew
 
 _LEAST_BOUNCE = 0.1  # m/s: slower contacts do not bounce, so that bodies come to rest

@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping
 from typing import Protocol, runtime_checkable
 
 from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.collision.geometry.shapes import Shape
 from robotic_arm_ik.collision.scene import Scene
-from robotic_arm_ik.collision.shapes import Shape
 from robotic_arm_ik.model.arm import Arm
 from robotic_arm_ik.model.outline import by_name
 from robotic_arm_ik.planning.motion.requests import Outcome, State

@@ -6,7 +6,7 @@ import numpy as np
 import viser
 
 from robotic_arm_ik.base.arrays import Array
-from robotic_arm_ik.collision.shapes import Sphere
+from robotic_arm_ik.collision.geometry.shapes import Sphere
 from robotic_arm_ik.model import outline
 from robotic_arm_ik.model.arm import Arm
 from robotic_arm_ik.trajectory.trajectory import Trajectory

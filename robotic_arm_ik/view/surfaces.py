@@ -11,9 +11,9 @@ from trimesh import creation
 
 from robotic_arm_ik.base.arrays import Array, IntArray
 from robotic_arm_ik.base.errors import FileError, InputError
-from robotic_arm_ik.collision.mesh import Mesh
-from robotic_arm_ik.collision.mesh_files import read_mesh
-from robotic_arm_ik.collision.shapes import Box, Capsule, Cylinder, Shape, Sphere
+from robotic_arm_ik.collision.geometry.mesh import Mesh
+from robotic_arm_ik.collision.geometry.mesh_files import read_mesh
+from robotic_arm_ik.collision.geometry.shapes import Box, Capsule, Cylinder, Shape, Sphere
 from robotic_arm_ik.model import outline
 from robotic_arm_ik.model.arm import Arm
 from robotic_arm_ik.model.parsers.packages import find_file

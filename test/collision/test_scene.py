@@ -7,7 +7,7 @@ from support.scenes import gantry, joint, link, ring, scatter, urdf
 from robotic_arm_ik import Arm
 from robotic_arm_ik.base.jit import COMPILED
 from robotic_arm_ik.collision import Box, Scene, Sphere, proximity
-from robotic_arm_ik.collision.robot_shapes import link_shapes
+from robotic_arm_ik.collision.geometry.link_shapes import link_shapes
 from robotic_arm_ik.lie.poses import pose
 from robotic_arm_ik.model.parsers.urdf import parse_robot
 

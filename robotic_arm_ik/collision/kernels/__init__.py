@@ -1,1 +1,1 @@
-"""The compiled half of collision checking: functions on the tables of `layout`."""
+"""Kept for a released import path; the kernels are in `collision.exact`."""

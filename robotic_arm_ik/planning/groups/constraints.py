@@ -11,7 +11,7 @@ import numpy as np
 
 from robotic_arm_ik import lie
 from robotic_arm_ik.base.arrays import Array, BoolArray
-from robotic_arm_ik.collision.shapes import Box, Cylinder, Sphere
+from robotic_arm_ik.collision.geometry.shapes import Box, Cylinder, Sphere
 from robotic_arm_ik.model.robot import Joint
 from robotic_arm_ik.planning.groups.posture import Posture, Tip
 

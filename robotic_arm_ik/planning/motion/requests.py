@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 
 from robotic_arm_ik.base.arrays import Array
-from robotic_arm_ik.collision.contact import Contact
+from robotic_arm_ik.collision.exact.contact import Contact
 from robotic_arm_ik.planning.plan import Plan
 from robotic_arm_ik.planning.planner import Planner
 from robotic_arm_ik.trajectory.trajectory import Trajectory

@@ -12,8 +12,8 @@ from sensor_msgs.msg import JointState
 from visualization_msgs.msg import Marker, MarkerArray
 
 from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.collision.geometry.shapes import Shape
 from robotic_arm_ik.collision.scene import Scene
-from robotic_arm_ik.collision.shapes import Shape
 from robotic_arm_ik.model.arm import Arm
 from robotic_arm_ik.planning.motion.joint_states import JointStates
 from robotic_arm_ik.planning.motion.requests import Outcome, State

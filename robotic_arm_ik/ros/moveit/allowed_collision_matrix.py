@@ -6,7 +6,7 @@ from itertools import combinations
 from moveit_msgs.msg import AllowedCollisionEntry, AllowedCollisionMatrix
 
 from robotic_arm_ik.base.errors import InputError
-from robotic_arm_ik.collision.robot_shapes import neighbours
+from robotic_arm_ik.collision.geometry.link_shapes import neighbours
 from robotic_arm_ik.collision.scene import Scene
 
 Rules = Mapping[frozenset[str], bool]  # as `Scene.allowed`

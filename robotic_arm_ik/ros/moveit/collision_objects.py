@@ -15,8 +15,8 @@ from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.checks import as_array
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.collision.contents import MAX_SHAPES
-from robotic_arm_ik.collision.mesh import Mesh
-from robotic_arm_ik.collision.shapes import (
+from robotic_arm_ik.collision.geometry.mesh import Mesh
+from robotic_arm_ik.collision.geometry.shapes import (
     Box,
     Capsule,
     Compound,

@@ -8,7 +8,7 @@ from moveit_msgs.msg import Constraints
 from robotic_arm_ik import lie
 from robotic_arm_ik.base.checks import as_array, as_choice, as_number
 from robotic_arm_ik.base.errors import InputError
-from robotic_arm_ik.collision.shapes import Box, Cylinder, Sphere, placement
+from robotic_arm_ik.collision.geometry.shapes import Box, Cylinder, Sphere, placement
 from robotic_arm_ik.planning.groups.constraints import (
     Constraint,
     JointConstraint,

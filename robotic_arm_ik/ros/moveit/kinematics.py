@@ -10,7 +10,7 @@ from moveit_msgs.msg import ConstraintEvalResult, ContactInformation
 
 from robotic_arm_ik import lie
 from robotic_arm_ik.base.errors import InputError
-from robotic_arm_ik.collision.contact import Contact
+from robotic_arm_ik.collision.exact.contact import Contact
 from robotic_arm_ik.planning.groups.goals import GoalSearch
 from robotic_arm_ik.planning.groups.posture import Posture, Tip
 from robotic_arm_ik.planning.motion.requests import RefusalError

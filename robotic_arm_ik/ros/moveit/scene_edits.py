@@ -18,7 +18,7 @@ from robotic_arm_ik import lie
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.checks import as_choice
 from robotic_arm_ik.base.errors import InputError
-from robotic_arm_ik.collision.shapes import Compound, HalfSpace, Shape, parts_of
+from robotic_arm_ik.collision.geometry.shapes import Compound, HalfSpace, Shape, parts_of
 from robotic_arm_ik.collision.state import SceneObject
 from robotic_arm_ik.planning.groups.posture import Posture, Tip
 from robotic_arm_ik.planning.motion.requests import RefusalError

@@ -8,7 +8,7 @@ import numpy as np
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.errors import InputError
-from robotic_arm_ik.collision.kernels.layout import ORIGIN
+from robotic_arm_ik.collision.geometry.layout import ORIGIN
 from robotic_arm_ik.collision.scene import Scene
 from robotic_arm_ik.collision.state import SceneObject
 from robotic_arm_ik.model.arm import Arm

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from visualization_msgs.msg import MarkerArray
 
 from robotic_arm_ik import lie
-from robotic_arm_ik.collision.contact import Contact
+from robotic_arm_ik.collision.exact.contact import Contact
+from robotic_arm_ik.collision.geometry.shapes import Sphere
 from robotic_arm_ik.collision.scene import Scene
-from robotic_arm_ik.collision.shapes import Sphere
 from robotic_arm_ik.ros.conversions.markers import CONTACT, HELD, OBSTACLE, Drawing, draw
 from robotic_arm_ik.ros.runtime.node import LATCHED, ArmNode
 from robotic_arm_ik.ros.runtime.process import Worker

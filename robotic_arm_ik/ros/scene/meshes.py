@@ -20,7 +20,7 @@ from weakref import WeakValueDictionary
 import numpy as np
 
 from robotic_arm_ik.base.errors import InputError
-from robotic_arm_ik.collision.mesh import Mesh
+from robotic_arm_ik.collision.geometry.mesh import Mesh
 from robotic_arm_ik.model.parsers.packages import find_file
 
 _MOST_TRIANGLES_BUILT_HERE = 5000

@@ -11,10 +11,10 @@ from visualization_msgs.msg import Marker
 from robotic_arm_ik import lie
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.errors import InputError
-from robotic_arm_ik.collision.mesh import Mesh
+from robotic_arm_ik.collision.geometry.mesh import Mesh
+from robotic_arm_ik.collision.geometry.shapes import MAX_LENGTH, Shape, placement
+from robotic_arm_ik.collision.geometry.solids import solids_of
 from robotic_arm_ik.collision.scene import Scene
-from robotic_arm_ik.collision.shapes import MAX_LENGTH, Shape, placement
-from robotic_arm_ik.collision.solids import solids_of
 from robotic_arm_ik.collision.state import SceneObject
 from robotic_arm_ik.planning.frame_tree import RobotFrames
 from robotic_arm_ik.ros.conversions.marker_cdr import MarkerData, read_markers

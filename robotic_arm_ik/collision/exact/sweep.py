@@ -13,8 +13,12 @@ from numpy.typing import ArrayLike
 from robotic_arm_ik.base.arrays import Array, IntArray
 from robotic_arm_ik.base.checks import as_array
 from robotic_arm_ik.base.errors import InputError
-from robotic_arm_ik.collision.contact import Contact, Hit
-from robotic_arm_ik.collision.kernels.layout import (
+from robotic_arm_ik.collision.exact.conservative_advancement import CLEARANCE, STAND_IN, sweep_pairs
+from robotic_arm_ik.collision.exact.contact import Contact, Hit
+from robotic_arm_ik.collision.exact.queries import measure_pair
+from robotic_arm_ik.collision.exact.snapshot import Snapshot
+from robotic_arm_ik.collision.exact.speed_bounds import Curve
+from robotic_arm_ik.collision.geometry.layout import (
     ALL_OBSTACLES,
     NONE,
     ORIGIN,
@@ -22,11 +26,7 @@ from robotic_arm_ik.collision.kernels.layout import (
     Tables,
     per_thread,
 )
-from robotic_arm_ik.collision.kernels.queries import measure_pair
-from robotic_arm_ik.collision.kernels.speed_bounds import Curve
-from robotic_arm_ik.collision.kernels.sweep import CLEARANCE, STAND_IN, sweep_pairs
-from robotic_arm_ik.collision.snapshot import Snapshot
-from robotic_arm_ik.collision.solids import joined
+from robotic_arm_ik.collision.geometry.solids import joined
 
 SLACK = 1e-4  # m: how much deeper than at the start a contact may get
 

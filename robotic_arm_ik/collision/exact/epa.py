@@ -19,8 +19,8 @@ from robotic_arm_ik.base.vectors import (
     store,
     subtract,
 )
-from robotic_arm_ik.collision.kernels.convex import Piece, difference_support
-from robotic_arm_ik.collision.kernels.layout import POLYTOPE_FACES, POLYTOPE_VERTICES, Row, Table
+from robotic_arm_ik.collision.exact.support import Piece, difference_support
+from robotic_arm_ik.collision.geometry.layout import POLYTOPE_FACES, POLYTOPE_VERTICES, Row, Table
 from robotic_arm_ik.lie.frames import Frame
 
 _TOLERANCE = 1e-9  # m

@@ -8,12 +8,12 @@ from numpy.typing import ArrayLike
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.errors import InputError
-from robotic_arm_ik.collision.kernels import layout
-from robotic_arm_ik.collision.kernels.gjk import Gap
-from robotic_arm_ik.collision.kernels.layout import NODE, SOLID, TOUCHING, Tables, per_thread
-from robotic_arm_ik.collision.kernels.queries import measure_pair
-from robotic_arm_ik.collision.shapes import Shape, placement
-from robotic_arm_ik.collision.solids import MeshPool, carried_by, joined, solids_of
+from robotic_arm_ik.collision.exact.gjk import Gap
+from robotic_arm_ik.collision.exact.queries import measure_pair
+from robotic_arm_ik.collision.geometry import layout
+from robotic_arm_ik.collision.geometry.layout import NODE, SOLID, TOUCHING, Tables, per_thread
+from robotic_arm_ik.collision.geometry.shapes import Shape, placement
+from robotic_arm_ik.collision.geometry.solids import MeshPool, carried_by, joined, solids_of
 
 
 @dataclass(frozen=True, eq=False)

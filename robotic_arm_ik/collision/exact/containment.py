@@ -2,8 +2,8 @@
 
 from robotic_arm_ik.base.jit import inlined, subroutine
 from robotic_arm_ik.base.vectors import ZERO, Vector, cross, dot, load, subtract
-from robotic_arm_ik.collision.kernels.layout import NONE, TOUCHING, Meshes, Row, Table
-from robotic_arm_ik.collision.kernels.volumes import aligned_gap
+from robotic_arm_ik.collision.exact.bounding_volumes import aligned_gap
+from robotic_arm_ik.collision.geometry.layout import NONE, TOUCHING, Meshes, Row, Table
 from robotic_arm_ik.lie.frames import Frame, load_frame, transform, unrotate, untransform
 
 # A direction that no designed edge shares, so that the ray meets faces and never their edges.

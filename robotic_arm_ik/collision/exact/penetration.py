@@ -4,11 +4,11 @@ import math
 
 from robotic_arm_ik.base.jit import inlined, subroutine
 from robotic_arm_ik.base.vectors import Vector, add, dot, norm, scale
-from robotic_arm_ik.collision.kernels.convex import whole
-from robotic_arm_ik.collision.kernels.epa import convex_depth
-from robotic_arm_ik.collision.kernels.gjk import Gap
-from robotic_arm_ik.collision.kernels.layout import HALF_SPACE, TOUCHING, Meshes, Row
-from robotic_arm_ik.collision.kernels.separation import core_gap, hulls_decide
+from robotic_arm_ik.collision.exact.distance import core_gap, hulls_decide
+from robotic_arm_ik.collision.exact.epa import convex_depth
+from robotic_arm_ik.collision.exact.gjk import Gap
+from robotic_arm_ik.collision.exact.support import whole
+from robotic_arm_ik.collision.geometry.layout import HALF_SPACE, TOUCHING, Meshes, Row
 from robotic_arm_ik.lie.frames import NO_ROTATION, Frame, rotate, shifted
 
 _CLEAR = 2e-6  # m: solids are drawn this far apart to find the points where they part

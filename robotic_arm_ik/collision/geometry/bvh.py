@@ -3,7 +3,7 @@
 import numpy as np
 
 from robotic_arm_ik.base.arrays import Array, IntArray
-from robotic_arm_ik.collision.kernels.layout import NODE, NONE, ORIGIN, Table
+from robotic_arm_ik.collision.geometry.layout import NODE, NONE, ORIGIN, Table
 
 
 def build_tree(corners: Array, oriented: bool) -> Table:

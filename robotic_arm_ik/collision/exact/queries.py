@@ -1,16 +1,16 @@
 """What Python asks about one configuration. A row of `pairs` is (carried solid, other solid)."""
 
 from robotic_arm_ik.base.jit import kernel
-from robotic_arm_ik.collision.kernels.gjk import Gap
-from robotic_arm_ik.collision.kernels.layout import ALL_OBSTACLES, NONE, Table, Tables
-from robotic_arm_ik.collision.kernels.penetration import signed_gap
-from robotic_arm_ik.collision.kernels.search import (
+from robotic_arm_ik.collision.exact.bounding_volumes import volume_gap
+from robotic_arm_ik.collision.exact.broad_phase import (
     place_frames,
     place_volume,
     search_pair,
     solid_pose,
 )
-from robotic_arm_ik.collision.kernels.volumes import volume_gap
+from robotic_arm_ik.collision.exact.gjk import Gap
+from robotic_arm_ik.collision.exact.penetration import signed_gap
+from robotic_arm_ik.collision.geometry.layout import ALL_OBSTACLES, NONE, Table, Tables
 from robotic_arm_ik.lie.frames import relative, rotate, transform
 
 _FIRST_CUTOFF = 0.01  # m

@@ -7,15 +7,15 @@ no point can travel that margin. The margin grows where there is room and shrink
 import math
 
 from robotic_arm_ik.base.jit import inlined, kernel
-from robotic_arm_ik.collision.kernels.layout import ALL_OBSTACLES, NONE, Row, Table, Tables
-from robotic_arm_ik.collision.kernels.search import place_frames, place_volume, search_pair
-from robotic_arm_ik.collision.kernels.speed_bounds import (
+from robotic_arm_ik.collision.exact.broad_phase import place_frames, place_volume, search_pair
+from robotic_arm_ik.collision.exact.speed_bounds import (
     Curve,
     advance,
     bound_rates,
     configuration_at,
     set_levers,
 )
+from robotic_arm_ik.collision.geometry.layout import ALL_OBSTACLES, NONE, Row, Table, Tables
 
 CLEARANCE = 1e-5  # m: a pair that comes this near may count as a contact
 _FIRST_MARGIN = 0.05  # m

@@ -4,11 +4,11 @@ import math
 
 from robotic_arm_ik.base.jit import inlined, subroutine
 from robotic_arm_ik.base.vectors import Vector, dot, load, scale
-from robotic_arm_ik.collision.kernels.containment import holds
-from robotic_arm_ik.collision.kernels.convex import Piece, triangle, whole
-from robotic_arm_ik.collision.kernels.gjk import Gap, convex_gap
-from robotic_arm_ik.collision.kernels.layout import HALF_SPACE, NONE, Meshes, Row, Table
-from robotic_arm_ik.collision.kernels.volumes import oriented_gap, reach
+from robotic_arm_ik.collision.exact.bounding_volumes import oriented_gap, reach
+from robotic_arm_ik.collision.exact.containment import holds
+from robotic_arm_ik.collision.exact.gjk import Gap, convex_gap
+from robotic_arm_ik.collision.exact.support import Piece, triangle, whole
+from robotic_arm_ik.collision.geometry.layout import HALF_SPACE, NONE, Meshes, Row, Table
 from robotic_arm_ik.lie.frames import IDENTITY, Frame, compose, load_frame, relative, unrotate
 
 Box = tuple[Frame, Vector]  # pose and half extents

@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from robotic_arm_ik.base.arrays import Array
-from robotic_arm_ik.collision.kernels import layout
-from robotic_arm_ik.collision.kernels.layout import NODE, NONE, ORIGIN, SOLID, Meshes, Table
-from robotic_arm_ik.collision.mesh import Mesh
-from robotic_arm_ik.collision.shapes import (
+from robotic_arm_ik.collision.geometry import layout
+from robotic_arm_ik.collision.geometry.bvh import build_tree
+from robotic_arm_ik.collision.geometry.layout import NODE, NONE, ORIGIN, SOLID, Meshes, Table
+from robotic_arm_ik.collision.geometry.mesh import Mesh
+from robotic_arm_ik.collision.geometry.shapes import (
     MAX_LENGTH,
     Box,
     Capsule,
@@ -22,7 +23,6 @@ from robotic_arm_ik.collision.shapes import (
     Sphere,
     as_shape,
 )
-from robotic_arm_ik.collision.trees import build_tree
 from robotic_arm_ik.lie.frames import packed
 
 BROAD_PHASES = {"aabb": layout.AABB, "obb": layout.OBB, "spheres": layout.SPHERES}

@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 from robotic_arm_ik.base.jit import inlined, subroutine
 from robotic_arm_ik.base.vectors import ZERO, Vector, dot, load, scale, subtract
-from robotic_arm_ik.collision.kernels.layout import CYLINDER, HULL, Row, Table
+from robotic_arm_ik.collision.geometry.layout import CYLINDER, HULL, Row, Table
 from robotic_arm_ik.lie.frames import Frame, transform, unrotate
 
 # Kind, half extents, and the rows of `points` from which to which a hull's vertices lie.

@@ -11,10 +11,10 @@ from robotic_arm_ik.base.arrays import Array, BoolArray, IntArray
 from robotic_arm_ik.base.checks import as_array
 from robotic_arm_ik.base.errors import FileError, InputError
 from robotic_arm_ik.base.text_files import FilePath
-from robotic_arm_ik.collision.kernels.layout import HULL, ORIGIN, SOLID, Table
-from robotic_arm_ik.collision.mesh_files import MAX_TRIANGLES, read_mesh
-from robotic_arm_ik.collision.shapes import MAX_LENGTH, Shape
-from robotic_arm_ik.collision.trees import build_tree
+from robotic_arm_ik.collision.geometry.bvh import build_tree
+from robotic_arm_ik.collision.geometry.layout import HULL, ORIGIN, SOLID, Table
+from robotic_arm_ik.collision.geometry.mesh_files import MAX_TRIANGLES, read_mesh
+from robotic_arm_ik.collision.geometry.shapes import MAX_LENGTH, Shape
 from robotic_arm_ik.model.parsers.packages import find_file
 
 _CONVEX = 1e-6  # relative: a mesh with its hull's area and volume, within this, is that hull

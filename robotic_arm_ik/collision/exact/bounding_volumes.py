@@ -2,7 +2,7 @@
 
 from robotic_arm_ik.base.jit import inlined, subroutine
 from robotic_arm_ik.base.vectors import Vector, add, dot, load, norm, subtract
-from robotic_arm_ik.collision.kernels.layout import AABB, ORIGIN, SPHERES, Row
+from robotic_arm_ik.collision.geometry.layout import AABB, ORIGIN, SPHERES, Row
 from robotic_arm_ik.lie.frames import (
     NO_ROTATION,
     Frame,

@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from robotic_arm_ik.base.arrays import Array, IntArray
-from robotic_arm_ik.collision.contact import Contact, signed
-from robotic_arm_ik.collision.kernels.gjk import Gap
-from robotic_arm_ik.collision.kernels.layout import NONE, TOUCHING, Tables, per_thread
-from robotic_arm_ik.collision.kernels.queries import measure_pair, nearest_pair
-from robotic_arm_ik.collision.solids import MeshPool
+from robotic_arm_ik.collision.exact.contact import Contact, signed
+from robotic_arm_ik.collision.exact.gjk import Gap
+from robotic_arm_ik.collision.exact.queries import measure_pair, nearest_pair
+from robotic_arm_ik.collision.geometry.layout import NONE, TOUCHING, Tables, per_thread
+from robotic_arm_ik.collision.geometry.solids import MeshPool
 
 _FARTHEST = 1e6  # m
 

@@ -3,9 +3,9 @@
 import math
 
 from robotic_arm_ik.base.jit import inlined, subroutine
-from robotic_arm_ik.collision.kernels.layout import ALL_OBSTACLES, NONE, PARENT, Row, Table, Tables
-from robotic_arm_ik.collision.kernels.separation import core_gap
-from robotic_arm_ik.collision.kernels.volumes import bound, volume_gap
+from robotic_arm_ik.collision.exact.bounding_volumes import bound, volume_gap
+from robotic_arm_ik.collision.exact.distance import core_gap
+from robotic_arm_ik.collision.geometry.layout import ALL_OBSTACLES, NONE, PARENT, Row, Table, Tables
 from robotic_arm_ik.lie.frames import IDENTITY, Frame, compose, load_frame, relative, store_frame
 from robotic_arm_ik.model.chain import moved
 

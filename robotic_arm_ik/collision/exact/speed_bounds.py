@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from robotic_arm_ik.base.jit import inlined, subroutine
 from robotic_arm_ik.base.vectors import load
-from robotic_arm_ik.collision.kernels.layout import (
+from robotic_arm_ik.collision.geometry.layout import (
     ALL_OBSTACLES,
     ORIGIN,
     PARENT,

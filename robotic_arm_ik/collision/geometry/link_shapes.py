@@ -4,9 +4,16 @@ from functools import cache
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.errors import FileError, InputError
-from robotic_arm_ik.collision.kernels.layout import MAX_CARRIED_SOLIDS
-from robotic_arm_ik.collision.mesh import Mesh
-from robotic_arm_ik.collision.shapes import Box, Capsule, Cylinder, Shape, Sphere, placement
+from robotic_arm_ik.collision.geometry.layout import MAX_CARRIED_SOLIDS
+from robotic_arm_ik.collision.geometry.mesh import Mesh
+from robotic_arm_ik.collision.geometry.shapes import (
+    Box,
+    Capsule,
+    Cylinder,
+    Shape,
+    Sphere,
+    placement,
+)
 from robotic_arm_ik.model.robot import Geometry, Robot
 
 Parts = list[tuple[Shape, Array]]

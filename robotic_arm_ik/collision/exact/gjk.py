@@ -9,8 +9,8 @@ from typing import TypeAlias
 
 from robotic_arm_ik.base.jit import inlined, subroutine
 from robotic_arm_ik.base.vectors import Vector, add, cross, dot, norm, scale, subtract
-from robotic_arm_ik.collision.kernels.convex import Piece, difference_support, support
-from robotic_arm_ik.collision.kernels.layout import HALF_SPACE, Table
+from robotic_arm_ik.collision.exact.support import Piece, difference_support, support
+from robotic_arm_ik.collision.geometry.layout import HALF_SPACE, Table
 from robotic_arm_ik.lie.frames import Frame
 
 # A distance, the nearest point of the first body, and the unit normal toward the second.

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from robotic_arm_ik.collision.assembly import Assembler
-from robotic_arm_ik.collision.kernels.layout import AABB, TOUCHING
+from robotic_arm_ik.collision.exact.snapshot import Snapshot
+from robotic_arm_ik.collision.geometry.layout import AABB, TOUCHING
+from robotic_arm_ik.collision.geometry.solids import Solids
 from robotic_arm_ik.collision.skeleton import Skeleton
-from robotic_arm_ik.collision.snapshot import Snapshot
-from robotic_arm_ik.collision.solids import Solids
 from robotic_arm_ik.collision.state import SceneObject, State
 from robotic_arm_ik.model.robot import Robot
 

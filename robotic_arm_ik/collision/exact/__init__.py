@@ -1,0 +1,1 @@
+"""Exact distance, depth and swept contact: GJK, EPA and conservative advancement."""

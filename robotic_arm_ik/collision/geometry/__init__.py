@@ -1,0 +1,1 @@
+"""Shapes and meshes, and the tables and trees that describe them to the kernels."""

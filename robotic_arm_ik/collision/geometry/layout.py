@@ -1,0 +1,116 @@
+"""The tables that the kernels read, and the scratch memory that they write.
+
+A pose is twelve numbers, as `lie.frames.packed` gives them.
+"""
+
+import threading
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from robotic_arm_ik.model.arm import MAX_CHAIN_JOINTS
+from robotic_arm_ik.model.parsers.urdf import MAX_JOINTS
+
+Table: TypeAlias = NDArray[Any]
+Row: TypeAlias = Any  # one record of a table, read by field name
+
+TOUCHING = 1e-9  # m: bodies no farther apart than this are in contact
+
+# What a solid is before its margin rounds it. A sphere is a box with no extent, a capsule a box
+# with one, and a half-space a vast box of which only the top face counts.
+BOX, CYLINDER, HULL, HALF_SPACE = range(4)
+AABB, OBB, SPHERES = range(3)
+
+NONE = -1  # no child, no tree, no solid
+ALL_OBSTACLES = -1  # in place of a pair's second solid
+
+ORIGIN = 9  # where a pose's position starts
+
+# A row of `joints` is a moving frame: a row as in `model.chain`, then the row of its parent, which
+# comes before it. A joint off the chain has multiplier 0. Row 0 is the arm's base.
+PARENT = 16
+
+# One shape, placed in a frame. `pose` and `half` also give the box that bounds its core.
+SOLID = np.dtype(
+    [
+        ("pose", "f8", (12,)),
+        ("half", "f8", (3,)),
+        ("radius", "f8"),  # of the sphere that bounds the core
+        ("margin", "f8"),
+        ("kind", "i8"),
+        ("frame", "i8"),
+        ("tree", "i8"),  # a mesh's first row in `nodes`
+        ("triangles", "i8"),  # these four are rows in `points`
+        ("hull", "i8"),
+        ("probes", "i8"),
+        ("end", "i8"),
+        ("closed_triangles", "i8"),  # so many of the first triangles enclose a volume
+        ("oriented", "?"),  # and those all wind the same way
+        ("convex", "?"),
+        ("is_link", "?"),
+    ],
+    align=True,
+)
+
+# A bounding box and sphere about one centre. The children are rows `child` and `child + 1`.
+NODE = np.dtype(
+    [
+        ("pose", "f8", (12,)),
+        ("half", "f8", (3,)),
+        ("radius", "f8"),
+        ("child", "i8"),
+        ("item", "i8"),  # a leaf's triangle or solid
+    ],
+    align=True,
+)
+
+MAX_CARRIED_SOLIDS = 2000
+POLYTOPE_VERTICES = 256
+POLYTOPE_FACES = 2 * POLYTOPE_VERTICES
+_STACK = 128  # more than the depths of two balanced trees together
+
+SCRATCH = np.dtype(
+    [
+        ("frames", "f8", (MAX_JOINTS + 1, 12)),  # in the base frame
+        ("volumes", NODE, (MAX_CARRIED_SOLIDS + 1,)),  # of the carried solids, in the base frame
+        ("q", "f8", (MAX_CHAIN_JOINTS,)),
+        ("levers", "f8", (MAX_CHAIN_JOINTS,)),
+        ("listed", "i8"),  # how many pairs a search has listed
+        ("node_pairs", "i8", (_STACK, 2)),
+        ("node_gaps", "f8", (_STACK,)),
+        ("obstacle_nodes", "i8", (_STACK,)),
+        ("vertices", "f8", (POLYTOPE_VERTICES, 3)),
+        ("planes", "f8", (POLYTOPE_FACES, 4)),
+        ("faces", "i8", (POLYTOPE_FACES, 3)),
+        ("horizon", "i8", (3 * POLYTOPE_FACES, 2)),
+    ],
+    align=True,
+)
+
+
+class Meshes(NamedTuple):
+    """The data of all meshes, end to end."""
+
+    nodes: Table  # NODE
+    points: Table  # (n, 3)
+
+
+class Tables(NamedTuple):
+    """A whole scene."""
+
+    joints: Table  # (frames, PARENT + 1)
+    solids: Table  # SOLID: those that the robot carries, then the obstacles
+    meshes: Meshes
+    obstacle_tree: Table  # NODE
+    exempt: Table  # [carried solid, any solid]: this pair with an obstacle is not checked
+    broad_phase: int
+
+
+class _PerThread(threading.local):
+    def __init__(self) -> None:
+        self.scratch = np.empty(1, SCRATCH)  # pages that no kernel touches cost nothing
+        self.one_pair = np.empty((1, 2), np.int64)
+
+
+per_thread = _PerThread()
