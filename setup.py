@@ -71,7 +71,7 @@ setup(
     install_requires=[
         "charset-normalizer>=2.0.6",
         "matplotlib>=3.5",
-        f"numba>=0.55; {NOT_INTEL_MAC}",
+        f"numba>=0.55,<0.69; {NOT_INTEL_MAC}",  # base/jit/numba_internals.py is tested up to here
         f"numba>=0.55,<0.63; {INTEL_MAC} and python_version < '3.14'",  # its last wheels there
         "numpy>=1.21",
         "PyYAML>=5.4",

@@ -1,1 +1,1 @@
-"""Errors, input checks, limits, file reading and the Numba shim."""
+"""Errors, input checks, limits, file reading and the use of Numba."""

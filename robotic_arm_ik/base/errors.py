@@ -1,9 +1,9 @@
-"""What bad input raises, and what doubtful input warns with."""
+"""The exceptions for bad input, and the warning for doubtful input."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-_MOST_NAMES_LISTED = 30
+_MAX_NAMES_LISTED = 30
 
 
 class InputError(ValueError):
@@ -15,14 +15,14 @@ class FileError(InputError):
 
 
 class RobotWarning(UserWarning):
-    """Something odd in a description, which was worked around."""
+    """A warning that a robot description has a problem, which was worked around."""
 
 
 def unknown_name(kind: str, name: object, valid: Iterable[object]) -> str:
-    """Words for a name that is not among the valid ones."""
+    """Return a message that lists the valid names and suggests the nearest one."""
     names = [str(candidate) for candidate in valid]
     nearest = get_close_matches(str(name)[:100], names, n=1)
     hint = f" (did you mean {nearest[0]!r}?)" if nearest else ""
-    listed = ", ".join(names[:_MOST_NAMES_LISTED]) or "none"
-    more = ", ..." if len(names) > _MOST_NAMES_LISTED else ""
+    listed = ", ".join(names[:_MAX_NAMES_LISTED]) or "none"
+    more = ", ..." if len(names) > _MAX_NAMES_LISTED else ""
     return f"unknown {kind} {name!r:.100}{hint}; there are: {listed}{more}"

@@ -13,9 +13,24 @@ _NAMES = ("lower", "upper", "velocity", "acceleration", "jerk")
 
 
 class Limits:
-    """Bounds on position and on the size of its derivatives.
+    """Bounds on joint positions and on the size of their derivatives.
 
-    Each is one number for all joints or one a joint. One that is left out is infinite.
+    Each bound is one number for all joints, or an array of shape (dof,). A bound that is left out
+    is infinite. For a prismatic joint, read m in place of rad.
+
+    Args:
+        lower: The lowest position, in rad.
+        upper: The highest position, in rad.
+        velocity: The largest speed, in rad/s.
+        acceleration: The largest acceleration, in rad/s².
+        jerk: The largest jerk, in rad/s³.
+
+    Raises:
+        InputError: If the lengths differ, `lower` is above `upper`, or a rate is not above 0.
+
+    Example:
+        >>> Limits(velocity=[1.0, 2.0], acceleration=4.0).scaled(0.5)
+        Limits(velocity=[0.5, 1.0], acceleration=[1.0, 1.0])
     """
 
     lower: Array
@@ -48,7 +63,17 @@ class Limits:
             )
 
     def for_joints(self, dof: int) -> "Limits":
-        """These limits, each as an array of `dof` values."""
+        """Return these limits with one value for each joint.
+
+        Args:
+            dof: The number of joints.
+
+        Returns:
+            Limits whose bounds all have shape (dof,).
+
+        Raises:
+            InputError: If these limits are for another number of joints.
+        """
         if self.lower.shape == (dof,):
             return self
         if self.lower.ndim:
@@ -56,10 +81,26 @@ class Limits:
         return self.replace(lower=np.full(dof, self.lower))
 
     def replace(self, **bounds: ArrayLike | None) -> "Limits":
+        """Return a copy with some bounds replaced.
+
+        Args:
+            **bounds: Any of the constructor's arguments. None removes a bound.
+        """
         return Limits(**{**vars(self), **bounds})
 
     def scaled(self, speed: float) -> "Limits":
-        """The limits under which every motion runs at `speed` times its pace."""
+        """Return the limits under which every motion runs at a multiple of its speed.
+
+        Args:
+            speed: The factor, above 0. With 0.5, a motion takes twice as long.
+
+        Returns:
+            Limits with the velocity times `speed`, the acceleration times its square and the jerk
+            times its cube.
+
+        Raises:
+            InputError: If `speed` is not above 0.
+        """
         speed = as_positive(speed, "the speed scale")
         return self.replace(
             velocity=self.velocity * speed,
@@ -80,7 +121,7 @@ def _as_bound(value: ArrayLike | None, name: str) -> Array:
         return np.array(-np.inf if name == "lower" else np.inf)
     bound = as_floats(value, f"the {name} limit")
     if bound.ndim > 1 or np.isnan(bound).any():
-        raise InputError(f"the {name} limit must be one number or one a joint, not {value!r:.60}")
+        raise InputError(f"the {name} limit must be one number or one per joint, not {value!r:.60}")
     if name not in ("lower", "upper") and (bound <= 0).any():
         raise InputError(f"the {name} limit must be above 0, not {bound}; leave it out for none")
     return bound

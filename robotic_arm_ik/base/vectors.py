@@ -12,11 +12,13 @@ ZERO = (0.0, 0.0, 0.0)
 
 @inlined
 def load(row: Array, start: int) -> Vector:
+    """Read three numbers of a row, from index `start` on."""
     return row[start], row[start + 1], row[start + 2]
 
 
 @inlined
 def store(row: Array, start: int, v: Vector) -> None:
+    """Write three numbers into a row, from index `start` on."""
     row[start], row[start + 1], row[start + 2] = v
 
 
@@ -37,7 +39,7 @@ def scale(v: Vector, factor: float) -> Vector:
 
 @inlined
 def add_scaled(a: Vector, b: Vector, factor: float) -> Vector:
-    """a + factor · b"""
+    """Return a + factor · b."""
     return a[0] + factor * b[0], a[1] + factor * b[1], a[2] + factor * b[2]
 
 

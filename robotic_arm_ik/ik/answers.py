@@ -7,8 +7,8 @@ the rows still pending and returns how many remain so. An answer is a row: these
 import math
 
 from robotic_arm_ik.base.arrays import Array
-from robotic_arm_ik.base.checks import EXACTLY_RIGID, rigidity_error
 from robotic_arm_ik.base.jit import inlined, subroutine
+from robotic_arm_ik.base.rigidity import EXACTLY_RIGID, rigidity_error
 from robotic_arm_ik.base.vectors import load, scale, store
 from robotic_arm_ik.ik.joint_values import clamped, copy_joints
 from robotic_arm_ik.ik.problem import WRAPPED, Problem, Work

@@ -2,6 +2,7 @@
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.jit import inlined, kernel, subroutine
+from robotic_arm_ik.base.jit.records import Boxed
 from robotic_arm_ik.ik.answers import (
     JACOBIAN,
     METHOD,
@@ -20,7 +21,6 @@ from robotic_arm_ik.ik.diagnosis import diagnose
 from robotic_arm_ik.ik.joint_values import copy_joints
 from robotic_arm_ik.ik.pose_error import beyond_reach, measure
 from robotic_arm_ik.ik.problem import CLAMPED, POSITION, POSITION_FIRST, Problem, Work
-from robotic_arm_ik.ik.records import Boxed
 from robotic_arm_ik.ik.restarts import search, search_best_oriented
 from robotic_arm_ik.ik.solutions import SAME_ROTATION_ERROR, check, keep, take_nearest
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from robotic_arm_ik.base.arrays import Array
-from robotic_arm_ik.ik.records import Boxed
+from robotic_arm_ik.base.jit.records import Boxed
 from robotic_arm_ik.ik.trigonometry import TURN
 
 _STARTS = 300

@@ -8,6 +8,7 @@ import numpy as np
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.checks import as_array, as_pose, as_poses
 from robotic_arm_ik.base.errors import InputError
+from robotic_arm_ik.base.jit.records import Boxed
 from robotic_arm_ik.ik.analytic.closed_form import solve_all_by_closed_form, solve_by_closed_form
 from robotic_arm_ik.ik.analytic.cuts import with_ranked_cuts
 from robotic_arm_ik.ik.analytic.recognition import recognise
@@ -17,7 +18,6 @@ from robotic_arm_ik.ik.jacobian import solve_by_jacobian
 from robotic_arm_ik.ik.many_starts import distinct_nearest_first, spread_starts
 from robotic_arm_ik.ik.mobility import goal_jacobians, spare_joints, state_problem
 from robotic_arm_ik.ik.problem import GOALS, MOST_SOLUTIONS, SCRATCH
-from robotic_arm_ik.ik.records import Boxed
 from robotic_arm_ik.ik.solutions import SAME_JOINTS, SAME_ROTATION_ERROR
 from robotic_arm_ik.ik.sweeps import solve_by_sweeps
 from robotic_arm_ik.model.arm import Arm

@@ -3,8 +3,8 @@
 import numpy as np
 
 from robotic_arm_ik.base.arrays import Array, BoolArray
+from robotic_arm_ik.base.jit.records import Boxed, boxed
 from robotic_arm_ik.ik.problem import AXIS, POSITION, Problem
-from robotic_arm_ik.ik.records import Boxed, boxed
 from robotic_arm_ik.model.arm import Arm
 from robotic_arm_ik.model.chain import DRIVER, MULTIPLIER, OFFSET, SLIDES, fill_jacobians
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robotic_arm_ik.base.arrays import Array, BoolArray
-from robotic_arm_ik.ik.records import boxed
+from robotic_arm_ik.base.jit.records import boxed
 from robotic_arm_ik.model.arm import MAX_CHAIN_JOINTS as JOINTS
 from robotic_arm_ik.model.chain import OFFSET
 

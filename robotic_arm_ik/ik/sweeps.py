@@ -4,6 +4,7 @@ import math
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.jit import inlined, kernel, subroutine
+from robotic_arm_ik.base.jit.records import Boxed
 from robotic_arm_ik.base.vectors import add_scaled, load, norm, store, subtract
 from robotic_arm_ik.ik.answers import (
     CCD,
@@ -19,7 +20,6 @@ from robotic_arm_ik.ik.joint_fit import fit_joint, place_points
 from robotic_arm_ik.ik.joint_values import clamped, copy_joints, restart
 from robotic_arm_ik.ik.pose_error import beyond_reach
 from robotic_arm_ik.ik.problem import Problem, Work
-from robotic_arm_ik.ik.records import Boxed
 from robotic_arm_ik.ik.solutions import check
 
 _BUDGET = 12000  # moves of one joint

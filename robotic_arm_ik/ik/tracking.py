@@ -2,6 +2,7 @@
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.jit import inlined, kernel
+from robotic_arm_ik.base.jit.records import Boxed
 from robotic_arm_ik.ik.answers import (
     JACOBIAN,
     JOINT_LIMIT,
@@ -17,7 +18,6 @@ from robotic_arm_ik.ik.diagnosis import name_blocking_joint
 from robotic_arm_ik.ik.joint_values import copy_joints, distance_from_seed
 from robotic_arm_ik.ik.pose_error import goal_is_met, measure
 from robotic_arm_ik.ik.problem import CLAMPED, IGNORED, Problem, Work
-from robotic_arm_ik.ik.records import Boxed
 
 
 @kernel

@@ -32,6 +32,7 @@ def rotate(rotation: Rotation, v: Vector) -> Vector:
 
 @inlined
 def unrotate(rotation: Rotation, v: Vector) -> Vector:
+    """Apply the inverse of a rotation to a vector."""
     x, y, z = rotation
     return dot(x, v), dot(y, v), dot(z, v)
 
@@ -49,11 +50,13 @@ def transpose(rotation: Rotation) -> Rotation:
 
 @inlined
 def transform(frame: Frame, point: Vector) -> Vector:
+    """Express a point, given in a frame, in that frame's parent."""
     return add(rotate(frame[0], point), frame[1])
 
 
 @inlined
 def untransform(frame: Frame, point: Vector) -> Vector:
+    """Express a point, given in a frame's parent, in that frame."""
     return unrotate(frame[0], subtract(point, frame[1]))
 
 
@@ -68,22 +71,22 @@ def invert(frame: Frame) -> Frame:
 
 
 @inlined
-def turn(axis: Vector, cosine: float, sine: float, v: Vector) -> Vector:
-    """v turned about a unit axis (Rodrigues' formula)."""
+def rotate_about(axis: Vector, cosine: float, sine: float, v: Vector) -> Vector:
+    """Rotate v about a unit axis, by Rodrigues' formula."""
     in_plane = add_scaled(scale(v, cosine), cross(axis, v), sine)
     return add_scaled(in_plane, axis, (1.0 - cosine) * dot(axis, v))
 
 
 @inlined
 def rotation_about(axis: Vector, angle: float) -> Rotation:
-    cosine, sine = math.cos(angle), math.sin(angle)
+    c, s = math.cos(angle), math.sin(angle)
     x, y, z = NO_ROTATION
-    return turn(axis, cosine, sine, x), turn(axis, cosine, sine, y), turn(axis, cosine, sine, z)
+    return rotate_about(axis, c, s, x), rotate_about(axis, c, s, y), rotate_about(axis, c, s, z)
 
 
 @inlined
 def rotation_vector(rotation: Rotation) -> Vector:
-    """The logarithm: axis times angle, accurate near 0 and near π."""
+    """Return the logarithm of a rotation: its axis times its angle, accurate near 0 and π."""
     x, y, z = rotation
     sine_axis = (0.5 * (y[2] - z[1]), 0.5 * (z[0] - x[2]), 0.5 * (x[1] - y[0]))
     sine, cosine = norm(sine_axis), 0.5 * (x[0] + y[1] + z[2] - 1.0)
@@ -102,7 +105,7 @@ def rotation_vector(rotation: Rotation) -> Vector:
 
 @inlined
 def load_frame(row: Array, start: int) -> Frame:
-    """From twelve numbers in a row, as `packed` gives them."""
+    """Read a frame from twelve numbers of a row, in the order that `packed` gives."""
     return (load(row, start), load(row, start + 3), load(row, start + 6)), load(row, start + 9)
 
 
@@ -122,7 +125,7 @@ def to_matrix(frame: Frame, pose: Array) -> None:
 
 
 def packed(pose: Array) -> Array:
-    """A pose as twelve numbers: its x, y and z axes and its origin."""
+    """Return a 4×4 pose as twelve numbers: its x, y and z axes and its origin."""
     return pose[:3].T.ravel()
 
 
@@ -137,10 +140,11 @@ def store_frame(row: Array, start: int, frame: Frame) -> None:
 
 @inlined
 def relative(a: Frame, b: Frame) -> Frame:
-    """Frame b as seen from frame a."""
+    """Return frame b as seen from frame a."""
     return multiply(transpose(a[0]), b[0]), untransform(a, b[1])
 
 
 @inlined
 def shifted(frame: Frame, offset: Vector) -> Frame:
+    """Return a frame moved by an offset that is given in its parent."""
     return frame[0], add(frame[1], offset)

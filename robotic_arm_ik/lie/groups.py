@@ -23,7 +23,21 @@ _LARGEST = 1e100  # its square is still a float
 
 
 def exp(twist: ArrayLike) -> Array:
-    """The pose reached by following a twist (ω, v) for unit time; from ω alone, a rotation."""
+    """Return the pose that is reached by following a twist for unit time.
+
+    Args:
+        twist: (ω, v) of shape (6,), in rad and m, or a rotation vector ω of shape (3,).
+
+    Returns:
+        A (4, 4) pose, or a (3, 3) rotation if only ω was given.
+
+    Raises:
+        InputError: If the twist has another shape, or an entry is not within ±1e100.
+
+    Example:
+        >>> exp([0, 0, 0, 0.1, 0.2, 0.3])[:3, 3].tolist()
+        [0.1, 0.2, 0.3]
+    """
     given = as_array(twist, "twist", (6,), (3,))
     if np.abs(given).max() > _LARGEST:
         raise InputError(f"the twist is too large: its entries must be within ±{_LARGEST:g}")
@@ -33,7 +47,21 @@ def exp(twist: ArrayLike) -> Array:
 
 
 def log(pose: ArrayLike) -> Array:
-    """The twist (ω, v) of a pose, or the ω of a 3×3 rotation, with ‖ω‖ ≤ π."""
+    """Return the twist whose exponential is this pose.
+
+    Args:
+        pose: A (4, 4) pose with its position in m, or a (3, 3) rotation.
+
+    Returns:
+        (ω, v) of shape (6,), in rad and m, or only ω for a rotation. ‖ω‖ is at most π.
+
+    Raises:
+        InputError: If the matrix is not a rigid transform or a rotation.
+
+    Example:
+        >>> log(exp([0, 0, 0.5])).round(9).tolist()
+        [0.0, 0.0, 0.5]
+    """
     rigid, size = _as_element(pose)
     twist = np.empty(6)
     _log(rigid, twist)
@@ -41,7 +69,17 @@ def log(pose: ArrayLike) -> Array:
 
 
 def inverse(pose: ArrayLike) -> Array:
-    """The inverse of a pose or a 3×3 rotation."""
+    """Return the inverse of a pose or of a rotation.
+
+    Args:
+        pose: A (4, 4) pose with its position in m, or a (3, 3) rotation.
+
+    Returns:
+        A matrix of the same shape.
+
+    Raises:
+        InputError: If the matrix is not a rigid transform or a rotation.
+    """
     rigid, size = _as_element(pose)
     inverted = np.eye(4)
     inverted[:3, :3] = rigid[:3, :3].T
@@ -50,7 +88,17 @@ def inverse(pose: ArrayLike) -> Array:
 
 
 def adjoint(pose: ArrayLike) -> Array:
-    """The matrix that takes a twist from a pose's own frame to its parent's."""
+    """Return the matrix that takes a twist from a pose's own frame to its parent's.
+
+    Args:
+        pose: A (4, 4) pose with its position in m, or a (3, 3) rotation.
+
+    Returns:
+        A (6, 6) matrix for twists (ω, v). For a rotation, the rotation itself.
+
+    Raises:
+        InputError: If the matrix is not a rigid transform or a rotation.
+    """
     rigid, size = _as_element(pose)
     rotation = rigid[:3, :3]
     if size == 3:
@@ -62,12 +110,12 @@ def adjoint(pose: ArrayLike) -> Array:
 
 
 def skew(v: Array) -> Array:
-    """[v], for which [v] w = v × w."""
+    """Return the skew-symmetric matrix [v], for which [v] w = v × w."""
     return np.array([[0.0, -v[2], v[1]], [v[2], 0.0, -v[0]], [-v[1], v[0], 0.0]])
 
 
 def _as_element(value: ArrayLike) -> tuple[Array, int]:
-    """A checked pose, and whether it was given as 4×4 or as 3×3."""
+    """Return a checked 4×4 pose, and the size in which it was given: 4 or 3."""
     given = as_array(value, "pose", (4, 4), (3, 3))
     pose = np.eye(4)
     pose[: len(given), : len(given)] = given
@@ -76,6 +124,7 @@ def _as_element(value: ArrayLike) -> tuple[Array, int]:
 
 @kernel
 def _exp(twist: Array, pose: Array) -> None:
+    """Compute the exponential of SE(3) in closed form (Rodrigues' formula and its integral)."""
     omega, v = load(twist, 0), load(twist, 3)
     angle = norm(omega)
     if angle < _TINY_ANGLE:
@@ -90,6 +139,7 @@ def _exp(twist: Array, pose: Array) -> None:
 
 @kernel
 def _log(pose: Array, twist: Array) -> None:
+    """Compute the logarithm of SE(3) in closed form."""
     rotation, origin = from_matrix(pose)
     omega = rotation_vector(rotation)
     angle = norm(omega)

@@ -18,7 +18,23 @@ QUATERNION_TOLERANCE = 0.02  # lets two typed decimals through
 def pose(
     xyz: ArrayLike = (0, 0, 0), *, rpy: ArrayLike | None = None, quaternion: ArrayLike | None = None
 ) -> Array:
-    """A pose from a position and either URDF's roll, pitch and yaw or a nearly unit quaternion."""
+    """Build a pose from a position and an orientation.
+
+    Args:
+        xyz: The position, of shape (3,), in m.
+        rpy: Roll, pitch and yaw about the fixed x, y and z axes, as in URDF, in rad.
+        quaternion: x, y, z, w, in place of `rpy`. A length within 2% of 1 is normalised.
+
+    Returns:
+        A (4, 4) pose. With neither `rpy` nor `quaternion`, it has no rotation.
+
+    Raises:
+        InputError: If both orientations are given, or a value is not as described.
+
+    Example:
+        >>> rpy(pose((0.5, 0.0, 0.2), rpy=(0.1, 0.2, 0.3))).round(9).tolist()
+        [0.1, 0.2, 0.3]
+    """
     matrix = np.eye(4)
     matrix[:3, 3] = as_array(xyz, "position", (3,))
     if rpy is not None and quaternion is not None:
@@ -38,17 +54,38 @@ def pose(
 
 
 def quaternion(pose: ArrayLike) -> Array:
-    """A pose's rotation as x, y, z, w, with w ≥ 0."""
+    """Return a pose's orientation as a unit quaternion.
+
+    Args:
+        pose: A (4, 4) pose.
+
+    Returns:
+        x, y, z, w, with w ≥ 0.
+
+    Raises:
+        InputError: If the matrix is not a rigid transform.
+    """
     w, x, y, z = mat2quat(as_pose(pose)[:3, :3])
     return np.array([x, y, z, w])
 
 
 def angle_between(pose: Array, other: Array) -> float:
+    """Return the angle between the orientations of two poses, in rad."""
     return math.hypot(*log(pose[:3, :3].T @ other[:3, :3]))
 
 
 def rpy(pose: ArrayLike) -> Array:
-    """A pose's rotation as roll, pitch and yaw about the fixed x, y and z axes."""
+    """Return a pose's orientation as URDF's roll, pitch and yaw.
+
+    Args:
+        pose: A (4, 4) pose.
+
+    Returns:
+        The three angles about the fixed x, y and z axes, in rad. The pitch is within ±π/2.
+
+    Raises:
+        InputError: If the matrix is not a rigid transform.
+    """
     rotation = as_pose(pose)[:3, :3]
     rotation[np.abs(rotation) < 1e-12] = 0.0  # so that noise picks neither -π nor a yaw
     x, y, z = rotation.T

@@ -17,14 +17,27 @@ TWIST_KINDS = ("body", "spatial", "aligned")
 
 
 def convert_twist(twist: ArrayLike, pose: ArrayLike, source: str, target: str) -> Array:
-    """A twist, or the columns of a Jacobian, rewritten from one kind to another."""
+    """Convert a twist, or a Jacobian, from one kind to another.
+
+    Args:
+        twist: (ω, v) of shape (6,), in rad/s and m/s, or a Jacobian of shape (6, n).
+        pose: The (4, 4) pose of the tool in the base's frame.
+        source: The kind that is given: "body", "spatial" or "aligned".
+        target: The kind that is wanted.
+
+    Returns:
+        An array of the same shape as `twist`.
+
+    Raises:
+        InputError: If a kind is unknown, or an array is not as described.
+    """
     given, rigid = as_array(twist, "twist", (6,), (6, None)), as_pose(pose)
     aligned = np.linalg.solve(from_aligned(rigid, source), given)
     return from_aligned(rigid, target) @ aligned
 
 
 def from_aligned(pose: Array, kind: str) -> Array:
-    """The 6×6 matrix that takes an aligned twist to this kind."""
+    """Return the 6×6 matrix that takes an aligned twist to this kind."""
     matrix = np.eye(6)
     if as_choice(kind, "kind of twist", TWIST_KINDS) == "body":
         matrix[:3, :3] = matrix[3:, 3:] = pose[:3, :3].T

@@ -1,6 +1,7 @@
 """The cache as users meet it: new processes on a copy of the package."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -100,3 +101,27 @@ def test_without_numba_there_is_one_warning_and_the_same_answer(capsys):
     out, err = start(folder, hidden, NUMBA_DISABLE_JIT="0").communicate(timeout=200)
     assert [float(word) for word in out.split()] == pytest.approx(expected, abs=1e-13)
     assert err.count("pip install numba") == 1
+
+
+@needs_numba
+@pytest.mark.parametrize(
+    ("removal", "warns"),
+    [
+        ("del numba.core.caching.IndexDataCacheFile", True),
+        ("del numba.core.caching.Cache.__init__", True),
+        ("del numba.core.caching.Cache._load_overload", False),
+        ("del numba.core.cpu.CPUTargetOptions.__base__.forceinline", False),
+    ],
+)
+def test_without_a_private_interface_of_numba_the_answer_is_the_same(install, removal, warns):
+    code = f"import numba.core.caching, numba.core.cpu; {removal}; {CALL}"
+    out, err = start(install, code).communicate(timeout=200)
+    assert out == "42.0\n", err
+    assert err.count("lacks an interface") == warns
+
+
+def test_only_one_module_imports_the_inside_of_numba():
+    package = Path(robotic_arm_ik.__file__).parent
+    inside = re.compile(rb"^\s*(from|import) numba\.", re.MULTILINE)
+    users = [path.name for path in package.rglob("*.py") if inside.search(path.read_bytes())]
+    assert users == ["numba_internals.py"]

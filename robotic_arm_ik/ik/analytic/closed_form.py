@@ -4,6 +4,7 @@ import math
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.jit import inlined, kernel, subroutine
+from robotic_arm_ik.base.jit.records import Boxed
 from robotic_arm_ik.base.vectors import ZERO
 from robotic_arm_ik.ik.analytic.candidates import propose_ideal, sift
 from robotic_arm_ik.ik.analytic.general import propose_by_cut
@@ -20,7 +21,6 @@ from robotic_arm_ik.ik.answers import ANALYTIC, PENDING, SOLVED, UNCHECKED, begi
 from robotic_arm_ik.ik.joint_values import copy_joints
 from robotic_arm_ik.ik.pose_error import beyond_reach, measure, within
 from robotic_arm_ik.ik.problem import AXIS, POSE, POSITION, POSITION_FIRST, WRAPPED, Problem, Work
-from robotic_arm_ik.ik.records import Boxed
 from robotic_arm_ik.ik.restarts import search
 from robotic_arm_ik.ik.solutions import take_nearest, write_nearest_first
 from robotic_arm_ik.ik.tool_motion import tool_in_hand

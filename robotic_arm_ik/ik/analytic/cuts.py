@@ -4,13 +4,13 @@ import numpy as np
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.jit import COMPILED, kernel
+from robotic_arm_ik.base.jit.records import Boxed
 from robotic_arm_ik.ik.analytic.general import CUTS, propose_by_cut
 from robotic_arm_ik.ik.analytic.geometry import CUTS_TRIED, GENERAL
 from robotic_arm_ik.ik.analytic.subproblems import take_candidate_nearest
 from robotic_arm_ik.ik.answers import begin
 from robotic_arm_ik.ik.joint_values import copy_joints
 from robotic_arm_ik.ik.problem import SCRATCH
-from robotic_arm_ik.ik.records import Boxed
 from robotic_arm_ik.lie.frames import load_frame
 from robotic_arm_ik.model.arm import Arm
 

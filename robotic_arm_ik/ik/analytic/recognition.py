@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from robotic_arm_ik.base.arrays import IntArray
+from robotic_arm_ik.base.jit.records import Boxed, boxed
 from robotic_arm_ik.ik.analytic import families
 from robotic_arm_ik.ik.analytic.axes import Axes
 from robotic_arm_ik.ik.analytic.families import Fit
@@ -12,7 +13,6 @@ from robotic_arm_ik.ik.analytic.geometry import EXACT, GENERAL, Geometry
 from robotic_arm_ik.ik.branches import Branches
 from robotic_arm_ik.ik.mobility import goal_jacobians
 from robotic_arm_ik.ik.problem import MOST_ANALYTIC_JOINTS, POSE
-from robotic_arm_ik.ik.records import Boxed, boxed
 from robotic_arm_ik.lie.frames import packed
 from robotic_arm_ik.model.arm import Arm
 

@@ -12,7 +12,7 @@ from robotic_arm_ik.base.vectors import Vector, add, add_scaled, cross, dot, sca
 from robotic_arm_ik.ik.joint_values import copy_joints
 from robotic_arm_ik.ik.problem import MOST_CANDIDATES, Problem, Work
 from robotic_arm_ik.ik.trigonometry import turn_by, wrapped
-from robotic_arm_ik.lie.frames import Rotation, rotate, turn
+from robotic_arm_ik.lie.frames import Rotation, rotate, rotate_about
 
 Turns = tuple[complex, complex, complex]
 
@@ -26,7 +26,7 @@ def squared(z: complex) -> float:
 
 @inlined
 def turned(axis: Vector, by: complex, v: Vector) -> Vector:
-    return turn(axis, by.real, by.imag, v)
+    return rotate_about(axis, by.real, by.imag, v)
 
 
 @inlined
