@@ -16,7 +16,7 @@ import numpy as np
 from support.arms import joint_range
 
 from robotic_arm_ik import lie
-from robotic_arm_ik.model.chain import SLIDES
+from robotic_arm_ik.model.forward_kinematics import SLIDES
 
 SSIK_PREBUILT = {"fanuc_crx10ial": "fanuc.crx10ial_ik", "kinova_jaco2": "kinova.jaco2_ik"}
 

@@ -9,8 +9,10 @@ from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.collision.geometry.layout import PARENT
 from robotic_arm_ik.lie.frames import packed
 from robotic_arm_ik.lie.groups import inverse
-from robotic_arm_ik.model.chain import OFFSET, z_along
-from robotic_arm_ik.model.robot import Joint, Robot
+from robotic_arm_ik.model.forward_kinematics import OFFSET
+from robotic_arm_ik.model.joint import Joint
+from robotic_arm_ik.model.kinematic_tree import z_along
+from robotic_arm_ik.model.robot import Robot
 
 _FLIP = np.diag([1.0, -1.0, -1.0, 1.0])  # reverses z
 

@@ -13,7 +13,7 @@ import numpy as np
 from robotic_arm_ik.base.arrays import Array, BoolArray
 from robotic_arm_ik.base.checks import as_choice
 from robotic_arm_ik.base.errors import InputError
-from robotic_arm_ik.model.chain import fill_joint_frames
+from robotic_arm_ik.model.kinematic_tree import LinkKinematics
 
 Branch = tuple[str, ...]
 
@@ -61,12 +61,11 @@ class Fork:
 
 @dataclass(frozen=True)
 class Branches:
-    chain: Array
+    kinematics: LinkKinematics  # of the chain's joints and its tool
     forks: tuple[Fork, ...] = ()
 
     def labels(self, configurations: Array) -> list[Branch]:
-        frames = np.empty((len(configurations), len(self.chain), 4, 4))
-        fill_joint_frames(self.chain, np.ascontiguousarray(configurations), frames)
+        frames = self.kinematics.poses(np.ascontiguousarray(configurations))
         signs = [
             fork.sign * np.prod([triple.signs(frames) for triple in fork.triples], axis=0)
             for fork in self.forks

@@ -7,7 +7,7 @@ from robotic_arm_ik.ik.problem import Problem, Work
 from robotic_arm_ik.ik.tool_motion import next_frame
 from robotic_arm_ik.ik.trigonometry import angle_of
 from robotic_arm_ik.lie.frames import load_frame
-from robotic_arm_ik.model.chain import DRIVER, MULTIPLIER, SLIDES
+from robotic_arm_ik.model.forward_kinematics import DRIVER, MULTIPLIER, SLIDES
 
 _LONGEST_COUPLED_MOVE = 0.5
 

@@ -6,7 +6,7 @@ from robotic_arm_ik.base.arrays import Array, BoolArray
 from robotic_arm_ik.base.jit.records import Boxed, boxed
 from robotic_arm_ik.ik.problem import AXIS, POSITION, Problem
 from robotic_arm_ik.model.arm import Arm
-from robotic_arm_ik.model.chain import DRIVER, MULTIPLIER, OFFSET, SLIDES, fill_jacobians
+from robotic_arm_ik.model.forward_kinematics import DRIVER, MULTIPLIER, OFFSET, SLIDES
 
 _ROTATION_WEIGHT = 0.3
 _NO_EFFECT = 1e-9
@@ -44,8 +44,7 @@ def size_of(arm: Arm) -> float:
 def goal_jacobians(arm: Arm, goal: int) -> Array:
     """(N, dof, 6): what each joint does to the goal, at a few configurations of no special kind."""
     samples = np.random.default_rng(0).uniform(-2, 2, (4, arm.dof))
-    poses, columns = np.empty((len(samples), 4, 4)), np.empty((len(samples), arm.dof, 6))
-    fill_jacobians(arm.chain, samples, poses, columns)
+    poses, columns = (array[:, 0] for array in arm.tool_kinematics.jacobians(samples))
     columns[:, :, 3:] /= size_of(arm)
     if goal == POSITION:
         columns[:, :, :3] = 0.0

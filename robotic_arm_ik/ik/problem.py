@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from robotic_arm_ik.base.arrays import Array, BoolArray
 from robotic_arm_ik.base.jit.records import boxed
-from robotic_arm_ik.model.arm import MAX_CHAIN_JOINTS as JOINTS
-from robotic_arm_ik.model.chain import OFFSET
+from robotic_arm_ik.model.forward_kinematics import MAX_CHAIN_JOINTS as JOINTS
+from robotic_arm_ik.model.forward_kinematics import OFFSET
 
 GOALS = ("pose", "position", "axis", "position_first")
 POSE, POSITION, AXIS, POSITION_FIRST = range(4)

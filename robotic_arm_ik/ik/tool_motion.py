@@ -3,13 +3,18 @@
 Most of a solve is spent here. The model's own kernels must hold for any angle, however large.
 """
 
-from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.jit import inlined
-from robotic_arm_ik.base.vectors import ZERO, add, add_scaled, cross, load, scale, store
+from robotic_arm_ik.base.vectors import ZERO, add_scaled, scale, store
 from robotic_arm_ik.ik.problem import Problem, Work
 from robotic_arm_ik.ik.trigonometry import turn_by
 from robotic_arm_ik.lie.frames import Frame, compose, load_frame
-from robotic_arm_ik.model.chain import DRIVER, MULTIPLIER, OFFSET, SLIDES
+from robotic_arm_ik.model.forward_kinematics import (
+    DRIVER,
+    MULTIPLIER,
+    OFFSET,
+    SLIDES,
+    add_joint_twist,
+)
 
 
 @inlined
@@ -34,7 +39,7 @@ def tool_and_twists(problem: Problem, work: Work) -> Frame:
         store(work.columns[joint], 3, ZERO)
     frame = load_frame(problem.chain[0], 0)
     for row in range(problem.chain_rows - 1):
-        _add_twist(work.columns[int(problem.chain[row, DRIVER])], problem.chain[row], frame)
+        add_joint_twist(work.columns, problem.chain[row], frame)
         frame = next_frame(problem, work, row, frame)
     return frame
 
@@ -50,11 +55,3 @@ def next_frame(problem: Problem, work: Work, row: int, frame: Frame) -> Frame:
         cosine, sine = turn.real, turn.imag
         x, y = add_scaled(scale(x, cosine), y, sine), add_scaled(scale(y, cosine), x, -sine)
     return compose(((x, y, z), origin), load_frame(problem.chain[row + 1], 0))
-
-
-@inlined
-def _add_twist(column: Array, joint: Array, frame: Frame) -> None:
-    axis = scale(frame[0][2], joint[MULTIPLIER])
-    if not joint[SLIDES]:
-        store(column, 0, add(load(column, 0), axis))
-    store(column, 3, add(load(column, 3), axis if joint[SLIDES] else cross(frame[1], axis)))

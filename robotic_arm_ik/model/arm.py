@@ -11,20 +11,38 @@ from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.checks import as_array, as_pose
 from robotic_arm_ik.base.errors import FileError, InputError, RobotWarning
 from robotic_arm_ik.base.text_files import FilePath
-from robotic_arm_ik.lie.groups import inverse
 from robotic_arm_ik.lie.twists import from_aligned
-from robotic_arm_ik.model.chain import build_chain, fill_jacobians, fill_poses
+from robotic_arm_ik.model.forward_kinematics import MAX_CHAIN_JOINTS
 from robotic_arm_ik.model.home import home_configuration
+from robotic_arm_ik.model.joint import Joint
+from robotic_arm_ik.model.kinematic_tree import KinematicTree, LinkKinematics
 from robotic_arm_ik.model.parsers.joint_limits import with_limits_file
 from robotic_arm_ik.model.parsers.urdf import load_robot
 from robotic_arm_ik.model.parsers.urdf_warnings import chain_limits, chain_warnings
-from robotic_arm_ik.model.robot import Joint, Robot
-
-MAX_CHAIN_JOINTS = 64
+from robotic_arm_ik.model.robot import Robot
 
 
 class Arm:
-    """Forward kinematics and Jacobians. Joints are in chain order, without mimic joints."""
+    """One serial chain of a robot, with its forward kinematics and its Jacobian.
+
+    Joint values are in chain order, without mimic joints, in rad or, for a prismatic joint, in m.
+    Most programs make an arm with `Arm.from_urdf`.
+
+    Args:
+        robot: The whole robot, such as `robot` of another arm.
+        base: The link in whose frame poses are given. By default the root link.
+        tip: The link at the end of the chain. By default tool0, or else the only leaf.
+        tool: The tool's (4, 4) pose in the tip's frame. By default the tip itself.
+
+    Attributes:
+        joint_names: The names of the joints in q.
+        dof: The number of those joints.
+        limits: Their `Limits`.
+        notes: Warnings about the description, as sentences.
+
+    Raises:
+        InputError: If a link is unknown, or no usable chain leads from the base to the tip.
+    """
 
     def __init__(
         self,
@@ -37,7 +55,7 @@ class Arm:
         self.base = base or robot.root
         self.tip = tip or _default_tip(robot, self.base)
         self.tool = np.eye(4) if tool is None else as_pose(tool, "tool")
-        start, self.joints = _path(robot, self.base, self.tip)
+        self.joints = _joints_between(robot, self.base, self.tip)
         self.joint_names = list(dict.fromkeys(j.driver for j in self.joints if j.moves))
         self.dof = len(self.joint_names)
         drivers = [robot.joints[name] for name in self.joint_names]
@@ -45,7 +63,9 @@ class Arm:
             if joint.fault:
                 raise FileError(joint.fault)
         self.limits = chain_limits(drivers)
-        self.chain = build_chain(start, self.joints, self.tool, self.joint_names)
+        self.tree = KinematicTree(robot.joints, self.base, self.joint_names)
+        self.chain = self.tree.chain_to(self.tip, self.tool)
+        self.tool_kinematics = LinkKinematics.of_chain(self.chain, tip_only=True)
         faults = (f"{j.fault} (off the chain)" for j in robot.joints.values() if j.fault)
         self.notes = (*robot.notes, *faults, *chain_warnings(self.joints, drivers))
 
@@ -60,10 +80,25 @@ class Arm:
         xacro_args: Mapping[str, object] | None = None,
         joint_limits: FilePath | None = None,
     ) -> "Arm":
-        """From a URDF or xacro file, or the name of a bundled arm.
+        """Load an arm from a robot description. Each of its `notes` is also a `RobotWarning`.
 
-        `base` defaults to the root link, `tip` to tool0 or the only leaf. `tool` is the pose of
-        the tool in the tip's frame, and `joint_limits` a MoveIt joint_limits.yaml.
+        Args:
+            source: The path of a URDF or xacro file, or the name of a bundled arm.
+            base: The link in whose frame poses are given. By default the root link.
+            tip: The link at the end of the chain. By default tool0, or else the only leaf.
+            tool: The tool's (4, 4) pose in the tip's frame. By default the tip itself.
+            xacro_args: Values for the arguments of a xacro file, by name.
+            joint_limits: The path of a MoveIt joint_limits.yaml.
+
+        Returns:
+            The arm.
+
+        Raises:
+            InputError: If a file cannot be used, or no usable chain leads from base to tip.
+
+        Example:
+            >>> Arm.from_urdf("industrial_arm").dof
+            6
         """
         robot = load_robot(source, xacro_args)
         if joint_limits is not None:
@@ -75,7 +110,7 @@ class Arm:
 
     @property
     def home(self) -> Array:
-        """A well-conditioned configuration inside the limits."""
+        """A configuration of shape (dof,) that is inside the limits and far from singular."""
         return self._home.copy()
 
     @cached_property
@@ -83,20 +118,59 @@ class Arm:
         return home_configuration(self.chain, self.limits)
 
     def fk(self, q: ArrayLike) -> Array:
-        """The tool in the base's frame: (4, 4), or (N, 4, 4) for (N, dof)."""
+        """Return the tool's pose in the base's frame (forward kinematics).
+
+        Args:
+            q: Joint values of shape (dof,) or (N, dof), in rad or m. Limits are not checked.
+
+        Returns:
+            A (4, 4) pose, or (N, 4, 4) poses.
+
+        Raises:
+            InputError: If `q` has another shape or is not finite.
+
+        Example:
+            >>> arm = Arm.from_urdf("industrial_arm")
+            >>> arm.fk([arm.home, arm.home + 0.1]).shape
+            (2, 4, 4)
+        """
         given = as_array(q, "q", (self.dof,), (None, self.dof))
-        poses = np.empty((*given.shape[:-1], 4, 4))
-        fill_poses(self.chain, given.reshape(-1, self.dof), poses.reshape(-1, 4, 4))
-        return poses
+        if given.ndim == 1:
+            return self.tool_kinematics.poses(given[None])[0, 0]
+        return self.tool_kinematics.poses(given)[:, 0]
 
     def jacobian(self, q: ArrayLike, kind: str = "aligned") -> Array:
-        """(6, dof), with rows (ω, v). `kind` is body, spatial or aligned."""
-        poses, columns = np.empty((1, 4, 4)), np.empty((1, self.dof, 6))
-        fill_jacobians(self.chain, as_array(q, "q", (self.dof,))[None], poses, columns)
-        return from_aligned(poses[0], kind) @ columns[0].T
+        """Return the matrix that takes joint velocities to the tool's twist.
+
+        Args:
+            q: Joint values of shape (dof,), in rad or m.
+            kind: The kind of twist. "aligned" is the tool's angular velocity and the velocity of
+                its origin, in the base's axes. "body" is the same in the tool's axes. "spatial"
+                is in the base's frame, taken at the base's origin.
+
+        Returns:
+            A (6, dof) matrix, whose rows are (ω, v).
+
+        Raises:
+            InputError: If `q` has another shape or is not finite, or `kind` is unknown.
+        """
+        poses, columns = self.tool_kinematics.jacobians(as_array(q, "q", (self.dof,))[None])
+        return from_aligned(poses[0, 0], kind) @ columns[0, 0].T
 
     def twist(self, q: ArrayLike, q_dot: ArrayLike, kind: str = "aligned") -> Array:
-        """The tool's twist (ω, v). `kind` is body, spatial or aligned."""
+        """Return the tool's velocity for given joint velocities.
+
+        Args:
+            q: Joint values of shape (dof,), in rad or m.
+            q_dot: Joint velocities of shape (dof,), in rad/s or m/s.
+            kind: "aligned", "body" or "spatial", as for `jacobian`.
+
+        Returns:
+            The twist (ω, v) of shape (6,), in rad/s and m/s.
+
+        Raises:
+            InputError: If an array has another shape or is not finite, or `kind` is unknown.
+        """
         return self.jacobian(q, kind) @ as_array(q_dot, "q_dot", (self.dof,))
 
     def __repr__(self) -> str:
@@ -115,18 +189,16 @@ def _default_tip(robot: Robot, base: str) -> str:
     return leaves[0]
 
 
-def _path(robot: Robot, base: str, tip: str) -> tuple[Array, list[Joint]]:
-    """The last link above both in the base's frame, and the joints from that link to the tip."""
+def _joints_between(robot: Robot, base: str, tip: str) -> list[Joint]:
+    """Return the joints to the tip, from the last link that is above both it and the base."""
     to_base, to_tip = robot.joints_to(base), robot.joints_to(tip)
     shared = sum(a is b for a, b in zip(to_base, to_tip))
-    base_in_fork = np.eye(4)
     for joint in to_base[shared:]:
         if joint.moves or joint.fault:
             raise InputError(
                 f"the tip {tip!r} is not below the base {base!r}: joint {joint.name!r} moves "
                 "the base; choose a base above that joint"
             )
-        base_in_fork = base_in_fork @ joint.origin
     joints = to_tip[shared:]
     moving = sum(joint.moves or bool(joint.fault) for joint in joints)
     if not 0 < moving <= MAX_CHAIN_JOINTS:
@@ -134,4 +206,4 @@ def _path(robot: Robot, base: str, tip: str) -> tuple[Array, list[Joint]]:
             f"there are {moving} moving joints from {base!r} to {tip!r}; "
             f"a chain needs at least 1, and the limit is {MAX_CHAIN_JOINTS}"
         )
-    return inverse(base_in_fork), joints
+    return joints

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.checks import as_array, as_choice, as_number, as_positive
 from robotic_arm_ik.base.errors import InputError
-from robotic_arm_ik.lie.groups import inverse, skew
+from robotic_arm_ik.lie.groups import skew
 from robotic_arm_ik.model.arm import Arm
 
 Positions = Mapping[str, float] | None  # of joints off the chain; those left out are at rest
@@ -32,8 +32,20 @@ class Impact:
 
 
 def mass_matrix(arm: Arm, q: ArrayLike, joints: Positions = None) -> Array:
-    """(dof, dof), with every link that the chain moves, such as fingers."""
-    return _mass_matrix(arm, _link_motions(arm, q, joints))
+    """Return the joint-space mass matrix, with every link that the chain moves, such as fingers.
+
+    Args:
+        arm: The arm. Its URDF must have `<inertial>` elements.
+        q: Joint values of shape (dof,), in rad or m.
+        joints: Positions of joints off the chain, by name. Those left out are at rest.
+
+    Returns:
+        A symmetric (dof, dof) matrix, in kg·m² between revolute joints.
+
+    Raises:
+        InputError: If an argument is not as described, or the moving links have no inertia.
+    """
+    return _mass_matrix(arm, _poses_and_jacobians(arm, q, joints))
 
 
 def effective_mass(
@@ -44,12 +56,24 @@ def effective_mass(
     link: str | None = None,
     joints: Positions = None,
 ) -> float:
-    """The mass felt along a direction at a point, both in the base frame, of a link or the tip.
+    """Return the mass that is felt when a point of the arm is pushed in one direction.
 
-    It is infinite where a push along that direction can move no joint.
+    Args:
+        arm: The arm. Its URDF must have `<inertial>` elements.
+        q: Joint values of shape (dof,), in rad or m.
+        point: The point of contact, of shape (3,), in the base's frame, in m.
+        normal: The direction of the push, of shape (3,), in the base's frame.
+        link: The link that carries the point. By default the tip.
+        joints: Positions of joints off the chain, by name. Those left out are at rest.
+
+    Returns:
+        The mass in kg. It is infinite where such a push can move no joint.
+
+    Raises:
+        InputError: If an argument is not as described, or the moving links have no inertia.
     """
-    motions = _link_motions(arm, q, joints)
-    return _felt_mass(arm, motions, _levers(arm, motions, point, normal, link))
+    links = _poses_and_jacobians(arm, q, joints)
+    return _effective_mass(arm, links, _levers(arm, links, point, normal, link))
 
 
 def impact(
@@ -64,14 +88,32 @@ def impact(
     other_mass: float = math.inf,
     joints: Positions = None,
 ) -> Impact:
-    """The arm striking a body at rest, immovable by default. The normal leads into that body."""
+    """Estimate what happens when the arm strikes a body that is at rest.
+
+    Args:
+        arm: The arm. Its URDF must have `<inertial>` elements.
+        q: Joint values of shape (dof,), in rad or m.
+        q_dot: Joint velocities of shape (dof,), in rad/s or m/s.
+        point: The point of contact, of shape (3,), in the base's frame, in m.
+        normal: The direction into the other body, of shape (3,), in the base's frame.
+        link: The link that carries the point. By default the tip.
+        restitution: From 0, for no rebound, to 1, for no loss of energy.
+        other_mass: The other body's mass in kg. By default it cannot be moved.
+        joints: Positions of joints off the chain, by name. Those left out are at rest.
+
+    Returns:
+        The effective mass, the closing speed, the impulse and the energies.
+
+    Raises:
+        InputError: If an argument is not as described, or the moving links have no inertia.
+    """
     restitution = as_number(restitution, "restitution", 0.0, 1.0)
     if not (isinstance(other_mass, float) and other_mass == math.inf):
         other_mass = as_positive(other_mass, "other_mass")
-    motions = _link_motions(arm, q, joints)
-    levers = _levers(arm, motions, point, normal, link)
+    links = _poses_and_jacobians(arm, q, joints)
+    levers = _levers(arm, links, point, normal, link)
     mass, speed = (
-        _felt_mass(arm, motions, levers),
+        _effective_mass(arm, links, levers),
         float(levers @ as_array(q_dot, "q_dot", (arm.dof,))),
     )
     if speed <= 0 or mass == math.inf:
@@ -85,9 +127,12 @@ def impact(
 def link_twists(
     arm: Arm, q: ArrayLike, q_dot: ArrayLike, joints: Positions = None
 ) -> dict[str, Array]:
-    """Each link's spatial twist (ω, v) in the base frame: its point p moves at v + ω × p."""
+    """Return each link's spatial twist (ω, v) in the base frame: its point p moves at v + ω × p."""
     rates = as_array(q_dot, "q_dot", (arm.dof,))
-    return {link: jacobian @ rates for link, (_, jacobian) in _link_motions(arm, q, joints).items()}
+    return {
+        link: jacobian @ rates
+        for link, (_, jacobian) in _poses_and_jacobians(arm, q, joints).items()
+    }
 
 
 def as_direction(value: ArrayLike, name: str) -> Array:
@@ -98,37 +143,28 @@ def as_direction(value: ArrayLike, name: str) -> Array:
     return vector / length
 
 
-def _link_motions(arm: Arm, q: ArrayLike, joints: Positions) -> dict[str, tuple[Array, Array]]:
-    """Each link's pose and spatial Jacobian, in the base frame."""
+def _poses_and_jacobians(
+    arm: Arm, q: ArrayLike, joints: Positions
+) -> dict[str, tuple[Array, Array]]:
+    """Return each link's pose and (6, dof) spatial Jacobian, in the base frame."""
     robot = arm.robot
     positions = {
         as_choice(name, "joint", robot.joints): as_number(value, name)
         for name, value in (joints or {}).items()
     }
-    positions.update(zip(arm.joint_names, as_array(q, "q", (arm.dof,))))
-    in_root = robot.link_poses(positions)
-    base_from_root = inverse(in_root[arm.base])
-    motions = {robot.root: (base_from_root, np.zeros((6, arm.dof)))}
-    for joint in robot.joints.values():
-        pose, jacobian = base_from_root @ in_root[joint.child], motions[joint.parent][1]
-        if joint.moves and joint.driver in arm.joint_names:
-            axis = joint.multiplier * pose[:3, :3] @ joint.axis
-            screw = (
-                (0 * axis, axis) if joint.kind == "prismatic" else (axis, skew(pose[:3, 3]) @ axis)
-            )
-            jacobian = jacobian.copy()
-            jacobian[:, arm.joint_names.index(joint.driver)] += np.concatenate(screw)
-        motions[joint.child] = pose, jacobian
-    return motions
+    kinematics = arm.tree.kinematics(robot.links, positions)
+    poses, columns = kinematics.jacobians(as_array(q, "q", (arm.dof,))[None])
+    columns[0, :, :, 3:] += np.cross(poses[0, :, None, :3, 3], columns[0, :, :, :3])
+    return dict(zip(robot.links, zip(poses[0], columns[0].transpose(0, 2, 1))))
 
 
 def _at_point(spatial_jacobian: Array, point: Array) -> Array:
     return spatial_jacobian[3:] - skew(point) @ spatial_jacobian[:3]
 
 
-def _mass_matrix(arm: Arm, motions: Mapping[str, tuple[Array, Array]]) -> Array:
+def _mass_matrix(arm: Arm, links: Mapping[str, tuple[Array, Array]]) -> Array:
     matrix = np.zeros((arm.dof, arm.dof))
-    for name, (pose, jacobian) in motions.items():
+    for name, (pose, jacobian) in links.items():
         if inertial := arm.robot.links[name].inertial:
             linear = _at_point(jacobian, pose[:3, :3] @ inertial.centre + pose[:3, 3])
             angular = pose[:3, :3].T @ jacobian[:3]
@@ -140,18 +176,18 @@ def _mass_matrix(arm: Arm, motions: Mapping[str, tuple[Array, Array]]) -> Array:
 
 def _levers(
     arm: Arm,
-    motions: Mapping[str, tuple[Array, Array]],
+    links: Mapping[str, tuple[Array, Array]],
     point: ArrayLike,
     normal: ArrayLike,
     link: str | None,
 ) -> Array:
-    """Jᵀn: each joint's share of a unit push."""
-    jacobian = motions[as_choice(arm.tip if link is None else link, "link", motions)][1]
+    """Return Jᵀn, the torque on each joint from a unit force along the normal."""
+    jacobian = links[as_choice(arm.tip if link is None else link, "link", links)][1]
     return as_direction(normal, "normal") @ _at_point(jacobian, as_array(point, "point", (3,)))
 
 
-def _felt_mass(arm: Arm, motions: Mapping[str, tuple[Array, Array]], levers: Array) -> float:
-    inertias, modes = np.linalg.eigh(_mass_matrix(arm, motions))
+def _effective_mass(arm: Arm, links: Mapping[str, tuple[Array, Array]], levers: Array) -> float:
+    inertias, modes = np.linalg.eigh(_mass_matrix(arm, links))
     shares = modes.T @ levers
     pushed = abs(shares) > _NO_LEVER
     if not pushed.any():

@@ -4,14 +4,14 @@ import numpy as np
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.limits import Limits
-from robotic_arm_ik.model.chain import fill_jacobians, fill_joint_frames
+from robotic_arm_ik.model.kinematic_tree import LinkKinematics
 
 _SAMPLES = 200
 _STEPS = np.array([0.0, 0.25, -0.25, 0.5, -0.5, 0.75, -0.75, 1.0, -1.0])
 
 
 def home_configuration(chain: Array, limits: Limits) -> Array:
-    """Well conditioned, well inside the limits and near zero, elbow up and reaching out."""
+    """Return joint values near zero and far from limits and singularities, with the elbow up."""
     span = np.minimum(limits.upper - limits.lower, 2 * np.pi)
     lowest, highest = limits.lower + 0.15 * span, limits.upper - 0.15 * span
     centre = np.clip(0.0, lowest, highest)
@@ -27,10 +27,8 @@ def home_configuration(chain: Array, limits: Limits) -> Array:
 
 
 def _best(chain: Array, candidates: Array, centre: Array) -> Array:
-    count, dof = candidates.shape
-    columns, frames = np.empty((count, dof, 6)), np.empty((count, len(chain), 4, 4))
-    fill_jacobians(chain, candidates, np.empty((count, 4, 4)), columns)
-    fill_joint_frames(chain, candidates, frames)
+    frames = LinkKinematics.of_chain(chain).poses(candidates)
+    columns = LinkKinematics.of_chain(chain, tip_only=True).jacobians(candidates)[1][:, 0]
     length = np.linalg.norm(chain[1:, 9:12], axis=1).sum() or 1.0
     columns[:, :, 3:] /= length
     dexterity = np.log(np.linalg.svd(columns, compute_uv=False) + 1e-3).sum(axis=1)

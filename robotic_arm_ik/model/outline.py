@@ -11,20 +11,19 @@ _SMALLEST = 0.05  # m
 
 
 def length(arm: Arm) -> float:
-    """Of the stick figure at home, from the first moving joint to the tool."""
+    """Return the stick figure's length at home, from the first moving joint to the tool, in m."""
     first = next(index for index, joint in enumerate(arm.joints) if joint.moves)
     corners = stick_figure(arm, arm.home)[first + 1 :]
     return max(float(np.linalg.norm(np.diff(corners, axis=0), axis=1).sum()), _SMALLEST)
 
 
 def stick_figure(arm: Arm, q: Array) -> Array:
-    """The origins of the base, of each link of the chain and of the tool, in the base's frame."""
-    poses = arm.robot.link_poses(by_name(arm, q))
+    """Return the origins of the base, the chain's links and the tool, in the base's frame."""
+    poses = arm.tree.link_poses(by_name(arm, q))
     links = [poses[arm.base], *(poses[joint.child] for joint in arm.joints)]
-    in_root = np.array([*links, poses[arm.tip] @ arm.tool])
-    return (in_root[:, :3, 3] - in_root[0, :3, 3]) @ in_root[0, :3, :3]
+    return np.array([*links, poses[arm.tip] @ arm.tool])[:, :3, 3]
 
 
 def by_name(arm: Arm, q: Array, others: Mapping[str, float] | None = None) -> dict[str, float]:
-    """Joint positions as `Robot.link_poses` takes them."""
+    """Return the positions by joint name: `q` for the chain's joints, and `others` for the rest."""
     return {**(others or {}), **dict(zip(arm.joint_names, q.tolist()))}

@@ -1,15 +1,14 @@
 """The whole robot: a tree of links and joints."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-import numpy as np
-
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.checks import as_choice
-from robotic_arm_ik.lie.groups import skew
+from robotic_arm_ik.model.joint import Joint
+from robotic_arm_ik.model.kinematic_tree import KinematicTree
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,49 +43,6 @@ class Link:
 
 
 @dataclass(frozen=True, eq=False)
-class Joint:
-    """A joint, whose value is `multiplier` times its driver's value, plus `offset`."""
-
-    name: str
-    kind: str  # fixed, revolute, continuous or prismatic
-    parent: str
-    child: str
-    origin: Array  # the child in the parent, at value 0
-    place: str  # file:line
-    driver: str  # the joint itself, unless it mimics another
-    multiplier: float = 1.0
-    offset: float = 0.0
-    axis: Array = field(default_factory=lambda: np.array([1.0, 0.0, 0.0]))
-    lower: float = -np.inf
-    upper: float = np.inf
-    velocity: float = np.inf  # infinite where the description gives none
-    acceleration: float = np.inf
-    jerk: float = np.inf
-    fault: str = ""  # an error if the joint is on the chain, a warning elsewhere
-
-    @property
-    def moves(self) -> bool:
-        return self.kind != "fixed"
-
-    @property
-    def rest(self) -> float:
-        """The value nearest zero within the limits."""
-        return min(max(0.0, self.lower), self.upper)
-
-    def value(self, driver_value: float) -> float:
-        return self.multiplier * driver_value + self.offset
-
-    def child_in_parent(self, value: float) -> Array:
-        motion = np.eye(4)
-        if self.kind == "prismatic":
-            motion[:3, 3] = self.axis * value
-        elif self.moves:
-            turn = skew(self.axis)
-            motion[:3, :3] += np.sin(value) * turn + (1 - np.cos(value)) * turn @ turn
-        return self.origin @ motion
-
-
-@dataclass(frozen=True, eq=False)
 class Robot:
     name: str
     root: str
@@ -105,6 +61,11 @@ class Robot:
     def drivers(self) -> dict[str, Joint]:
         """The joints that move and mimic no other."""
         return {name: j for name, j in self.joints.items() if j.moves and j.driver == name}
+
+    @cached_property
+    def tree(self) -> KinematicTree:
+        """The tree hung from the root link, with every driver in q."""
+        return KinematicTree(self.joints, self.root, list(self.drivers))
 
     def leaves_below(self, link: str) -> list[str]:
         below, parents = {as_choice(link, "link", self.links)}, set()
@@ -128,9 +89,5 @@ class Robot:
         return joint.value(positions.get(joint.driver, self.joints[joint.driver].rest))
 
     def link_poses(self, positions: Mapping[str, float]) -> dict[str, Array]:
-        """Every link in the root's frame."""
-        poses = {self.root: np.eye(4)}
-        for joint in self.joints.values():
-            value = self.joint_value(joint, positions)
-            poses[joint.child] = poses[joint.parent] @ joint.child_in_parent(value)
-        return poses
+        """Return each link's (4, 4) pose in the root's frame. A joint left out is at rest."""
+        return self.tree.link_poses(positions)

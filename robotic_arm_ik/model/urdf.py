@@ -1,1 +1,1 @@
-from robotic_arm_ik.model.parsers.urdf import MAX_JOINTS  # noqa: F401 (released path)
+from robotic_arm_ik.model.forward_kinematics import MAX_JOINTS  # noqa: F401 (released path)

@@ -16,8 +16,9 @@ from robotic_arm_ik.collision.geometry.mesh_files import read_mesh
 from robotic_arm_ik.collision.geometry.shapes import Box, Capsule, Cylinder, Shape, Sphere
 from robotic_arm_ik.model import outline
 from robotic_arm_ik.model.arm import Arm
+from robotic_arm_ik.model.joint import Joint
 from robotic_arm_ik.model.parsers.packages import find_file
-from robotic_arm_ik.model.robot import Geometry, Joint
+from robotic_arm_ik.model.robot import Geometry
 from robotic_arm_ik.view.mesh_colors import Color, part_colors
 
 _PLAIN = ((222, 226, 232), (112, 130, 156))  # by turns, for links that name no colour

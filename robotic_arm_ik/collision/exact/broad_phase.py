@@ -7,7 +7,7 @@ from robotic_arm_ik.collision.exact.bounding_volumes import bound, volume_gap
 from robotic_arm_ik.collision.exact.distance import core_gap
 from robotic_arm_ik.collision.geometry.layout import ALL_OBSTACLES, NONE, PARENT, Row, Table, Tables
 from robotic_arm_ik.lie.frames import IDENTITY, Frame, compose, load_frame, relative, store_frame
-from robotic_arm_ik.model.chain import moved
+from robotic_arm_ik.model.forward_kinematics import moved
 
 
 @subroutine

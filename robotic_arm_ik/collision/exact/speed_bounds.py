@@ -18,7 +18,7 @@ from robotic_arm_ik.collision.geometry.layout import (
     Tables,
 )
 from robotic_arm_ik.lie.frames import load_frame, transform
-from robotic_arm_ik.model.chain import DRIVER, MULTIPLIER, OFFSET, SLIDES, moved
+from robotic_arm_ik.model.forward_kinematics import DRIVER, MULTIPLIER, OFFSET, SLIDES, moved
 
 
 class Curve(NamedTuple):

@@ -27,7 +27,7 @@ ALL_OBSTACLES = -1  # in place of a pair's second solid
 
 ORIGIN = 9  # where a pose's position starts
 
-# A row of `joints` is a moving frame: a row as in `model.chain`, then the row of its parent, which
+# A row of `joints` is a moving frame: a row as in `model.forward_kinematics`, then the row of its parent, which
 # comes before it. A joint off the chain has multiplier 0. Row 0 is the arm's base.
 PARENT = 16
 

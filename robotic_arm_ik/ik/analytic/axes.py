@@ -7,8 +7,10 @@ import numpy as np
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.ik.mobility import size_of
+from robotic_arm_ik.lie.frames import packed
 from robotic_arm_ik.model.arm import Arm
-from robotic_arm_ik.model.chain import DRIVER, MULTIPLIER, OFFSET, SLIDES
+from robotic_arm_ik.model.forward_kinematics import DRIVER, MULTIPLIER, SLIDES
+from robotic_arm_ik.model.kinematic_tree import LinkKinematics
 
 NEARLY = 0.01  # in radians, or in parts of the arm's size: up to here an arm is nearly ideal
 
@@ -17,20 +19,18 @@ class Axes:
     """The chain from row `first` on, with q zero, in the frame of that row's joint."""
 
     def __init__(self, arm: Arm, first: int) -> None:
-        rows = arm.chain[first:]
-        frames = [np.eye(4)]
-        for row, following in pairwise(rows):
-            frames.append(frames[-1] @ _offset_motion(row) @ _unpacked(following))
+        rows = arm.chain[first:].copy()
+        self.up = rows[0, 2:9:3].copy() if first == 0 else np.array([0.0, 0.0, 1.0])
+        rows[0, :12] = packed(np.eye(4))
         self.first = first
         self.count = len(rows) - 1
-        self.frames = np.array(frames)
+        self.frames = LinkKinematics.of_chain(rows).poses(np.zeros((1, arm.dof)))[0]
         self.directions = self.frames[:-1, :3, 2]
         self.points = self.frames[:, :3, 3]  # one on each axis, then the tool's origin
         self.slides = rows[:-1, SLIDES] != 0
         # How much each row moves for each joint of q.
         self.coupling = np.eye(arm.dof)[rows[:-1, DRIVER].astype(int)] * rows[:-1, MULTIPLIER, None]
         self.size = size_of(arm)
-        self.up = _unpacked(rows[0])[2, :3] if first == 0 else np.array([0.0, 0.0, 1.0])
 
     def tilt(self, rows: Sequence[int]) -> float:
         """The sine of the largest angle between the first of these axes and another."""
@@ -54,19 +54,3 @@ class Axes:
         """The point on an axis that is nearest to a given one."""
         direction = self.directions[row]
         return self.points[row] + direction * (direction @ (point - self.points[row]))
-
-
-def _unpacked(row: Array) -> Array:
-    pose = np.eye(4)
-    pose[:3] = row[:12].reshape(4, 3).T
-    return pose
-
-
-def _offset_motion(row: Array) -> Array:
-    pose = np.eye(4)
-    if row[SLIDES]:
-        pose[2, 3] = row[OFFSET]
-    else:
-        cosine, sine = np.cos(row[OFFSET]), np.sin(row[OFFSET])
-        pose[:2, :2] = [[cosine, -sine], [sine, cosine]]
-    return pose

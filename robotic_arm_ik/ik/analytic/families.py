@@ -20,7 +20,7 @@ from robotic_arm_ik.ik.analytic.geometry import (
 from robotic_arm_ik.ik.analytic.landmarks import planar_forks, point, seven_axis_forks, wrist_fork
 from robotic_arm_ik.ik.branches import Fork
 from robotic_arm_ik.lie.frames import packed
-from robotic_arm_ik.model.chain import z_along
+from robotic_arm_ik.model.kinematic_tree import z_along
 
 
 @dataclass

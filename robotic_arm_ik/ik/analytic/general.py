@@ -31,7 +31,7 @@ from robotic_arm_ik.lie.frames import (
     rotation_about,
     store_frame,
 )
-from robotic_arm_ik.model.chain import moved
+from robotic_arm_ik.model.forward_kinematics import moved
 
 CUTS = 12  # cut 12 + n is cut n of the nudged arm
 

@@ -15,6 +15,7 @@ from robotic_arm_ik.ik.mobility import goal_jacobians
 from robotic_arm_ik.ik.problem import MOST_ANALYTIC_JOINTS, POSE
 from robotic_arm_ik.lie.frames import packed
 from robotic_arm_ik.model.arm import Arm
+from robotic_arm_ik.model.kinematic_tree import LinkKinematics
 
 
 @dataclass(frozen=True)
@@ -25,9 +26,10 @@ class Kind:
 
 
 def recognise(arm: Arm) -> Kind:
+    kinematics = LinkKinematics.of_chain(arm.chain)
     found = _fit_small_arm(arm) if arm.dof < 6 else _fit_full_arm(arm)
     if isinstance(found, str):
-        return Kind(f"no closed form: {found}", Branches(arm.chain))
+        return Kind(f"no closed form: {found}", Branches(kinematics))
     axes, fit = found
     if arm.dof >= 6:
         fit.fields.setdefault("solved_joints", axes.first + np.arange(6))
@@ -54,7 +56,7 @@ def recognise(arm: Arm) -> Kind:
         words.append(f"with {', '.join(np.array(arm.joint_names)[held])} held at the seed")
     if deviation:
         words.append(f"nearly ideal (off by {deviation:.1g})")
-    return Kind(", ".join(words), Branches(arm.chain, tuple(fit.forks)), geometry)
+    return Kind(", ".join(words), Branches(kinematics, tuple(fit.forks)), geometry)
 
 
 def _fit_small_arm(arm: Arm) -> tuple[Axes, Fit] | str:

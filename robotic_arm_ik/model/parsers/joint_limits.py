@@ -6,7 +6,8 @@ from dataclasses import replace
 from robotic_arm_ik.base.errors import unknown_name
 from robotic_arm_ik.base.text_files import FilePath
 from robotic_arm_ik.base.yaml_files import Value, read_yaml
-from robotic_arm_ik.model.robot import Joint, Robot
+from robotic_arm_ik.model.joint import Joint
+from robotic_arm_ik.model.robot import Robot
 
 _RATES = ("velocity", "acceleration", "deceleration", "jerk")
 _WRAPPERS = ("/**", "ros__parameters", "robot_description_planning")

@@ -8,9 +8,10 @@ from pathlib import Path
 from robotic_arm_ik.base.errors import FileError, InputError, unknown_name
 from robotic_arm_ik.base.text_files import FilePath
 from robotic_arm_ik.base.xml_files import Element, parse_xml
+from robotic_arm_ik.model.joint import Joint
 from robotic_arm_ik.model.parsers.packages import find_file
 from robotic_arm_ik.model.parsers.xacro_files import is_xacro, read_xml
-from robotic_arm_ik.model.robot import Joint, Robot
+from robotic_arm_ik.model.robot import Robot
 
 MAX_GROUPS = 500
 

@@ -9,13 +9,13 @@ from robotic_arm_ik.base.errors import FileError, InputError, unknown_name
 from robotic_arm_ik.base.resources import data_folder
 from robotic_arm_ik.base.text_files import FilePath
 from robotic_arm_ik.base.xml_files import Element, parse_xml
+from robotic_arm_ik.model.forward_kinematics import MAX_JOINTS
+from robotic_arm_ik.model.joint import Joint
 from robotic_arm_ik.model.parsers.packages import find_file
 from robotic_arm_ik.model.parsers.urdf_joints import follow_mimics, read_joint
 from robotic_arm_ik.model.parsers.urdf_links import read_link
 from robotic_arm_ik.model.parsers.xacro_files import is_xacro, read_xml
-from robotic_arm_ik.model.robot import Joint, Robot
-
-MAX_JOINTS = 2000
+from robotic_arm_ik.model.robot import Robot
 
 
 def bundled_arms() -> dict[str, Path]:

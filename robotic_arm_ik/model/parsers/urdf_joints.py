@@ -9,8 +9,8 @@ import numpy as np
 
 from robotic_arm_ik.base.errors import FileError, unknown_name
 from robotic_arm_ik.base.xml_files import Element
+from robotic_arm_ik.model.joint import Joint
 from robotic_arm_ik.model.parsers.urdf_links import MAX_MAGNITUDE, check_size, read_origin
-from robotic_arm_ik.model.robot import Joint
 
 MAX_MIMIC_DEPTH = 20
 

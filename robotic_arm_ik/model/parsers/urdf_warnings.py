@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from robotic_arm_ik.base.limits import Limits
-from robotic_arm_ik.model.robot import Joint
+from robotic_arm_ik.model.joint import Joint
 
 # For a joint that turns and one that slides. Cautious: a hobby servo manages them.
 _DEFAULTS = {"velocity": (1.0, 0.25), "acceleration": (2.0, 1.0)}

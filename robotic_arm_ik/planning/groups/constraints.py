@@ -12,7 +12,7 @@ import numpy as np
 from robotic_arm_ik import lie
 from robotic_arm_ik.base.arrays import Array, BoolArray
 from robotic_arm_ik.collision.geometry.shapes import Box, Cylinder, Sphere
-from robotic_arm_ik.model.robot import Joint
+from robotic_arm_ik.model.joint import Joint
 from robotic_arm_ik.planning.groups.posture import Posture, Tip
 
 Verdict = tuple[BoolArray, Array]

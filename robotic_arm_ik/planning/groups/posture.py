@@ -10,7 +10,8 @@ import numpy as np
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.collision.scene import Scene
 from robotic_arm_ik.model.arm import Arm
-from robotic_arm_ik.model.robot import Joint, Robot
+from robotic_arm_ik.model.joint import Joint
+from robotic_arm_ik.model.robot import Robot
 
 
 class Tip(NamedTuple):

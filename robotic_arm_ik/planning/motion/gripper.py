@@ -4,7 +4,7 @@ import math
 
 from robotic_arm_ik.base.errors import InputError, unknown_name
 from robotic_arm_ik.model.arm import Arm
-from robotic_arm_ik.model.robot import Joint
+from robotic_arm_ik.model.joint import Joint
 
 _DEFAULT_TRAVEL_TIME = 1.0  # s from end to end, where the URDF gives no velocity limit
 

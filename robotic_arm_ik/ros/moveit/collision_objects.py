@@ -26,7 +26,7 @@ from robotic_arm_ik.collision.geometry.shapes import (
     Sphere,
     parts_of,
 )
-from robotic_arm_ik.model.chain import z_along
+from robotic_arm_ik.model.kinematic_tree import z_along
 from robotic_arm_ik.ros.conversions.messages import to_pose, xyz, xyzw
 from robotic_arm_ik.ros.scene.meshes import built_mesh
 
