@@ -22,11 +22,11 @@ ELBOW = ("elbow_up", "elbow_down")
 LEVEL_ELBOW = ("elbow_right", "elbow_left")
 WRIST = ("wrist_unflipped", "wrist_flipped")
 
-_ON_THE_BORDER = 1e-12  # rounding must not decide the label of a singular configuration
+_SIGN_TOLERANCE = 1e-12  # rounding must not decide the label of a singular configuration
 
 
 @dataclass(frozen=True)
-class Mark:
+class LinkVector:
     """A point (x, y, z, 1) or a direction (x, y, z, 0), fixed in the frame of a chain's row."""
 
     row: int
@@ -37,41 +37,43 @@ class Mark:
 
 
 @dataclass(frozen=True)
-class Triple:
+class TripleProduct:
     """(a × b) · c, where each is a direction or the line from one point to another."""
 
-    vectors: tuple[Mark | tuple[Mark, Mark], ...]
+    vectors: tuple[LinkVector | tuple[LinkVector, LinkVector], ...]
 
     def signs(self, frames: Array) -> Array:
         rows = [
-            v.place(frames) if isinstance(v, Mark) else v[1].place(frames) - v[0].place(frames)
+            v.place(frames)
+            if isinstance(v, LinkVector)
+            else v[1].place(frames) - v[0].place(frames)
             for v in self.vectors
         ]
-        return np.where(np.linalg.det(np.stack(rows, axis=1)) < -_ON_THE_BORDER, -1.0, 1.0)
+        return np.where(np.linalg.det(np.stack(rows, axis=1)) < -_SIGN_TOLERANCE, -1.0, 1.0)
 
 
 @dataclass(frozen=True)
-class Fork:
-    """The first label holds where `sign` times the signs of the triples is positive."""
+class BranchTest:
+    """Chooses one of two labels: the first where `sign` times the products is positive."""
 
     labels: tuple[str, str]
-    triples: tuple[Triple, ...]
+    products: tuple[TripleProduct, ...]
     sign: float = 1.0
 
 
 @dataclass(frozen=True)
 class Branches:
     kinematics: LinkKinematics  # of the chain's joints and its tool
-    forks: tuple[Fork, ...] = ()
+    tests: tuple[BranchTest, ...] = ()
 
     def labels(self, configurations: Array) -> list[Branch]:
         frames = self.kinematics.poses(np.ascontiguousarray(configurations))
         signs = [
-            fork.sign * np.prod([triple.signs(frames) for triple in fork.triples], axis=0)
-            for fork in self.forks
+            test.sign * np.prod([triple.signs(frames) for triple in test.products], axis=0)
+            for test in self.tests
         ]
         return [
-            tuple(fork.labels[int(sign[i] < 0)] for fork, sign in zip(self.forks, signs))
+            tuple(test.labels[int(sign[i] < 0)] for test, sign in zip(self.tests, signs))
             for i in range(len(configurations))
         ]
 
@@ -79,7 +81,7 @@ class Branches:
         given = (branch,) if isinstance(branch, str) else branch
         if not isinstance(given, Iterable):
             raise InputError(f"branch must be labels as from solver.branch(q), not {branch!r:.60}")
-        known = [label for fork in self.forks for label in fork.labels]
+        known = [label for test in self.tests for label in test.labels]
         return tuple(as_choice(label, "branch label", known) for label in given)
 
     def match(self, configurations: Array, wanted: Branch) -> BoolArray:
@@ -88,8 +90,8 @@ class Branches:
         return np.array([set(wanted) <= set(own) for own in self.labels(configurations)], bool)
 
     def first_of_each(self, configurations: Array) -> Array:
-        """One configuration a branch; all of them on an arm without labels."""
-        if not self.forks:
+        """Return the first configuration of each branch, or all on an arm without labels."""
+        if not self.tests:
             return configurations
         labels = self.labels(configurations)
         return configurations[[labels.index(branch) for branch in dict.fromkeys(labels)]]

@@ -1,4 +1,4 @@
-"""A method made ready for one arm and goal: its stages, and the searches that are built on them."""
+"""An IK method, prepared for one arm and one goal: its stages, and its lists of solutions."""
 
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
@@ -8,39 +8,41 @@ import numpy as np
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.checks import as_array, as_pose, as_poses
 from robotic_arm_ik.base.errors import InputError
-from robotic_arm_ik.base.jit.records import Boxed
+from robotic_arm_ik.base.jit.records import RecordArray
 from robotic_arm_ik.ik.analytic.closed_form import solve_all_by_closed_form, solve_by_closed_form
-from robotic_arm_ik.ik.analytic.cuts import with_ranked_cuts
-from robotic_arm_ik.ik.analytic.recognition import recognise
-from robotic_arm_ik.ik.answers import METHODS, ROTATION_ERROR, SOLVED, STATUS, UNCHECKED, Q
-from robotic_arm_ik.ik.descent import POLISHED
-from robotic_arm_ik.ik.jacobian import solve_by_jacobian
-from robotic_arm_ik.ik.many_starts import distinct_nearest_first, spread_starts
-from robotic_arm_ik.ik.mobility import goal_jacobians, spare_joints, state_problem
-from robotic_arm_ik.ik.problem import GOALS, MOST_SOLUTIONS, SCRATCH
-from robotic_arm_ik.ik.solutions import SAME_JOINTS, SAME_ROTATION_ERROR
-from robotic_arm_ik.ik.sweeps import solve_by_sweeps
+from robotic_arm_ik.ik.analytic.general_6r.cut_ranking import with_ranked_cuts
+from robotic_arm_ik.ik.analytic.recognition.structure import recognise
+from robotic_arm_ik.ik.common.answers import METHODS, ROTATION_ERROR, SOLVED, STATUS, UNCHECKED, Q
+from robotic_arm_ik.ik.common.problem import GOALS, MAX_SOLUTIONS, SCRATCH
+from robotic_arm_ik.ik.common.solutions import SAME_JOINTS, SAME_ROTATION_ERROR
+from robotic_arm_ik.ik.numerical.coordinate_descent import solve_by_coordinate_descent
+from robotic_arm_ik.ik.numerical.jacobian_method import solve_by_jacobian
+from robotic_arm_ik.ik.numerical.levenberg_marquardt import FINE_PRECISION
+from robotic_arm_ik.ik.numerical.multi_start import distinct_nearest_first, spread_starts
+from robotic_arm_ik.ik.problem_setup import build_problem, degrees_of_redundancy, goal_jacobians
 from robotic_arm_ik.model.arm import Arm
 
-Stage = Callable[[Boxed, Boxed, Array, Array, Array], int]
+Stage = Callable[[RecordArray, RecordArray, Array, Array, Array], int]
 
 
-class Method:
-    """Its arrays must be contiguous float64 of the right shape. It checks their values."""
+class IKMethod:
+    """Runs the kernels, which check values. Arrays must be contiguous float64, rightly shaped."""
 
-    def __init__(self, arm: Arm, asked: str, goal: str, tolerances: tuple[float, float]) -> None:
-        self.arm, self.asked, self.goal = arm, asked, goal
-        self.kind = recognise(arm)
+    def __init__(
+        self, arm: Arm, requested: str, goal: str, tolerances: tuple[float, float]
+    ) -> None:
+        self.arm, self.requested, self.goal = arm, requested, goal
+        self.structure = recognise(arm)
         self.name = self._choose()
-        only_explains = asked not in ("auto", "jacobian")
-        self.problem = state_problem(arm, GOALS.index(goal), *tolerances, only_explains)
-        self._has_spare_joints = spare_joints(goal_jacobians(arm, GOALS.index(goal))) > 0
-        self.exhaustive = self.name == "analytic" and not self._has_spare_joints
+        diagnose_only = requested not in ("auto", "jacobian")
+        self.problem = build_problem(arm, GOALS.index(goal), *tolerances, diagnose_only)
+        self._is_redundant = degrees_of_redundancy(goal_jacobians(arm, GOALS.index(goal))) > 0
+        self.exhaustive = self.name == "analytic" and not self._is_redundant
         self._lists_solutions = self.exhaustive or (self.name, goal) == ("analytic", "pose")
-        self._list_shape = (MOST_SOLUTIONS, arm.dof)
+        self._list_shape = (MAX_SOLUTIONS, arm.dof)
 
-    def answer(self, problem: Boxed, targets: Array, seeds: Array, answers: Array) -> None:
-        """Fills `answers`, which must be zero."""
+    def answer(self, problem: RecordArray, targets: Array, seeds: Array, answers: Array) -> None:
+        """Run the stages until no target is pending. `answers` must be filled with zeros."""
         for stage in self._stages:
             pending = stage(problem, SCRATCH.work, targets, seeds, answers)
             if pending == UNCHECKED:
@@ -61,10 +63,10 @@ class Method:
             if count == UNCHECKED:
                 return self.all_solutions(as_pose(target, "target"), as_array(seed, "seed"))
         found = self._search(target, seed)
-        return self.kind.branches.first_of_each(found) if self._has_spare_joints else found
+        return self.structure.branches.first_of_each(found) if self._is_redundant else found
 
     def alternatives(self, nearest: Array, target: Array, seed: Array) -> Iterator[Array]:
-        """Rows of solutions: the nearest, and only if that will not do, the others in order."""
+        """Yield the nearest solution as one row, and then all the others, nearest first."""
         yield nearest[None]
         others = [self.all_solutions(target, seed)] if self._lists_solutions else []
         if not self.exhaustive:
@@ -73,10 +75,10 @@ class Method:
         yield solutions[np.abs(solutions - nearest).max(axis=1) > SAME_JOINTS]
 
     def _search(self, target: Array, seed: Array) -> Array:
-        """The distinct solutions from many starts, nearest first."""
+        """Return the distinct solutions that many starts lead to, nearest first."""
         target, seed = as_pose(target, "target"), as_array(seed, "seed")
         problem = self.problem.copy()
-        problem["precision"] = POLISHED
+        problem["precision"] = FINE_PRECISION
         starts = spread_starts(problem, seed)
         targets = np.tile(target, (len(starts), 1, 1))
         answers = np.zeros((len(starts), Q + self.arm.dof))
@@ -91,23 +93,23 @@ class Method:
         return distinct_nearest_first(problem, found[:, Q:], seed)
 
     def _choose(self) -> str:
-        has_closed_form = self.kind.geometry is not None
-        if self.asked == "analytic" and not has_closed_form:
+        has_closed_form = self.structure.geometry is not None
+        if self.requested == "analytic" and not has_closed_form:
             raise InputError(
-                f'{self.arm.robot.name} has {self.kind.description}; use method="auto"'
+                f'{self.arm.robot.name} has {self.structure.description}; use method="auto"'
             )
-        if self.asked in ("fabrik", "ccd") and self.goal != "position":
-            raise InputError(f'{self.asked} places only the tool\'s origin; use goal="position"')
-        if self.asked != "auto":
-            return self.asked
-        # A closed form would have to invent an orientation, where descent moves the least.
+        if self.requested in ("fabrik", "ccd") and self.goal != "position":
+            raise InputError(f'{self.requested} solves only for a position; use goal="position"')
+        if self.requested != "auto":
+            return self.requested
+        # A closed form needs a whole orientation, while iteration finds the smallest move.
         frees_a_wrist = self.arm.dof >= 6 and self.goal in ("position", "axis")
         return "analytic" if has_closed_form and not frees_a_wrist else "jacobian"
 
     @cached_property
-    def _geometry(self) -> Boxed:
-        assert self.kind.geometry is not None
-        return with_ranked_cuts(self.kind.geometry, self.problem, self.arm)
+    def _geometry(self) -> RecordArray:
+        assert self.structure.geometry is not None
+        return with_ranked_cuts(self.structure.geometry, self.problem, self.arm.fk)
 
     @cached_property
     def _stages(self) -> list[Stage]:
@@ -115,4 +117,4 @@ class Method:
             return [partial(solve_by_closed_form, self._geometry), solve_by_jacobian]
         if self.name == "jacobian":
             return [solve_by_jacobian]
-        return [partial(solve_by_sweeps, METHODS.index(self.name)), solve_by_jacobian]
+        return [partial(solve_by_coordinate_descent, METHODS.index(self.name)), solve_by_jacobian]

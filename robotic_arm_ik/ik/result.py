@@ -1,4 +1,4 @@
-"""What a solver gives back: thin views of the kernels' answers, put into words only on demand."""
+"""The results of a solver. They are views of the kernels' answers, and make text on demand."""
 
 import math
 import operator
@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robotic_arm_ik.base.arrays import Array, BoolArray
-from robotic_arm_ik.ik.answers import (
+from robotic_arm_ik.ik.common.answers import (
     BLOCKING_JOINT,
     JOINT_LIMIT,
     METHOD,
@@ -25,11 +25,17 @@ from robotic_arm_ik.ik.answers import (
 )
 from robotic_arm_ik.model.arm import Arm
 
-_UNREMARKABLE = 1e-6
+_NEGLIGIBLE_ANGLE = 1e-6
 
 
 class IKResult:
-    """One answer. After a failure, `q` is the closest configuration within the limits."""
+    """The answer for one target. It is true if the target was met. Only `IKSolver` makes these.
+
+    Args:
+        answer: The row that the kernels wrote.
+        arm: The arm that it is for.
+        reason: A message to give in place of the usual one.
+    """
 
     __slots__ = ("_answer", "_arm", "_reason")
 
@@ -40,29 +46,32 @@ class IKResult:
 
     @property
     def success(self) -> bool:
+        """Whether `q` meets the goal within the tolerances and the joint limits."""
         return self._answer.item(STATUS) == SOLVED
 
     @property
     def status(self) -> str:
-        """solved, out_of_reach, joint_limit, not_converged or rejected."""
+        """One of solved, out_of_reach, joint_limit, not_converged and rejected."""
         return STATUSES[int(self._answer[STATUS])]
 
     @property
     def q(self) -> Array:
+        """The solution, of shape (dof,), or else the closest configuration within the limits."""
         return self._answer[Q:]
 
     @property
     def position_error(self) -> float:
+        """The distance of the tool at `q` from the target, in m."""
         return self._answer.item(POSITION_ERROR)
 
     @property
     def rotation_error(self) -> float:
-        """For the goal `axis` the angle between the z axes, and for `position` zero."""
+        """The orientation error in rad: of the z axis for the goal `axis`, 0 for `position`."""
         return self._answer.item(ROTATION_ERROR)
 
     @property
     def method(self) -> str:
-        """The method that gave the answer; never `auto`."""
+        """The method that gave the answer. It is never "auto"."""
         return METHODS[int(self._answer[METHOD])]
 
     @property
@@ -70,20 +79,24 @@ class IKResult:
         """The outcome and its cause, in words."""
         status, tilt = self._answer[STATUS], f"{math.degrees(self.rotation_error):.3g}°"
         gap = f"{self.position_error:.4g} m"
-        if self.rotation_error > _UNREMARKABLE:
+        if self.rotation_error > _NEGLIGIBLE_ANGLE:
             gap += f" and {tilt}"
         if self._reason:
             return self._reason
         if status == SOLVED:
-            rest = f"; the orientation is {tilt} off" if self.rotation_error > _UNREMARKABLE else ""
+            rest = (
+                f"; the orientation is {tilt} off"
+                if self.rotation_error > _NEGLIGIBLE_ANGLE
+                else ""
+            )
             return f"solved by the {self.method} method{rest}"
         if status == OUT_OF_REACH:
             return f"out of reach: the tool comes no closer than {gap}"
         if status == JOINT_LIMIT:
-            return f"{self._blockage()}; within the limits the tool stays {gap} away"
+            return f"{self._describe_blocking_joint()}; within the limits the tool stays {gap} away"
         return f"the {self.method} method did not converge; it came within {gap}"
 
-    def _blockage(self) -> str:
+    def _describe_blocking_joint(self) -> str:
         joint, needed = int(self._answer[BLOCKING_JOINT]), self._answer[NEEDED_VALUE]
         lower, upper = self._arm.limits.lower[joint], self._arm.limits.upper[joint]
         side, limit = ("lower", lower) if needed < lower else ("upper", upper)
@@ -100,7 +113,18 @@ class IKResult:
 
 
 class IKBatch:
-    """The fields of many results, as arrays. Index it for one `IKResult`."""
+    """The results for N targets, as arrays. Index it, or loop over it, to get each `IKResult`.
+
+    Args:
+        answers: The N rows that the kernels wrote.
+        arm: The arm that they are for.
+
+    Attributes:
+        success: Booleans of shape (N,).
+        q: Joint values of shape (N, dof).
+        position_error: Distances of shape (N,), in m.
+        rotation_error: Angles of shape (N,), in rad.
+    """
 
     def __init__(self, answers: Array, arm: Arm) -> None:
         self._answers = answers
@@ -112,10 +136,12 @@ class IKBatch:
 
     @cached_property
     def status(self) -> NDArray[np.str_]:
+        """The statuses, as strings of shape (N,)."""
         return np.array(STATUSES)[self._answers[:, STATUS].astype(int)]
 
     @cached_property
     def method(self) -> NDArray[np.str_]:
+        """The methods that gave the answers, as strings of shape (N,)."""
         return np.array(METHODS)[self._answers[:, METHOD].astype(int)]
 
     def __len__(self) -> int:
@@ -131,8 +157,8 @@ class IKBatch:
         return f"<IKBatch: {self.success.sum()} of {len(self)} solved>"
 
 
-def rejection(branch: tuple[str, ...], off_branch: int, refused: int) -> str:
-    """Words for a target that can be met, but by no solution that the caller will take."""
+def describe_rejection(branch: tuple[str, ...], off_branch: int, refused: int) -> str:
+    """Return the message for a target that can be met, but by no solution that was accepted."""
     causes = [f"{off_branch} not on the branch {', '.join(branch)}"] if off_branch else []
     causes += [f"{refused} refused by the filter"] if refused else []
     return f"the target can be reached, but every solution was rejected: {'; '.join(causes)}"

@@ -1,4 +1,4 @@
-"""The one solver. It checks and converts input, and wraps what the method answers."""
+"""`IKSolver`, which checks and converts input, runs a method, and wraps its answers."""
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -18,29 +18,50 @@ from robotic_arm_ik.base.checks import (
     as_positive,
 )
 from robotic_arm_ik.base.errors import InputError
-from robotic_arm_ik.ik.answers import METHODS, REJECTED, SOLVED, STATUS, Q
 from robotic_arm_ik.ik.branches import Branch
-from robotic_arm_ik.ik.jacobian import judge
-from robotic_arm_ik.ik.method import Method
-from robotic_arm_ik.ik.problem import GOALS, SCRATCH
-from robotic_arm_ik.ik.result import IKBatch, IKResult, rejection
-from robotic_arm_ik.ik.tracking import follow_path
+from robotic_arm_ik.ik.common.answers import METHODS, REJECTED, SOLVED, STATUS, Q
+from robotic_arm_ik.ik.common.problem import GOALS, SCRATCH
+from robotic_arm_ik.ik.method import IKMethod
+from robotic_arm_ik.ik.numerical.jacobian_method import update_errors
+from robotic_arm_ik.ik.numerical.path_tracking import follow_path
+from robotic_arm_ik.ik.result import IKBatch, IKResult, describe_rejection
 from robotic_arm_ik.model.arm import Arm
 
 Labels = Iterable[str] | str | None
 Filter = Callable[[Array], Any] | None
 
 _ARRAY, _FLOAT = np.ndarray, np.dtype(np.float64)
-_MOST_THREADS = 256
+_MAX_THREADS = 256
 
 
 class IKSolver:
     """Finds joint values that put an arm's tool at a target. Threads may share one solver.
 
+    Joint values are in rad, or in m for a prismatic joint. A target is the tool's (4, 4) pose in
+    the base's frame. A target that cannot be met gives a result with a status, not an exception.
+
+    Args:
+        arm: The arm.
+        method: "analytic", "jacobian", "fabrik" or "ccd". "auto" takes a closed form if the arm
+            has one, and the Jacobian method otherwise.
+        goal: What must be met: "pose", "position", "axis" (the position and the direction of z),
+            or "position_first" (the position, and then the orientation as nearly as possible).
+        position_tolerance: The largest position error of a solution, in m.
+        rotation_tolerance: The largest orientation error of a solution, in rad.
+
     Attributes:
-        family: the kind of arm that was recognised, in words.
-        method: the method that is tried first; never `auto`.
-        exhaustive: whether `solve_all` gives all solutions, with no search and no joint held.
+        family: The kind of arm that was recognised, in words.
+        method: The method that is tried first. It is never "auto".
+        exhaustive: Whether `solve_all` gives all solutions, with no search and no joint held.
+
+    Raises:
+        InputError: If a setting is unknown, or the method cannot serve this arm or this goal.
+
+    Example:
+        >>> arm = Arm.from_urdf("industrial_arm")
+        >>> result = IKSolver(arm).solve(arm.fk(arm.home + 0.1))
+        >>> print(result.status, np.allclose(result.q, arm.home + 0.1))
+        solved True
     """
 
     def __init__(
@@ -58,11 +79,11 @@ class IKSolver:
         self.position_tolerance = as_positive(position_tolerance, "position_tolerance")
         self.rotation_tolerance = as_positive(rotation_tolerance, "rotation_tolerance")
         tolerances = self.position_tolerance, self.rotation_tolerance
-        self._method = Method(arm, as_choice(method, "method", METHODS), goal, tolerances)
-        self.family = self._method.kind.description
+        self._method = IKMethod(arm, as_choice(method, "method", METHODS), goal, tolerances)
+        self.family = self._method.structure.description
         self.method = self._method.name
         self.exhaustive = self._method.exhaustive
-        self._branches = self._method.kind.branches
+        self._branches = self._method.structure.branches
         self._q_shape, self._answer_shape = (arm.dof,), (1, Q + arm.dof)
 
     def solve(
@@ -73,10 +94,20 @@ class IKSolver:
         branch: Labels = None,
         accept: Filter = None,
     ) -> IKResult:
-        """The solution nearest to the seed, which defaults to `arm.home`.
+        """Return the solution that is nearest to the seed.
 
-        `branch` holds labels as from `branch(q)`, all or some. `accept` is shown other branches
-        and other uses of spare joints, nearest first, until it returns true.
+        Args:
+            target: The tool's (4, 4) pose.
+            seed: Joint values of shape (dof,). By default `arm.home`.
+            branch: Labels that the solution must have: one, some or all of those from `branch`.
+            accept: A function of joint values. It is shown the solutions, nearest first, until it
+                returns true. On a redundant arm they include other values of the extra joints.
+
+        Returns:
+            The result. If it is no success, its `status` and `message` say why.
+
+        Raises:
+            InputError: If the target is no rigid transform, or another argument is not valid.
         """
         target, seed = self._request(target, seed)
         labels = None if branch is None else self._branches.checked(branch)
@@ -89,7 +120,21 @@ class IKSolver:
     def solve_all(
         self, target: ArrayLike, seed: ArrayLike | None = None, *, branch: Labels = None
     ) -> Array:
-        """(k, dof): each branch once, within the limits, nearest first. See `exhaustive`."""
+        """Return one solution for each branch, within the limits and nearest to the seed first.
+
+        Where `exhaustive` is false, the solutions come from a search, which may miss some.
+
+        Args:
+            target: The tool's (4, 4) pose.
+            seed: Joint values of shape (dof,). By default `arm.home`.
+            branch: Labels that the solutions must have, as for `solve`.
+
+        Returns:
+            Joint values of shape (k, dof). k is 0 if the target cannot be met.
+
+        Raises:
+            InputError: If the target is no rigid transform, or another argument is not valid.
+        """
         target, seed = self._request(target, seed)
         solutions = self._method.all_solutions(target, seed)
         if branch is None:
@@ -99,9 +144,21 @@ class IKSolver:
     def solve_batch(
         self, targets: ArrayLike, seeds: ArrayLike | None = None, *, threads: int = 1
     ) -> IKBatch:
-        """`solve` for each of (N, 4, 4) targets, from one seed or from (N, dof) seeds."""
-        workers = round(as_number(threads, "threads", 1, _MOST_THREADS))
-        if not (_is_plain(targets) and targets.shape[1:] == (4, 4)):
+        """Solve many targets in one call, each as `solve` does.
+
+        Args:
+            targets: Poses of shape (N, 4, 4).
+            seeds: One seed of shape (dof,), or one for each target. By default `arm.home`.
+            threads: How many threads share the work, from 1 to 256.
+
+        Returns:
+            The N results, in the order of the targets.
+
+        Raises:
+            InputError: If a target is no rigid transform, or another argument is not valid.
+        """
+        workers = round(as_number(threads, "threads", 1, _MAX_THREADS))
+        if not (_is_kernel_ready(targets) and targets.shape[1:] == (4, 4)):
             targets = as_poses(targets, "targets")
         starts = np.empty((len(targets), self.arm.dof))
         given = self._home if seeds is None else seeds
@@ -121,9 +178,19 @@ class IKSolver:
         return IKBatch(answers, self.arm)
 
     def track(self, targets: ArrayLike, start: ArrayLike, max_step: float = 0.5) -> IKBatch:
-        """Follows (N, 4, 4) closely spaced targets from `start`, never leaving its branch.
+        """Follow closely spaced targets with the least joint motion, never changing branch.
 
-        The answers end with the first failure. A move longer than `max_step` is `not_converged`.
+        Args:
+            targets: Poses of shape (N, 4, 4).
+            start: The joint values before the first target, of shape (dof,).
+            max_step: The longest move from one target to the next, as a Euclidean distance in
+                joint values. A longer one has the status `not_converged`.
+
+        Returns:
+            The results, up to and including the first failure.
+
+        Raises:
+            InputError: If a target is no rigid transform, or another argument is not valid.
         """
         poses, q = as_poses(targets, "targets"), as_array(start, "start", self._q_shape)
         answers, limit = np.zeros((len(poses), Q + len(q))), as_positive(max_step, "max_step")
@@ -131,11 +198,22 @@ class IKSolver:
         return IKBatch(answers[:count], self.arm)
 
     def branch(self, q: ArrayLike) -> Branch:
-        """Labels such as ("shoulder_front", "elbow_up", "wrist_flipped"); fewer on some arms."""
+        """Return the labels of the branch that a configuration is on.
+
+        Args:
+            q: Joint values of shape (dof,).
+
+        Returns:
+            Labels such as ("shoulder_front", "elbow_up", "wrist_flipped"). Some arms have fewer,
+            or none.
+
+        Raises:
+            InputError: If `q` has another shape or is not finite.
+        """
         return self._branches.labels(as_array(q, "q", self._q_shape)[None])[0]
 
     def warm_up(self) -> None:
-        """Compiles, or loads from the cache, every kernel that this solver can call."""
+        """Compile, or load from the cache, every kernel that this solver can call."""
         q = self.arm.home
         target = self.arm.fk(q)
         self.solve(target, q, branch=self.branch(q))
@@ -145,7 +223,7 @@ class IKSolver:
 
     def __reduce__(self) -> tuple[Any, ...]:
         tolerances = self.position_tolerance, self.rotation_tolerance
-        return type(self), (self.arm, self._method.asked, self.goal, *tolerances)
+        return type(self), (self.arm, self._method.requested, self.goal, *tolerances)
 
     def __repr__(self) -> str:
         return f"<IKSolver {self.method}, goal {self.goal}: {self.family}>"
@@ -155,10 +233,10 @@ class IKSolver:
         return self.arm.home
 
     def _request(self, target: Any, seed: Any) -> tuple[Array, Array]:
-        """Plain arrays pass as they are: compiled code checks their values before it uses them."""
+        """Convert a target and a seed. Plain arrays pass as they are: the kernels check them."""
         if seed is None:
             seed = self._home
-        # Spelled out, since two more calls would be a twentieth of a solve.
+        # This repeats `_is_kernel_ready`, because two calls would add 5% to a solve.
         if (
             type(target) is type(seed) is _ARRAY
             and target.dtype is seed.dtype is _FLOAT
@@ -184,13 +262,13 @@ class IKSolver:
             for q in on_branch:
                 if accept is None or accept(q.copy()):
                     answer[Q:] = q
-                    judge(self._method.problem, SCRATCH.work, as_pose(target), answer)
+                    update_errors(self._method.problem, SCRATCH.work, as_pose(target), answer)
                     return IKResult(answer, self.arm)
                 refused += 1
         answer[STATUS] = REJECTED
-        return IKResult(answer, self.arm, rejection(branch, off_branch, refused))
+        return IKResult(answer, self.arm, describe_rejection(branch, off_branch, refused))
 
 
-def _is_plain(value: Any) -> TypeGuard[Array]:
+def _is_kernel_ready(value: Any) -> TypeGuard[Array]:
     """Whether a kernel can read it as it is."""
     return type(value) is np.ndarray and value.dtype is _FLOAT and value.flags.carray

@@ -9,8 +9,8 @@ import viser
 
 from robotic_arm_ik import lie
 from robotic_arm_ik.base.arrays import Array
-from robotic_arm_ik.ik.answers import METHODS
-from robotic_arm_ik.ik.problem import GOALS
+from robotic_arm_ik.ik.common.answers import METHODS
+from robotic_arm_ik.ik.common.problem import GOALS
 from robotic_arm_ik.trajectory.profiles import PROFILES
 from robotic_arm_ik.view.backend import Stoppable
 from robotic_arm_ik.view.html_snippets import note

@@ -10,7 +10,7 @@ from typing import Annotated, Any, TypeAlias, get_args, get_origin, get_type_hin
 import numpy as np
 from numpy.typing import NDArray
 
-Boxed: TypeAlias = NDArray[Any]  # an array of one record, which is how Python hands it over
+RecordArray: TypeAlias = NDArray[Any]  # an array of one record, which is how Python hands it over
 
 
 class _Record(np.void):  # type: ignore[misc]
@@ -31,7 +31,7 @@ class _Record(np.void):  # type: ignore[misc]
 
 @cache
 def layout(struct: type) -> "np.dtype[Any]":
-    """Fields are bool, int, float, complex or `Annotated[<array type>, <shape>]`."""
+    """Return a struct's dtype. A field is a number or `Annotated[<array type>, <shape>]`."""
     fields: list[tuple[Any, ...]] = []
     for name, hint in get_type_hints(struct, include_extras=True).items():
         if hasattr(np.void, name):
@@ -47,8 +47,8 @@ def layout(struct: type) -> "np.dtype[Any]":
     return np.dtype((_Record, np.dtype(fields, align=True)))
 
 
-def boxed(struct: type, **values: Any) -> Boxed:
-    """A record of zeros but for `values`. An array fills the start of its field."""
+def new_record(struct: type, **values: Any) -> RecordArray:
+    """Return a record that is zero except for `values`. An array fills the start of its field."""
     box = np.zeros(1, layout(struct))
     for name, value in values.items():
         start: tuple[Any, ...] = (0, *map(slice, np.shape(value)))

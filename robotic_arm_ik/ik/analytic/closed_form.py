@@ -1,13 +1,13 @@
-"""The analytic method: candidates from the closed form, with held joints varied if none holds."""
+"""The analytic method: it checks a closed form's candidates, and varies held joints if needed."""
 
 import math
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.jit import inlined, kernel, subroutine
-from robotic_arm_ik.base.jit.records import Boxed
+from robotic_arm_ik.base.jit.records import RecordArray
 from robotic_arm_ik.base.vectors import ZERO
-from robotic_arm_ik.ik.analytic.candidates import propose_ideal, sift
-from robotic_arm_ik.ik.analytic.general import propose_by_cut
+from robotic_arm_ik.ik.analytic.candidates import solve_ideal_arm, verify_candidates
+from robotic_arm_ik.ik.analytic.general_6r.closed_loop import solve_by_cut
 from robotic_arm_ik.ik.analytic.geometry import CUTS_TRIED, GENERAL, SWIVEL, Geometry
 from robotic_arm_ik.ik.analytic.planar import Z
 from robotic_arm_ik.ik.analytic.redundancy import (
@@ -16,15 +16,30 @@ from robotic_arm_ik.ik.analytic.redundancy import (
     guess_joints,
     restore_swivel,
 )
-from robotic_arm_ik.ik.analytic.swivel import swivel_of
-from robotic_arm_ik.ik.answers import ANALYTIC, PENDING, SOLVED, UNCHECKED, begin, report
-from robotic_arm_ik.ik.joint_values import copy_joints
-from robotic_arm_ik.ik.pose_error import beyond_reach, measure, within
-from robotic_arm_ik.ik.problem import AXIS, POSE, POSITION, POSITION_FIRST, WRAPPED, Problem, Work
-from robotic_arm_ik.ik.restarts import search
-from robotic_arm_ik.ik.solutions import take_nearest, write_nearest_first
-from robotic_arm_ik.ik.tool_motion import tool_in_hand
-from robotic_arm_ik.ik.trigonometry import TURN
+from robotic_arm_ik.ik.analytic.swivel_7r import swivel_of
+from robotic_arm_ik.ik.common.answers import (
+    ANALYTIC,
+    PENDING,
+    SOLVED,
+    UNCHECKED,
+    start_request,
+    write_answer,
+)
+from robotic_arm_ik.ik.common.chain_kinematics import tool_frame
+from robotic_arm_ik.ik.common.joint_values import copy_joints
+from robotic_arm_ik.ik.common.pose_error import beyond_reach, errors_within, measure_error
+from robotic_arm_ik.ik.common.problem import (
+    AXIS,
+    POSE,
+    POSITION,
+    POSITION_FIRST,
+    WRAPPED,
+    Problem,
+    WorkMemory,
+)
+from robotic_arm_ik.ik.common.solutions import take_nearest, write_nearest_first
+from robotic_arm_ik.ik.common.trigonometry import TURN
+from robotic_arm_ik.ik.numerical.random_restarts import search_with_restarts
 from robotic_arm_ik.lie.frames import Frame, compose, load_frame, rotation_about
 
 _DESCENT_BUDGET = 400
@@ -33,30 +48,40 @@ _SPINS = 4
 
 @kernel
 def solve_by_closed_form(
-    geometries: Boxed, problems: Boxed, works: Boxed, targets: Array, seeds: Array, answers: Array
+    geometries: RecordArray,
+    problems: RecordArray,
+    works: RecordArray,
+    targets: Array,
+    seeds: Array,
+    answers: Array,
 ) -> int:
     geometry, problem, work = geometries[0], problems[0], works[0]
     pending = 0
     for i in range(len(targets)):
-        if not begin(problem, work, targets[i], seeds[i]):
+        if not start_request(problem, work, targets[i], seeds[i]):
             return UNCHECKED
         _find_solutions(problem, geometry, work, True)
         take_nearest(problem, work)
-        measure(problem, work)
+        measure_error(problem, work)
         # Under position_first the next stage may find a better orientation.
-        solved = work.solution_count > 0 and within(problem, work, math.inf)
-        report(problem, work, answers[i], SOLVED if solved else PENDING, ANALYTIC)
+        solved = work.solution_count > 0 and errors_within(problem, work, math.inf)
+        write_answer(problem, work, answers[i], SOLVED if solved else PENDING, ANALYTIC)
         pending += not solved
     return pending
 
 
 @kernel
 def solve_all_by_closed_form(
-    geometries: Boxed, problems: Boxed, works: Boxed, target: Array, seed: Array, solutions: Array
+    geometries: RecordArray,
+    problems: RecordArray,
+    works: RecordArray,
+    target: Array,
+    seed: Array,
+    solutions: Array,
 ) -> int:
-    """Returns how many rows it wrote."""
+    """Write the solutions, nearest first, and return how many there are."""
     problem, work = problems[0], works[0]
-    if not begin(problem, work, target, seed):
+    if not start_request(problem, work, target, seed):
         return UNCHECKED
     _find_solutions(problem, geometries[0], work, False)
     write_nearest_first(problem, work, solutions)
@@ -64,12 +89,14 @@ def solve_all_by_closed_form(
 
 
 @subroutine
-def _find_solutions(problem: Problem, geometry: Geometry, work: Work, nearest_only: bool) -> None:
+def _find_solutions(
+    problem: Problem, geometry: Geometry, work: WorkMemory, nearest_only: bool
+) -> None:
     if beyond_reach(problem, work):
         return
     if problem.goal == POSITION_FIRST and problem.dof >= 6:
         work.goal = POSE
-    work.singular = work.delicate = False
+    work.singular = work.ill_conditioned = False
     work.candidate_count = 0
     swivel = swivel_of(geometry, work.seed) if geometry.family == SWIVEL else 0.0
     guess_joints(problem, geometry, work, swivel, 0)
@@ -84,9 +111,9 @@ def _find_solutions(problem: Problem, geometry: Geometry, work: Work, nearest_on
 
 @inlined
 def _search_guesses(
-    problem: Problem, geometry: Geometry, work: Work, swivel: float, nearest_only: bool
+    problem: Problem, geometry: Geometry, work: WorkMemory, swivel: float, nearest_only: bool
 ) -> None:
-    """Outward from the seed where a try is cheap, and then wherever descent finds a way."""
+    """Try other values of the held joints: ever farther from the seed, then as iteration finds."""
     if geometry.family != GENERAL and work.goal == POSE:
         for trial in range(1, TRIALS):
             guess_joints(problem, geometry, work, swivel, trial)
@@ -95,26 +122,26 @@ def _search_guesses(
                 return
     copy_joints(problem, work.seed, work.q)
     work.limits = WRAPPED
-    if work.goal != POSITION_FIRST and search(problem, work, _DESCENT_BUDGET):
+    if work.goal != POSITION_FIRST and search_with_restarts(problem, work, _DESCENT_BUDGET):
         copy_joints(problem, work.q, work.guess)
         work.swivel = swivel_of(geometry, work.q) if geometry.family == SWIVEL else 0.0
         _try_guess(problem, geometry, work, nearest_only)
 
 
 @subroutine
-def _try_guess(problem: Problem, geometry: Geometry, work: Work, nearest_only: bool) -> None:
-    """The closed forms take a whole pose, so what the goal leaves open is filled in."""
+def _try_guess(problem: Problem, geometry: Geometry, work: WorkMemory, nearest_only: bool) -> None:
+    """Solve with the held joints at their guess. What the goal leaves open is filled in."""
     target = load_frame(work.target, 0)
     if work.goal == POSITION:
         copy_joints(problem, work.guess, work.q)
-        target = tool_in_hand(problem, work)[0], target[1]
+        target = tool_frame(problem, work)[0], target[1]
     for _ in range(_SPINS if work.goal == AXIS else 1):
         copy_joints(problem, work.guess, work.q)
         if geometry.family != GENERAL:
-            propose_ideal(problem, geometry, work, target)
-            sift(problem, geometry, work, nearest_only)
+            solve_ideal_arm(problem, geometry, work, target)
+            verify_candidates(problem, geometry, work, nearest_only)
         # Near a singularity of the ideal arm, the real one can have solutions that it lacks.
-        in_doubt = work.delicate and geometry.deviation > 0.0 and problem.dof == 6
+        in_doubt = work.ill_conditioned and geometry.deviation > 0.0 and problem.dof == 6
         if geometry.family == GENERAL or in_doubt:
             _try_cuts(problem, geometry, work, target, nearest_only)
         if work.goal == AXIS:
@@ -123,13 +150,13 @@ def _try_guess(problem: Problem, geometry: Geometry, work: Work, nearest_only: b
 
 @inlined
 def _try_cuts(
-    problem: Problem, geometry: Geometry, work: Work, target: Frame, nearest_only: bool
+    problem: Problem, geometry: Geometry, work: WorkMemory, target: Frame, nearest_only: bool
 ) -> None:
-    """The general closed form. Once a list of all solutions is in doubt, every cut is tried."""
+    """Run the general closed form. If a list of all solutions is uncertain, try every cut."""
     for attempt in range(CUTS_TRIED):
         copy_joints(problem, work.guess, work.q)
-        certain = propose_by_cut(problem, geometry, work, target, geometry.cuts[attempt])
-        work.delicate = False
-        sift(problem, geometry, work, nearest_only)
-        if certain and (nearest_only or (attempt == 0 and not work.delicate)):
+        certain = solve_by_cut(problem, geometry, work, target, geometry.cuts[attempt])
+        work.ill_conditioned = False
+        verify_candidates(problem, geometry, work, nearest_only)
+        if certain and (nearest_only or (attempt == 0 and not work.ill_conditioned)):
             return

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robotic_arm_ik.base.arrays import Array, BoolArray, IntArray
-from robotic_arm_ik.ik.problem import MOST_ANALYTIC_JOINTS
+from robotic_arm_ik.ik.common.problem import MAX_ANALYTIC_JOINTS
 
 SMALL_ARM, SPHERICAL_WRIST, SKEW_SPHERICAL_WRIST, THREE_PARALLEL, SWIVEL, GENERAL = range(6)
 
@@ -23,7 +23,7 @@ EXACT = 1e-8  # an arm that deviates less is ideal: π is often written to nine 
 class Geometry:
     family: int
     first: int
-    held: Annotated[BoolArray, MOST_ANALYTIC_JOINTS]
+    held: Annotated[BoolArray, MAX_ANALYTIC_JOINTS]
     redundant: bool
     deviation: float  # of the real arm from the ideal one: radians, or parts of its size
     slack: float  # how far, in joint values, a real solution may be from its ideal one

@@ -5,9 +5,9 @@ import math
 from robotic_arm_ik.base.jit import inlined, subroutine
 from robotic_arm_ik.base.vectors import Vector, dot, load, subtract
 from robotic_arm_ik.ik.analytic.geometry import Geometry
-from robotic_arm_ik.ik.analytic.subproblems import direction, squared, swing, turns_to_level
-from robotic_arm_ik.ik.problem import POSE, Work
-from robotic_arm_ik.ik.trigonometry import angle_of
+from robotic_arm_ik.ik.analytic.subproblems import direction, sinusoid, solve_sinusoid, squared
+from robotic_arm_ik.ik.common.problem import POSE, WorkMemory
+from robotic_arm_ik.ik.common.trigonometry import angle_of
 from robotic_arm_ik.lie.frames import load_frame, untransform
 
 Z = (0.0, 0.0, 1.0)  # the first solved axis, which passes through the origin
@@ -24,12 +24,12 @@ def spread_of(geometry: Geometry) -> float:
 
 
 @inlined
-def yaws(geometry: Geometry, work: Work, end: Vector) -> tuple[complex, complex]:
+def yaws(geometry: Geometry, work: WorkMemory, end: Vector) -> tuple[complex, complex]:
     """The planar part cannot move its end out of its plane, so the yaw brings the plane to it."""
     normal = normal_of(geometry)
-    lever, constant = swing(Z, normal, end)
+    lever, constant = sinusoid(Z, normal, end)
     level = dot(normal, load(geometry.end, 0)) - constant
-    return turns_to_level(work, geometry.first, lever, level, spread_of(geometry))
+    return solve_sinusoid(work, geometry.first, lever, level, spread_of(geometry))
 
 
 @inlined
@@ -45,7 +45,7 @@ def height_of(geometry: Geometry, point: Vector) -> float:
 
 @subroutine
 def place_links(
-    geometry: Geometry, work: Work, end: complex, hand: complex, elbow: int
+    geometry: Geometry, work: WorkMemory, end: complex, hand: complex, elbow: int
 ) -> tuple[bool, complex]:
     """Sets the planar joints to reach `end`, with a third or only link turned by `hand`.
 
@@ -62,7 +62,7 @@ def place_links(
     level = 0.5 * (squared(wrist) - squared(upper) - squared(lower))
     if work.goal == POSE and level * level > squared(lever) * (1.0 + geometry.slack) ** 2:
         return False, hand
-    bend = turns_to_level(work, joints[1], lever, level, spread_of(geometry))[elbow]
+    bend = solve_sinusoid(work, joints[1], lever, level, spread_of(geometry))[elbow]
     shoulder = direction(work, joints[0], wrist * (upper + bend * lower).conjugate())
     forearm = shoulder * bend
     headings = (angle_of(shoulder), angle_of(forearm), angle_of(hand) if count == 3 else 0.0)

@@ -13,74 +13,79 @@ from robotic_arm_ik.ik.analytic.planar import (
     yaws,
 )
 from robotic_arm_ik.ik.analytic.subproblems import (
-    VANISHING,
-    aligning_turn,
+    MIN_LEVER,
+    add_candidate,
+    aligning_phasor,
     direction,
-    propose,
+    remove_rotation,
+    rotated,
+    sinusoid,
+    solve_sinusoid,
     squared,
-    swing,
-    turned,
-    turns_to_level,
-    undone,
 )
-from robotic_arm_ik.ik.problem import Problem, Work
-from robotic_arm_ik.ik.trigonometry import angle_of
+from robotic_arm_ik.ik.common.problem import Problem, WorkMemory
+from robotic_arm_ik.ik.common.trigonometry import angle_of
 from robotic_arm_ik.lie.frames import Frame, Rotation, rotate, transform
 
 _SHORT_LEVER = 0.1  # of the arm's size
 
 
 @subroutine
-def propose_small_arm(problem: Problem, geometry: Geometry, work: Work, motion: Frame) -> None:
+def solve_small_arm(problem: Problem, geometry: Geometry, work: WorkMemory, motion: Frame) -> None:
     rotation, end = motion[0], transform(motion, load(geometry.end, 0))
     if geometry.yaw == NO_JOINT:
-        _propose_for_yaw(problem, geometry, work, rotation, end, complex(1.0, 0.0))
+        _solve_for_yaw(problem, geometry, work, rotation, end, complex(1.0, 0.0))
         return
     normal = normal_of(geometry)
     for yaw in yaws(geometry, work, end):
-        _propose_for_yaw(problem, geometry, work, rotation, end, yaw)
+        _solve_for_yaw(problem, geometry, work, rotation, end, yaw)
     offset = dot(normal, load(geometry.end, 0))
-    if squared(swing(Z, normal, end)[0]) - offset**2 < (_SHORT_LEVER * problem.length) ** 2:
+    if squared(sinusoid(Z, normal, end)[0]) - offset**2 < (_SHORT_LEVER * problem.length) ** 2:
         # Near the yaw's axis the position says little, but the last axis must still make its
         # fixed angle with the plane.
         last = normal if geometry.roll == NO_JOINT else load(geometry.axes[geometry.roll], 0)
-        lever, constant = swing(Z, normal, rotate(rotation, last))
-        if squared(lever) > VANISHING**2:
+        lever, constant = sinusoid(Z, normal, rotate(rotation, last))
+        if squared(lever) > MIN_LEVER**2:
             level = dot(normal, last) - constant
-            for yaw in turns_to_level(work, geometry.yaw, lever, level, spread_of(geometry)):
-                _propose_for_yaw(problem, geometry, work, rotation, end, yaw)
+            for yaw in solve_sinusoid(work, geometry.yaw, lever, level, spread_of(geometry)):
+                _solve_for_yaw(problem, geometry, work, rotation, end, yaw)
 
 
 @subroutine
-def _propose_for_yaw(
-    problem: Problem, geometry: Geometry, work: Work, rotation: Rotation, end: Vector, yaw: complex
+def _solve_for_yaw(
+    problem: Problem,
+    geometry: Geometry,
+    work: WorkMemory,
+    rotation: Rotation,
+    end: Vector,
+    yaw: complex,
 ) -> None:
-    rotation, end = undone(Z, yaw, rotation), turned(Z, yaw.conjugate(), end)
+    rotation, end = remove_rotation(Z, yaw, rotation), rotated(Z, yaw.conjugate(), end)
     normal = normal_of(geometry)
     if geometry.yaw != NO_JOINT:
         work.q[geometry.yaw] = angle_of(yaw)
     if geometry.lift != NO_JOINT:
         upward = dot(normal, load(geometry.axes[geometry.lift], 0))
         work.q[geometry.lift] = upward * height_of(geometry, end)
-    wanted_hand = _hand_turn(geometry, work, rotation)
+    wanted_hand = _hand_phasor(geometry, work, rotation)
     for elbow in range(2):
         reaches, hand = place_links(geometry, work, in_plane(geometry, end), wanted_hand, elbow)
         if reaches:
             if geometry.roll != NO_JOINT:
                 axis = load(geometry.axes[geometry.roll], 0)
-                rolled = turned(normal, hand.conjugate(), rotate(rotation, normal))
-                roll = aligning_turn(work, geometry.roll, axis, normal, rolled)
+                rolled = rotated(normal, hand.conjugate(), rotate(rotation, normal))
+                roll = aligning_phasor(work, geometry.roll, axis, normal, rolled)
                 work.q[geometry.roll] = angle_of(roll)
-            propose(problem, work)
+            add_candidate(problem, work)
 
 
 @inlined
-def _hand_turn(geometry: Geometry, work: Work, rotation: Rotation) -> complex:
+def _hand_phasor(geometry: Geometry, work: WorkMemory, rotation: Rotation) -> complex:
     """The turn in the plane that comes nearest to the rotation, with a roll to help if any."""
     normal, joint = normal_of(geometry), geometry.planar_joints[0]
     if geometry.roll != NO_JOINT:
         axis = load(geometry.axes[geometry.roll], 0)
-        return aligning_turn(work, joint, normal, axis, rotate(rotation, axis))
+        return aligning_phasor(work, joint, normal, axis, rotate(rotation, axis))
     x, y = load(geometry.plane, 0), load(geometry.plane, 3)
-    both = swing(normal, x, rotate(rotation, x))[0] + swing(normal, y, rotate(rotation, y))[0]
+    both = sinusoid(normal, x, rotate(rotation, x))[0] + sinusoid(normal, y, rotate(rotation, y))[0]
     return direction(work, joint, both)

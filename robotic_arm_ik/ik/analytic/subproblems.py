@@ -1,7 +1,8 @@
-"""The geometric subproblems that every closed form is built from.
+"""The geometric subproblems, like those of Paden and Kahan, that every closed form is built from.
 
-Where a subproblem has no exact answer it gives the nearest, and forward kinematics decides later.
-Where any turn will do, the joint keeps its guess.
+An angle is given as its phasor z = cos θ + i sin θ. Where a subproblem has no exact answer it
+gives the nearest, and forward kinematics decides later. Where any angle will do, the joint keeps
+its guess.
 """
 
 import math
@@ -9,14 +10,14 @@ import math
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.jit import inlined, subroutine
 from robotic_arm_ik.base.vectors import Vector, add, add_scaled, cross, dot, scale, subtract
-from robotic_arm_ik.ik.joint_values import copy_joints
-from robotic_arm_ik.ik.problem import MOST_CANDIDATES, Problem, Work
-from robotic_arm_ik.ik.trigonometry import turn_by, wrapped
+from robotic_arm_ik.ik.common.joint_values import copy_joints
+from robotic_arm_ik.ik.common.problem import MAX_CANDIDATES, Problem, WorkMemory
+from robotic_arm_ik.ik.common.trigonometry import phasor, wrapped
 from robotic_arm_ik.lie.frames import Rotation, rotate, rotate_about
 
-Turns = tuple[complex, complex, complex]
+Phasors = tuple[complex, complex, complex]
 
-VANISHING = 2e-7  # a lever this short, in metres or as a sine, has no direction
+MIN_LEVER = 2e-7  # a lever this short, in metres or as a sine, has no direction
 
 
 @inlined
@@ -25,55 +26,58 @@ def squared(z: complex) -> float:
 
 
 @inlined
-def turned(axis: Vector, by: complex, v: Vector) -> Vector:
+def rotated(axis: Vector, by: complex, v: Vector) -> Vector:
     return rotate_about(axis, by.real, by.imag, v)
 
 
 @inlined
-def turned_about(axis: Vector, pivot: Vector, by: complex, point: Vector) -> Vector:
-    return add(pivot, turned(axis, by, subtract(point, pivot)))
+def rotated_about(axis: Vector, pivot: Vector, by: complex, point: Vector) -> Vector:
+    return add(pivot, rotated(axis, by, subtract(point, pivot)))
 
 
 @inlined
-def direction(work: Work, joint: int, z: complex) -> complex:
-    """The turn that points along z."""
+def direction(work: WorkMemory, joint: int, z: complex) -> complex:
+    """Return z scaled to length 1, or the joint's guess if z is nearly zero."""
     length = math.sqrt(squared(z))
-    if length < VANISHING:
-        return free_turn(work, joint)
+    if length < MIN_LEVER:
+        return free_phasor(work, joint)
     return z * (1.0 / length)
 
 
 @subroutine
-def free_turn(work: Work, joint: int) -> complex:
+def free_phasor(work: WorkMemory, joint: int) -> complex:
+    """Note a singularity, and return the joint's guess."""
     work.singular = True
-    return turn_by(work.guess[joint])
+    return phasor(work.guess[joint])
 
 
 @inlined
-def swing(axis: Vector, v: Vector, along: Vector) -> tuple[complex, float]:
-    """(a, c) such that `along` · (v turned by z) = Re(ā z) + c."""
+def sinusoid(axis: Vector, v: Vector, along: Vector) -> tuple[complex, float]:
+    """Return (a, c) such that `along` · (v rotated by z) = Re(ā z) + c. We call a the lever."""
     across = cross(axis, v)
     lever = complex(dot(across, cross(axis, along)), dot(across, along))
     return lever, dot(axis, v) * dot(axis, along)
 
 
 @inlined
-def aligning_turn(work: Work, joint: int, axis: Vector, start: Vector, end: Vector) -> complex:
-    """The turn about an axis that brings `start` nearest to `end`."""
-    return direction(work, joint, swing(axis, start, end)[0])
+def aligning_phasor(
+    work: WorkMemory, joint: int, axis: Vector, start: Vector, end: Vector
+) -> complex:
+    """Return the rotation about an axis that brings `start` nearest to `end`."""
+    return direction(work, joint, sinusoid(axis, start, end)[0])
 
 
 @inlined
-def turns_to_level(
-    work: Work, joint: int, lever: complex, level: float, spread: float
+def solve_sinusoid(
+    work: WorkMemory, joint: int, lever: complex, level: float, spread: float
 ) -> tuple[complex, complex]:
-    """The two turns z with Re(conj(lever) z) = level: where a circle meets a line.
+    """Return the two phasors z with Re(conj(lever) z) = level, where a circle meets a line.
 
     Their sines are kept `spread` apart, so that refinement can find a solution on either side.
     """
     length = math.sqrt(squared(lever))
-    if length < VANISHING:
-        free = free_turn(work, joint)
+    if length < MIN_LEVER:
+        free = free_phasor(work, joint)
         return free, free
     middle, cosine = lever * (1.0 / length), level / length
     sine = math.sqrt(max((1.0 - cosine) * (1.0 + cosine), 0.0))
@@ -83,12 +87,12 @@ def turns_to_level(
 
 
 @subroutine
-def three_turns(
-    work: Work, joint: int, axes: Rotation, rotation: Rotation, side: float, free_sign: float
-) -> Turns:
-    """Turns about three axes whose product is `rotation`. `side`, ±1, picks one of the two sets.
+def decompose_rotation(
+    work: WorkMemory, joint: int, axes: Rotation, rotation: Rotation, side: float, free_sign: float
+) -> Phasors:
+    """Split a rotation into rotations about three axes. `side`, ±1, picks one of the two sets.
 
-    With the outer axes in line, the first turn is the guess of `joint`, times `free_sign`.
+    With the outer axes in line, the first angle is the guess of `joint`, times `free_sign`.
     """
     first, middle, last = axes
     goal, normal = rotate(rotation, last), cross(first, middle)
@@ -99,42 +103,42 @@ def three_turns(
     rest = math.sqrt(max(dot(off_axis, off_axis) / normal_squared - share * share, 0.0))
     between = add_scaled(scale(first, height - overlap * share), middle, share)
     between = add_scaled(between, normal, side * rest)
-    if dot(off_axis, off_axis) < VANISHING**2:
-        guess = free_turn(work, joint)
+    if dot(off_axis, off_axis) < MIN_LEVER**2:
+        guess = free_phasor(work, joint)
         outer = complex(guess.real, free_sign * guess.imag)
     else:
-        outer = unit_turn(swing(first, between, goal)[0])
-    inner = unit_turn(swing(middle, last, between)[0])
-    remainder = turned(first, outer.conjugate(), rotate(rotation, middle))
-    remainder = turned(middle, inner.conjugate(), remainder)
-    return outer, inner, unit_turn(swing(last, middle, remainder)[0])
+        outer = unit_phasor(sinusoid(first, between, goal)[0])
+    inner = unit_phasor(sinusoid(middle, last, between)[0])
+    remainder = rotated(first, outer.conjugate(), rotate(rotation, middle))
+    remainder = rotated(middle, inner.conjugate(), remainder)
+    return outer, inner, unit_phasor(sinusoid(last, middle, remainder)[0])
 
 
 @inlined
-def unit_turn(z: complex) -> complex:
+def unit_phasor(z: complex) -> complex:
     length = math.sqrt(squared(z))
     return z * (1.0 / length) if length > 0.0 else complex(1.0, 0.0)
 
 
 @inlined
-def undone(axis: Vector, by: complex, rotation: Rotation) -> Rotation:
-    """What is left of a rotation after its first factor, a turn about this axis."""
+def remove_rotation(axis: Vector, by: complex, rotation: Rotation) -> Rotation:
+    """Return what is left of a rotation without its first factor, a rotation about this axis."""
     back = by.conjugate()
     x, y, z = rotation
-    return turned(axis, back, x), turned(axis, back, y), turned(axis, back, z)
+    return rotated(axis, back, x), rotated(axis, back, y), rotated(axis, back, z)
 
 
 @inlined
-def propose(problem: Problem, work: Work) -> None:
-    """Adds the configuration in hand to the candidates."""
-    if work.candidate_count < MOST_CANDIDATES:
+def add_candidate(problem: Problem, work: WorkMemory) -> None:
+    """Adds the current configuration to the candidates."""
+    if work.candidate_count < MAX_CANDIDATES:
         copy_joints(problem, work.q, work.candidates[work.candidate_count])
         work.candidate_count += 1
 
 
 @subroutine
-def take_candidate_nearest(problem: Problem, work: Work, q: Array) -> float:
-    """Takes it in hand and drops the rest. Returns the sum of its joints' differences from q."""
+def take_candidate_nearest(problem: Problem, work: WorkMemory, q: Array) -> float:
+    """Move to the candidate nearest to q and drop all. Return its summed distance from q."""
     least = math.inf
     for candidate in range(work.candidate_count):
         gap = 0.0

@@ -1,0 +1,1 @@
+"""The closed form for any six revolute joints."""

@@ -1,0 +1,1 @@
+"""Finds out from an arm's geometry which closed form solves it."""

@@ -1,0 +1,1 @@
+"""Iterative methods, which work on any arm."""
