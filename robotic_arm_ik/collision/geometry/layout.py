@@ -9,8 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from robotic_arm_ik.model.arm import MAX_CHAIN_JOINTS
-from robotic_arm_ik.model.parsers.urdf import MAX_JOINTS
+from robotic_arm_ik.model.forward_kinematics import MAX_CHAIN_JOINTS, MAX_JOINTS
 
 Table: TypeAlias = NDArray[Any]
 Row: TypeAlias = Any  # one record of a table, read by field name
@@ -27,7 +26,7 @@ ALL_OBSTACLES = -1  # in place of a pair's second solid
 
 ORIGIN = 9  # where a pose's position starts
 
-# A row of `joints` is a moving frame: a row as in `model.forward_kinematics`, then the row of its parent, which
+# A row of `joints` is a moving frame, as in `model.forward_kinematics`. Its parent's row
 # comes before it. A joint off the chain has multiplier 0. Row 0 is the arm's base.
 PARENT = 16
 
