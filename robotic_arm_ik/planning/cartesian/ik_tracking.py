@@ -36,12 +36,12 @@ class PathTracker:
     path: ToolPath
     bounds: Bounds
 
-    def track(self, start: Array) -> tuple[Array, Plan | None]:
-        """Return rows of joint values and progress, and a refusal if they end before the path."""
+    def track(self, begun: Array) -> tuple[Array, Plan | None]:
+        """Extend rows of joint values and progress. Add a refusal if they end before the path."""
         # A segment counts as 1 m at most: a far pose is out of reach, not too many steps.
         _check_size(np.diff(self.path.corners).clip(max=1.0).sum() / _LONGEST_STEP)
-        q, progress, step = start, 0.0, _LONGEST_STEP / 4
-        rows = [np.append(q, progress)]
+        q, progress, step = begun[-1, :-1], float(begun[-1, -1]), _LONGEST_STEP / 4
+        rows = list(begun)
         for corner in self.path.corners[1:]:
             while progress < corner:
                 parts = np.ceil((corner - progress) / step)  # leaves no sliver before the corner

@@ -40,8 +40,28 @@ class CartesianMove:
 
     def plan(self, start: Array, partial: bool) -> Plan:
         """Plan from rest at `start`. With `partial`, a refusal holds the part that can be done."""
-        samples, refusal = PathTracker(self.solver, self.path, self.bounds).track(start)
-        trajectory = Trajectory.hold(start).with_times(np.zeros(len(self.path.marks)))
+        move, (samples, refusal) = self, self._track(np.append(start, 0.0)[None])
+        # A half turn before a fault is tried the other way round, and kept if that gets further.
+        reach = self._reach(samples, refusal) if len(self.path.half_turns) else np.inf
+        for turn, next_turn in pairwise([*self.path.half_turns, np.inf]):
+            if turn <= reach < next_turn:
+                other = replace(move, path=move.path.with_turn_reversed(turn))
+                tracked = other._track(samples[samples[:, -1] <= turn])
+                if (other_reach := other._reach(*tracked)) > reach + _BACK_OFF:
+                    move, (samples, refusal), reach = other, tracked, other_reach
+        return move._finish(samples, refusal, partial)
+
+    def _track(self, begun: Array) -> tuple[Array, Plan | None]:
+        return PathTracker(self.solver, self.path, self.bounds).track(begun)
+
+    def _reach(self, samples: Array, refusal: Plan | None) -> float:
+        """Return the progress at which IK fails, or else at the first fault; infinite if none."""
+        outcome = self._timed(samples) if refusal is None else refusal
+        return outcome.fraction * self.path.length if isinstance(outcome, Plan) else np.inf
+
+    def _finish(self, samples: Array, refusal: Plan | None, partial: bool) -> Plan:
+        """Time the samples. After a fault, a partial move retreats from it and is timed again."""
+        trajectory = Trajectory.hold(samples[0, :-1]).with_times(np.zeros(len(self.path.marks)))
         for retreat in range(_RETREATS):
             if len(samples) < 2:
                 break

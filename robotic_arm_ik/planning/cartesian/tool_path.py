@@ -1,5 +1,7 @@
 """The path that the tool is asked to follow: lines or screws from pose to pose."""
 
+from copy import copy
+
 import numpy as np
 
 from robotic_arm_ik.base.arrays import Array, IntArray
@@ -15,6 +17,7 @@ POSITION_TOLERANCE, ROTATION_TOLERANCE = 1e-4, 1e-3
 _METRES_PER_RADIAN = POSITION_TOLERANCE / ROTATION_TOLERANCE
 _SAME_POSE = 5e-6
 _CORNER = np.radians(20)
+_HALF_TURN = np.pi - 2e-3  # so that 3.14 counts as one
 
 
 class ToolPath:
@@ -48,7 +51,25 @@ class ToolPath:
         # The share of the tolerance that is left on each segment, after denoising and merging.
         used = np.maximum(shifts[:-1], shifts[1:]) * (1 + _SAME_POSE / POSITION_TOLERANCE)
         self._room = 1 - np.maximum.reduceat(used, np.append(0, np.flatnonzero(moving) + 1)[:-1])
-        self.stops = self.corners[sharp_turns(moves[moving], _CORNER)]
+        self._moves = moves[moving]
+
+    @property
+    def stops(self) -> Array:
+        """The progress at the path's ends and at each sharp corner."""
+        return self.corners[sharp_turns(self._moves, _CORNER)]
+
+    @property
+    def half_turns(self) -> Array:
+        """The progress at the start of each segment that turns by 180°, either way round."""
+        return self.corners[:-1][self._angles > _HALF_TURN]
+
+    def with_turn_reversed(self, progress: float) -> "ToolPath":
+        """Return this path, with the half turn that starts there going the other way round."""
+        path, segment = copy(self), self._segment(np.array([progress]))
+        path._angles, path._moves = self._angles.copy(), self._moves.copy()
+        path._angles[segment] -= 2 * np.pi
+        path._moves[segment, :3] *= -1
+        return path
 
     def at(self, progress: Array) -> Array:
         """(n, 4, 4) for progress (n,)."""

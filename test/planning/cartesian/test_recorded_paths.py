@@ -7,6 +7,7 @@ from support.arms import load
 from support.curves import assert_within
 
 from robotic_arm_ik import IKSolver, Limits, Planner, lie
+from robotic_arm_ik.collision import Scene, Sphere
 
 pytestmark = pytest.mark.compiled
 both_profiles = pytest.mark.parametrize("profile", ["minimum_snap", "constant_acceleration"])
@@ -81,3 +82,42 @@ def test_retime_runs_through_noise_also_along_a_joint_limit(profile):
     assert move.duration < 1.15 * planner.retime(clean.clip(max=0.69)).trajectory.duration
     assert distance_to_polyline(move(np.linspace(0, move.duration, 500)), noisy) < 0.02
     assert_within(move, planner.limits)
+
+
+def pointing_down(wrist_degrees):
+    return np.radians([0, 30, 30, 0, 30, wrist_degrees])
+
+
+@pytest.mark.parametrize("path", ["line", "screw"])
+@pytest.mark.parametrize("angle", [np.pi, -np.pi, 3.14, -3.14])
+@pytest.mark.parametrize("side", [1, -1])
+def test_a_half_turn_goes_the_way_that_the_joint_limits_leave_free(side, angle, path):
+    start = pointing_down(210 * side)
+    goal = ARM.fk(start) @ lie.pose(rpy=[0, 0, angle])
+    move = Planner(ARM).along([goal], start, path).trajectory
+    assert move(move.duration) == pytest.approx(pointing_down(30 * side), abs=2e-3)
+    assert ARM.fk(move(move.duration)) == pytest.approx(goal, abs=1e-6)
+
+
+@pytest.mark.parametrize("side", [1, -1])
+def test_half_turns_leave_room_for_what_follows_them(side):
+    poses = [ARM.fk(pointing_down(side * wrist)) for wrist in (-80, 100, -80, 10, 100, 190, 280)]
+    move = Planner(ARM).along(poses, pointing_down(side * 100)).trajectory
+    assert ARM.fk(move(move.times[1:])) == pytest.approx(np.array(poses), abs=1e-3)
+    assert_within(move, ARM.limits)
+
+
+@pytest.mark.parametrize("side", [1, -1])
+def test_a_half_turn_goes_the_way_that_is_free_of_obstacles(side):
+    start = pointing_down(0)
+    tool, scene = ARM.fk(start), Scene(ARM)
+    goal = tool @ lie.pose([0, 0.2, 0], rpy=[0, 0, np.pi])  # a half circle of radius 0.1 m
+    scene.add("post", Sphere(0.02), tool @ lie.pose([0.1 * side, 0.1, 0]))
+    move = Planner(ARM, scene).along([goal], start, "screw").trajectory
+    halfway = lie.inverse(tool) @ ARM.fk(move(move.duration / 2))
+    assert halfway[0, 3] == pytest.approx(-0.1 * side, abs=0.01)
+
+
+def test_a_turn_that_is_clearly_shorter_one_way_is_never_reversed():
+    start = pointing_down(210)
+    assert Planner(ARM).along([ARM.fk(pointing_down(389))], start).status == "joint_limit"
