@@ -11,13 +11,15 @@ INTRODUCTION = """# Parameters
 <!-- Written by `python -m docs.make_parameters`; edit robotic_arm_ik/ros/runtime/parameters.py. -->
 
 Each is also a launch argument (`speed_scale:=0.5`) and an option of `up` (`--speed-scale 0.5`),
-except the two `robot_description` texts. Arguments come before a `params_file`. A live parameter
-can be set while the node runs, and counts from the next move. A bad value is refused with the
-reason.
+except the two `robot_description` texts. A live parameter can be set while the node runs, and
+counts from the next move. A bad value is refused with the reason. The joint tolerances are in
+radians; for a sliding joint, one radian counts as 0.2 m.
 
-Where `ik_node` and `trajectory_node` share a process, the robot and the cell must be the same for
-both: set them under `/**`. The joint tolerances are in radians; for a sliding joint, one radian
-counts as 0.2 m.
+An argument comes before every section of a `params_file`, and there a later section comes before an
+earlier one. The output of `ros2 param dump` loads as it is, for one node or several. The nodes of
+`arm_nodes` must agree on the robot and the cell, so launch and `up` give all three what the file
+sets for one; any other node without a description takes the robot too. With `ros2 run`, set these
+under `/**`.
 """
 
 

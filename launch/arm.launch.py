@@ -1,27 +1,29 @@
 """Starts the nodes, on a simulated arm or, given `controller` or `output`, on a real one."""
 
+import atexit
+import shutil
+import tempfile
+from pathlib import Path
+
 from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
 from launch_ros.actions import Node
-from launch_ros.parameter_descriptions import ParameterValue
 
 from launch import LaunchDescription
 from robotic_arm_ik.ros.bringup.graph import ARGUMENTS, plan_graph
 
 
 def _nodes(context):
-    graph = plan_graph({name: context.launch_configurations[name] for name in ARGUMENTS})
-    # Text is marked as such, or launch would read it as YAML.
-    parameters = {
-        name: ParameterValue(value, value_type=str) if isinstance(value, str) else value
-        for name, value in graph.parameters.items()
-        if value != []
-    }
+    values = context.launch_configurations
+    graph = plan_graph({name: values[name] for name in ARGUMENTS}, values.get("ros_namespace", ""))
+    folder = tempfile.mkdtemp(prefix="robotic_arm_ik_")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    graph.write_parameters(path := Path(folder, "parameters.yaml"))
     return [
         Node(
             package="robotic_arm_ik",
             executable=executable,
-            namespace=graph.namespace or None,
-            parameters=list(filter(None, [graph.params_file, parameters])),
+            namespace=graph.namespace,
+            parameters=[str(path)],
             output="screen",
             on_exit=Shutdown(),  # half a graph is of no use, and beside a real arm not safe
         )

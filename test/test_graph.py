@@ -59,3 +59,55 @@ def test_a_bad_argument_is_refused(arguments, cause):
 
 def test_the_parameter_page_is_up_to_date():
     assert PAGE.read_text("utf-8") == page(), "run python -m docs.make_parameters"
+
+
+def file_for(tmp_path, text):
+    (tmp_path / "params.yaml").write_text(text)
+    return str(tmp_path / "params.yaml")
+
+
+@pytest.mark.parametrize(
+    ("section", "applies"),
+    [
+        ("/cell/left/ik_node:", True),
+        ("cell:\n left:\n  ik_node:", True),
+        ("/**/ik_node:", True),
+        ("/*/left/*:", True),
+        ("/cell/**:", True),
+        ("/*/ik_node:", False),
+        ("ik_node:", False),
+        ("/cell/right/ik_node:", False),
+    ],
+)
+def test_a_section_applies_to_the_nodes_that_its_name_matches(tmp_path, section, applies):
+    path = file_for(tmp_path, f"{section}\n    ros__parameters: {{method: ccd}}")
+    graph = plan_graph({"params_file": path, "namespace": "left"}, parent_namespace="/cell")
+    assert graph.from_file["ik_node"] == ({"method": "ccd"} if applies else {})
+
+
+def test_the_empty_controller_of_one_dumped_node_does_not_bring_a_simulator(tmp_path):
+    text = "/trajectory_node: {ros__parameters: {controller: jtc}}\n"
+    path = file_for(tmp_path, text + "/sim_arm: {ros__parameters: {controller: ''}}")
+    assert "sim_arm" not in plan_graph({"params_file": path}).executables
+
+
+def test_a_file_is_read_by_the_declared_types(tmp_path):
+    entries = "tool: [0, 0, 0.1, 0, 0, 0], tip_link: 6, moveit: True, open_loop: off, srdf: "
+    path = file_for(tmp_path, f"/**: {{ros__parameters: {{{entries}}}}}")
+    expected = {"tool": [0, 0, 0.1, 0, 0, 0], "tip_link": "6", "moveit": "true", "open_loop": False}
+    assert plan_graph({"params_file": path}).from_file["trajectory_node"] == expected
+
+
+@pytest.mark.parametrize(
+    ("entry", "cause"),
+    [
+        ("speed_scale: 3", "0.001 to 1"),
+        ("speed_scale: [1]", "single value"),
+        ("speed_scal: 1", "did you mean 'speed_scale'"),
+        ("tool: [0, x]", "must be a number"),
+    ],
+)
+def test_a_bad_entry_is_refused_with_its_line(tmp_path, entry, cause):
+    path = file_for(tmp_path, f"/**:\n  ros__parameters:\n    {entry}")
+    with pytest.raises(InputError, match=rf"^[^:]*params.yaml:3: [^/]*{cause}"):
+        plan_graph({"params_file": path})

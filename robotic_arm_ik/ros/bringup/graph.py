@@ -1,19 +1,18 @@
 """Which processes run, with which settings. The launch file and `up` both read this."""
 
-import os
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from robotic_arm_ik.base.errors import InputError, unknown_name
 from robotic_arm_ik.base.resources import DEFAULT_ARM
-from robotic_arm_ik.base.yaml_files import Value, read_yaml
-from robotic_arm_ik.ros.runtime.parameter import Parameter
-from robotic_arm_ik.ros.runtime.parameters import NODES
+from robotic_arm_ik.ros.bringup.params_file import Section, read_sections, write_sections
+from robotic_arm_ik.ros.runtime.parameters import CELL, NODES, ROBOT, USE_SIM_TIME
 
 _PARAMETERS = {p.name: p for parameters in reversed(NODES.values()) for p in parameters}
-_PARAMETERS["use_sim_time"] = Parameter("use_sim_time", False, "Take the time from /clock")
+_PARAMETERS["use_sim_time"] = USE_SIM_TIME
 # Too long for a command line; give them in params_file.
 del _PARAMETERS["robot_description"], _PARAMETERS["robot_description_semantic"]
 
@@ -23,94 +22,99 @@ ARGUMENTS = {
     "namespace": "Put before every topic, and by default before every frame of a simulated arm",
     "params_file": "A ROS parameter file; arguments come before it",
 }
-SWITCHES = {name for name, p in _PARAMETERS.items() if str(p.default).lower() in ("true", "false")}
+SWITCHES = {name for name, parameter in _PARAMETERS.items() if parameter.is_switch}
 
 _ROS_NAME = re.compile(r"/?([A-Za-z_]\w*(/[A-Za-z_]\w*)*)?", re.ASCII)
-_DECIDING = (
-    "controller",
-    "output",
-    "urdf",
-    "robot_description",
-    "publish_tf",
-    "frame_prefix",
-    "rviz",
-    "live_drag",
-)
+_ARM_NODES = ("trajectory_node", "ik_node", "moveit_bridge")
 
 
 @dataclass(frozen=True)
 class Graph:
+    """The processes of one arm, and their parameters."""
+
     executables: tuple[str, ...]
-    namespace: str
-    params_file: str
-    parameters: Mapping[str, Any] = field(default_factory=dict)  # for every node
+    namespace: str  # absolute
+    parameters: Mapping[str, Any]  # for every node: the arguments, and defaults that follow
+    from_file: Mapping[str, Mapping[str, Any]]  # by node, without what the arguments replace
+
+    def write_parameters(self, path: Path) -> None:
+        """Writes the one parameter file that every process is started with."""
+        prefix = self.namespace.rstrip("/")
+        by_node = {f"{prefix}/{node}": values for node, values in self.from_file.items()}
+        write_sections(path, {"/**": self.parameters, **by_node})
 
 
-def plan_graph(arguments: Mapping[str, str]) -> Graph:
-    """From arguments as text."""
+def plan_graph(arguments: Mapping[str, str], parent_namespace: str = "") -> Graph:
+    """Decides which processes run, and checks every setting before any of them starts.
+
+    Args:
+        arguments: Values as text, by their names in `ARGUMENTS`.
+        parent_namespace: The namespace that an including launch file has pushed.
+
+    Raises:
+        InputError: An argument or the parameter file is bad.
+    """
     for name in arguments.keys() - ARGUMENTS.keys():
         raise InputError(unknown_name("argument", name, ARGUMENTS))
-    given = {name: text for name, text in arguments.items() if text != ""}
-    namespace, params_file = given.pop("namespace", ""), given.pop("params_file", "")
+    texts = {name: text for name, text in arguments.items() if text != ""}
+    namespace, params_file = texts.pop("namespace", ""), texts.pop("params_file", "")
     check_name("namespace", namespace)
-    params_file = params_file and os.path.abspath(os.path.expanduser(params_file))
-    parameters = {name: _parse(_PARAMETERS[name], text) for name, text in given.items()}
-    chosen = {**_deciding_values(params_file), **parameters}
+    given = {name: _PARAMETERS[name].parse(text) for name, text in texts.items()}
+    sections = read_sections(params_file) if params_file else []
+    # Any section counts here: a file that names a controller must never get a simulator.
+    chosen: dict[str, Any] = {}
+    for section in sections:
+        chosen |= {k: v for k, v in section.values.items() if v != "" or k not in chosen}
+    chosen |= given
+    check_name("controller", chosen.get("controller", "").rstrip("/"))
+
     real = bool(chosen.get("controller") or chosen.get("output"))
-    described = bool(chosen.get("urdf") or chosen.get("robot_description"))
+    has_marker = chosen.get("rviz", "false") != "false"
     defaults: dict[str, Any] = {}
-    if real and not described:
-        defaults["publish_tf"] = False  # the robot's own publisher has the description and TF
-    elif not described:
-        defaults["urdf"] = DEFAULT_ARM
+    if not _has_description(chosen):
+        # A real robot's own publisher has the description and TF.
+        defaults |= {"publish_tf": False} if real else {"urdf": DEFAULT_ARM}
     if not real and namespace.strip("/"):
         defaults["frame_prefix"] = f"{namespace.strip('/')}/"  # /tf is shared by all namespaces
-    has_marker = chosen.get("rviz", "false").lower() != "false"
-    if has_marker and not real:
+    if not real and has_marker and "live_drag" not in chosen:
         defaults["live_drag"] = True  # decided here: that node may not be told of the controller
-    parameters.update({name: value for name, value in defaults.items() if name not in chosen})
-    executables: tuple[str, ...] = ("arm_nodes", "tf_broadcaster", *(() if real else ("sim_arm",)))
-    if has_marker:
-        executables += ("target_marker",)
-    return Graph(executables, namespace, params_file, parameters)
+    executables = ["arm_nodes", "tf_broadcaster"]
+    executables += ["sim_arm"] * (not real) + ["target_marker"] * has_marker
+
+    parent = "" if namespace.startswith("/") else parent_namespace
+    full_namespace = "/" + "/".join(filter(None, f"{parent}/{namespace}".split("/")))
+    from_file = {
+        node: {name: value for name, value in values.items() if name not in given}
+        for node, values in _by_node(sections, full_namespace).items()
+    }
+    return Graph(tuple(executables), full_namespace, defaults | given, from_file)
 
 
 def check_name(kind: str, name: str) -> None:
+    """Raises `InputError` unless ROS takes `name`. `kind` says what it names, for the message."""
     if not _ROS_NAME.fullmatch(name):
         raise InputError(f"{kind} {name!r} is no ROS name: use letters, digits and _, parted by /")
 
 
-def _parse(parameter: Parameter, text: str) -> Any:
-    if parameter.items is None:
-        return parameter.checked(_typed(type(parameter.default), text))
-    words = text.strip("[] ").replace(",", " ").split()
-    return parameter.checked([_typed(parameter.items, word.strip("'\"")) for word in words])
+def _has_description(values: Mapping[str, Any]) -> bool:
+    return bool(values.get("urdf") or values.get("robot_description"))
 
 
-def _typed(kind: type, text: str) -> Any:
-    """Text that does not convert stays text, which the parameter then refuses."""
-    if kind is bool:
-        return {"true": True, "false": False}.get(text.lower(), text)
-    try:
-        return kind(text)
-    except ValueError:
-        return text
+def _by_node(sections: Sequence[Section], namespace: str) -> dict[str, dict[str, Any]]:
+    """Each node's values, where a later section comes before an earlier one.
 
-
-def _deciding_values(params_file: str) -> dict[str, str]:
-    """What the file says of the choices made here: it must not get a simulator by surprise."""
-    values: dict[str, str] = {}
-
-    def visit(name: str, section: Value) -> None:
-        node = name.rpartition("/")[2]
-        for key, value in section.mapping().items():
-            if key != "ros__parameters":
-                visit(key, value)
-            elif node in NODES or node in ("*", "**"):
-                keys = [*(p.name for p in NODES[node]), "use_sim_time"] if node in NODES else None
-                entries = value.mapping(keys)
-                values.update({key: entries[key].text() for key in _DECIDING if key in entries})
-
-    if params_file:
-        visit("", read_yaml(params_file))
-    return values
+    `ros2 param dump` describes one node, so the others take from it what they must agree on.
+    """
+    own: dict[str, dict[str, Any]] = {node: {} for node in NODES}
+    for node, values in own.items():
+        for section in sections:
+            if section.applies_to(f"{namespace.rstrip('/')}/{node}"):
+                values |= section.values
+    robot, cell = ({p.name for p in (*group, USE_SIM_TIME)} for group in (ROBOT, (*ROBOT, *CELL)))
+    for source in (*_ARM_NODES, "sim_arm", "target_marker"):  # tf_broadcaster's is on the topic
+        for node, values in own.items():
+            shared = cell if source in _ARM_NODES and node in _ARM_NODES else set()
+            if _has_description(own[source]) and not _has_description(values):
+                shared = shared or robot
+            values |= {k: v for k, v in own[source].items() if k in shared and k not in values}
+    return own

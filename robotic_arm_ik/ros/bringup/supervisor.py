@@ -13,8 +13,6 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import IO, Any
 
-import yaml
-
 from robotic_arm_ik.ros.bringup.graph import Graph
 
 _PATIENCE = 8.0  # s for a process to brake and end
@@ -56,24 +54,10 @@ def start_process(
     environment: Mapping[str, str] | None = None,
 ) -> "subprocess.Popen[bytes]":
     """`folder` takes its parameter file."""
-    ours = folder / f"{executable}.yaml"
-    parameters = {name: value for name, value in graph.parameters.items() if value != []}
-    ours.write_text(yaml.dump({"/**": {"ros__parameters": parameters}}, Dumper=_Quoting), "utf-8")
+    graph.write_parameters(path := folder / f"{executable}.yaml")
     command = [sys.executable, "-m", f"robotic_arm_ik.ros.nodes.{executable}", "--ros-args"]
-    for path in filter(None, (graph.params_file, str(ours) if parameters else "")):
-        command += ["--params-file", path]
-    if graph.namespace.strip("/"):
-        command += ["-r", f"__ns:=/{graph.namespace.strip('/')}"]
+    command += ["--params-file", str(path), "-r", f"__ns:={graph.namespace}"]
     return subprocess.Popen(command, stdout=log, stderr=log, env=environment)
-
-
-class _Quoting(yaml.SafeDumper):
-    """ROS reads more bare words as numbers and flags than PyYAML knows to quote."""
-
-
-_Quoting.add_representer(
-    str, lambda dumper, text: dumper.represent_scalar("tag:yaml.org,2002:str", text, style='"')
-)
 
 
 @contextmanager

@@ -1,7 +1,6 @@
 """What all our nodes share: checked parameters, a clock in seconds, and a way to end."""
 
 from collections.abc import Mapping
-from difflib import get_close_matches
 from typing import Any
 
 from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
@@ -9,8 +8,7 @@ from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
-from robotic_arm_ik.base.errors import InputError
-from robotic_arm_ik.ros.runtime.parameters import NODES
+from robotic_arm_ik.ros.runtime.parameters import NODES, check_spelling
 
 Settings = Mapping[str, Any]
 
@@ -64,10 +62,8 @@ class ArmNode(Node):
                 dynamic_typing=True,  # so that 1 will do for 1.0
             )
             self.declare_parameter(name, settings[name], descriptor, ignore_override=True)
-        known = {parameter.name for parameters in NODES.values() for parameter in parameters}
-        for name in self.given.keys() - known:  # others' parameters come along under /**
-            if meant := get_close_matches(name, self._declared, n=1, cutoff=0.85):
-                raise InputError(f"unknown parameter {name!r}; did you mean {meant[0]!r}?")
+        for name in self.given:
+            check_spelling(name)
         return settings
 
     def _on_set(self, changes: list[Any]) -> SetParametersResult:

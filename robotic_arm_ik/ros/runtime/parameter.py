@@ -7,6 +7,7 @@ from typing import Any
 from robotic_arm_ik.base.errors import InputError, unknown_name
 
 STREAMED_OUTPUTS = ("positions", "joint_state")
+_FLAGS = {"true": True, "false": False}
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,21 @@ class Parameter:
             return "{:g} to {:g}".format(*self.bounds)
         return ", ".join(filter(None, self.choices))
 
+    @property
+    def is_switch(self) -> bool:
+        return str(self.default).lower() in ("true", "false")
+
+    def parse(self, text: str) -> Any:
+        """The checked value of a launch argument, or of an entry in a parameter file."""
+        if self.items is None:
+            text = text.lower() if self.is_switch and text.lower() in _FLAGS else text
+            return self.checked(_typed(type(self.default), text))
+        words = text.strip("[] ").replace(",", " ").split()
+        return self.parse_items([word.strip("'\"") for word in words])
+
+    def parse_items(self, texts: list[str]) -> Any:
+        return self.checked([_typed(self.items or str, text) for text in texts])
+
     def checked(self, value: Any) -> Any:
         if self.items is None:
             return self._checked(value, type(self.default))
@@ -53,3 +69,11 @@ class Parameter:
             if not (lowest <= value <= highest and math.isfinite(value)):
                 raise InputError(f"{self.name} must be {self.constraint or 'finite'}, not {value}")
         return value
+
+
+def _typed(kind: type, text: str) -> Any:
+    """Text that does not convert stays text, which the parameter then refuses."""
+    try:
+        return _FLAGS.get(text, text) if kind is bool else kind(text)
+    except ValueError:
+        return text

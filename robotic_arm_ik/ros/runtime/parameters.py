@@ -1,7 +1,9 @@
-"""Every parameter of every node, declared once. The tables in docs/nodes.md are made from these."""
+"""Every parameter of every node, declared once. docs/parameters.md is made from these."""
 
 import math
+from difflib import get_close_matches
 
+from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.base.resources import profile_names
 from robotic_arm_ik.ros.runtime.parameter import STREAMED_OUTPUTS, Parameter
 
@@ -193,3 +195,14 @@ NODES = {
     "sim_arm": (*ROBOT, *DRIVER, *SIMULATION),
     "target_marker": (*ROBOT, *TARGETS, *BRANCHES, *RVIZ),
 }
+
+# rclpy declares these itself.
+USE_SIM_TIME = Parameter("use_sim_time", False, "Take the time from /clock")
+BUILT_IN = (USE_SIM_TIME, Parameter("start_type_description_service", True, ""))
+
+
+def check_spelling(name: str) -> None:
+    """Raises `InputError` for a near miss. Other unknown names may be meant for others' nodes."""
+    known = {parameter.name for parameters in NODES.values() for parameter in parameters}
+    if name not in known and (meant := get_close_matches(name, known, n=1, cutoff=0.85)):
+        raise InputError(f"unknown parameter {name!r}; did you mean {meant[0]!r}?")
