@@ -98,7 +98,7 @@ setup(
     entry_points={
         "console_scripts": [
             f"robotic-arm-ik = {NAME}.cli.main:main",
-            *(f"{node} = {NAME}.ros.nodes.{node}:main" for node in NODES),
+            *(f"{node} = {NAME}.ros.bringup.executables:{node}" for node in NODES),
         ]
     },
 )

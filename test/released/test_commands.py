@@ -1,5 +1,6 @@
 """The released commands, flags, executables and parameters are all still there."""
 
+import pkgutil
 import re
 import runpy
 from importlib.util import find_spec
@@ -40,7 +41,7 @@ def test_the_executables_are_installed(monkeypatch):
     runpy.run_path("setup.py")
     scripts = dict(line.split(" = ") for line in settings["entry_points"]["console_scripts"])
     for name in ("robotic-arm-ik", *MANUAL["executables"]):
-        assert find_spec(scripts[name].partition(":")[0]), name
+        assert callable(pkgutil.resolve_name(scripts[name])), name
 
 
 def test_the_command_and_the_nodes_run_as_modules():

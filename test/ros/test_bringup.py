@@ -1,11 +1,20 @@
 """Parameter files, bad arguments and shutting down, on real processes."""
 
+import signal
+import subprocess
+import sys
+
+import pytest
 import yaml
+from geometry_msgs.msg import PoseStamped
+from nav_msgs.msg import Path
 from rcl_interfaces.msg import Parameter as ParameterMessage
 from rcl_interfaces.srv import GetParameters, ListParameters
 from rclpy.parameter import Parameter
 from support.arms import load
-from support.graph import Processes
+from support.graph import COMPILING, ROOT, Processes
+
+from robotic_arm_ik.ros.conversions.messages import to_pose
 
 
 def dump(probe, node):
@@ -43,3 +52,52 @@ def test_the_dump_of_one_node_starts_the_same_arm(probe, namespace, tmp_path):
         processes.wait_ready()
         probe.until_connected(load("desk_arm"))
         assert dump(probe, "trajectory_node") == dumped
+
+
+INTERRUPTED_WHILE_IMPORTING = """
+import os, signal, sys
+from robotic_arm_ik.ros.bringup import executables
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+def interrupt(event, arguments):
+    if event == "import" and arguments[0] == "numpy":
+        os.kill(os.getpid(), signal.SIGINT)
+sys.addaudithook(interrupt)
+executables.sim_arm()
+"""
+
+
+def test_a_node_that_launch_interrupts_while_it_imports_ends_quietly():
+    command = [sys.executable, "-c", INTERRUPTED_WHILE_IMPORTING]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=60)
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [(["-p", "controller:=my arm"], "my arm"), (["--params-file", "missing.yaml"], "missing.yaml")],
+)
+def test_a_setting_that_ros_itself_refuses_gets_no_traceback(words, cause, namespace):
+    node = ["-m", "robotic_arm_ik.ros.arm_nodes", "--ros-args", "-r", f"__ns:=/{namespace}"]
+    command = [sys.executable, *node, "-p", "urdf:=desk_arm", *words]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=COMPILING)
+    assert done.returncode == 2 and cause in done.stderr and "Traceback" not in done.stderr
+
+
+def test_shutting_down_in_the_middle_of_planning_is_quiet(processes, probe, namespace):
+    arm = load("industrial_arm")
+    nodes = processes.start_graph(namespace=namespace)["arm_nodes"]
+    processes.wait_ready()
+    probe.until_connected(arm)
+    poses = [to_pose(arm.fk(arm.home + 0.05 * (index % 2))) for index in range(60)]
+    path = Path(poses=[PoseStamped(pose=pose) for pose in poses])
+    probe.send("pose_waypoints", path)
+    nodes.send_signal(signal.SIGINT)
+    path.header.stamp.sec = path.header.stamp.nanosec = 0
+
+    def ended():  # the planner is to be at work whenever the node is destroyed
+        probe.publisher(Path, "pose_waypoints", listeners=0).publish(path)
+        return nodes.poll() is not None
+
+    probe.wait(ended)
+    assert nodes.returncode == 0 and "InvalidHandle" not in processes.log(nodes)

@@ -11,25 +11,30 @@ from functools import partial
 from typing import NoReturn
 
 import rclpy
+from rclpy.exceptions import NameValidationException
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 
+from robotic_arm_ik.ros.bringup.executables import exit_on_interrupt
 from robotic_arm_ik.ros.runtime.node import ArmNode
 
 _SWITCH_INTERVAL = 0.0005  # s that one thread's Python can hold up another's; the default is 5 ms
 
+_destroying = threading.Event()
 
-def run(make_nodes: Callable[[], Sequence[ArmNode]]) -> int:
-    """Gives the exit code: 0 after an interrupt, 2 for bad settings."""
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, _leave_at_once)
+
+def run(make_nodes: Callable[[], Sequence[ArmNode]]) -> NoReturn:
+    """Runs the nodes until an interrupt (exit code 0), or a bad setting or fatal error (2)."""
+    exit_on_interrupt()
     sys.setswitchinterval(_SWITCH_INTERVAL)
-    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    try:
+        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    except RuntimeError as error:  # such as a parameter file that ROS cannot read
+        _exit([str(error)])
     try:
         nodes = make_nodes()
-    except ValueError as error:
-        print(f"error: {error}", file=sys.stderr, flush=True)
-        os._exit(2)  # a thread may already be spinning
+    except (ValueError, NameValidationException) as error:
+        _exit([str(error)])
     interrupts: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda number, _: interrupts.append(number))
@@ -38,30 +43,28 @@ def run(make_nodes: Callable[[], Sequence[ArmNode]]) -> int:
         time.sleep(0.1)
     for node in nodes:
         node.wind_down()
-    spinners += [thread for node in nodes for thread in node.threads]
-    ended = [spinner.end() for spinner in spinners]
-    errors = [node.fatal for node in nodes if node.fatal]
-    for message in errors:
-        print(f"error: {message}", file=sys.stderr, flush=True)
-    if not all(ended):  # still compiling
-        os._exit(2 if errors else 0)
+    for spinner in [*spinners, *(thread for node in nodes for thread in node.threads)]:
+        spinner.end()
+    # A thread that is still in a long job will find its publishers gone, which is no fault.
+    _destroying.set()
+    threading.excepthook = lambda _: None
     for node in nodes:
         destroy(node)
     rclpy.shutdown()
-    for number in (signal.SIGINT, signal.SIGTERM):  # launch sends a second one
-        signal.signal(number, signal.SIG_IGN)
-    return 2 if errors else 0
+    _exit([node.fatal for node in nodes if node.fatal])
+
+
+def _exit(errors: Sequence[str]) -> NoReturn:
+    """Skips Python's own clean-up, which would pull objects from under the remaining threads."""
+    for message in errors:
+        print(f"error: {message}", file=sys.stderr, flush=True)
+    os._exit(2 if errors else 0)
 
 
 def destroy(node: ArmNode) -> None:
     """With its executor, which prints a traceback if the garbage collector gets to it first."""
     node.executor.shutdown(timeout_sec=0)
     node.destroy_node()
-
-
-def _leave_at_once(*_: object) -> NoReturn:
-    """Before anything can move. An exception raised inside the compiler would print a traceback."""
-    os._exit(0)
 
 
 class Spinner:
@@ -97,19 +100,19 @@ class Spinner:
 
 
 def log_bug(node: ArmNode) -> None:
-    node.get_logger().error(
-        f"internal error, please report it:\n{traceback.format_exc()}", throttle_duration_sec=1.0
-    )
+    """Logs the exception that is being handled."""
+    if not _destroying.is_set():
+        message = f"internal error, please report it:\n{traceback.format_exc()}"
+        node.get_logger().error(message, throttle_duration_sec=1.0)
 
 
 class Worker:
     """Runs jobs in a thread of its own. A job that has not begun gives way to a newer one."""
 
     def __init__(self, node: ArmNode) -> None:
-        self._node = node
         self._job: Callable[[], None] | None = None
         self._changed = threading.Condition()
-        threading.Thread(target=self._work, daemon=True).start()
+        node.threads.append(Spinner(node, "worker", self._work, lambda: self.put(lambda: None)))
 
     def put(self, job: Callable[[], None]) -> None:
         with self._changed:
@@ -117,13 +120,8 @@ class Worker:
             self._changed.notify()
 
     def _work(self) -> None:
-        while True:
-            with self._changed:
-                while self._job is None:
-                    self._changed.wait()
-                job, self._job = self._job, None
-            try:
-                job()
-            except Exception:
-                if self._node.context.ok():
-                    log_bug(self._node)
+        with self._changed:
+            while self._job is None:
+                self._changed.wait()
+            job, self._job = self._job, None
+        job()
