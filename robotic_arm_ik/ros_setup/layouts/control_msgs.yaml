@@ -82,3 +82,12 @@ action/GripperCommand: |
   float64 effort
   bool stalled
   bool reached_goal
+
+action/ParallelGripperCommand: |
+  sensor_msgs/JointState command
+  ---
+  sensor_msgs/JointState state
+  bool stalled
+  bool reached_goal
+  ---
+  sensor_msgs/JointState state
