@@ -155,7 +155,8 @@ class Arm:
             InputError: If `q` has another shape or is not finite, or `kind` is unknown.
         """
         poses, columns = self.tool_kinematics.jacobians(as_array(q, "q", (self.dof,))[None])
-        return from_aligned(poses[0, 0], kind) @ columns[0, 0].T
+        aligned = columns[0, 0].T
+        return aligned.copy() if kind == "aligned" else from_aligned(poses[0, 0], kind) @ aligned
 
     def twist(self, q: ArrayLike, q_dot: ArrayLike, kind: str = "aligned") -> Array:
         """Return the tool's velocity for given joint velocities.
