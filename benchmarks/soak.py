@@ -17,7 +17,7 @@ from trajectory_msgs.msg import JointTrajectory
 
 from benchmarks.harness import QUICK, duration, print_table, verdict
 from benchmarks.nodes import ARM, wave
-from robotic_arm_ik.planning.motion.rules import Rules
+from robotic_arm_ik.execution.rules import Rules
 from robotic_arm_ik.ros.bringup.supervisor import discovery
 from robotic_arm_ik.ros.conversions.messages import seconds, to_pose
 from robotic_arm_ik.ros.runtime.status import read_status

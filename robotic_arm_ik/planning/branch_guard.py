@@ -7,7 +7,7 @@ import numpy as np
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.ik.solver import IKSolver
 from robotic_arm_ik.lie.poses import angle_between
-from robotic_arm_ik.planning.motion.rules import METRES_PER_RADIAN, joint_units
+from robotic_arm_ik.model.joint_units import METRES_PER_RADIAN, joint_units
 
 FREE_SWING = math.radians(45)  # by which a joint may move for any target
 SWING_PER_CHANGE = 4.0  # further radians for each radian by which the target changes

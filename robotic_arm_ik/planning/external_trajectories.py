@@ -6,8 +6,8 @@ import numpy as np
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.errors import InputError
+from robotic_arm_ik.model.joint_units import joint_units
 from robotic_arm_ik.planning.joint_path import JointPath
-from robotic_arm_ik.planning.motion.rules import joint_units
 from robotic_arm_ik.planning.plan import Plan, PlanStatus
 from robotic_arm_ik.planning.planner import Planner
 from robotic_arm_ik.trajectory.bounds import Bounds

@@ -10,7 +10,7 @@ from robotic_arm_ik.ik.result import IKResult
 from robotic_arm_ik.ik.solver import IKSolver
 from robotic_arm_ik.lie.poses import angle_between
 from robotic_arm_ik.planning.branch_guard import BranchGuard
-from robotic_arm_ik.planning.motion.requests import RefusalError
+from robotic_arm_ik.planning.outcome import RefusalError
 from robotic_arm_ik.planning.plan import Plan
 
 

@@ -9,10 +9,10 @@ import numpy as np
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.checks import as_array
 from robotic_arm_ik.base.errors import InputError
+from robotic_arm_ik.execution.gripper import Gripper, gripper_joint
 from robotic_arm_ik.model.arm import Arm
+from robotic_arm_ik.model.joint_units import joint_units
 from robotic_arm_ik.planning.joint_path import JointPath, joint_order
-from robotic_arm_ik.planning.motion.gripper import Gripper, gripper_joint
-from robotic_arm_ik.planning.motion.rules import joint_units
 from robotic_arm_ik.simulation.controller import TrajectoryController, accept
 
 _FULL_LOAD_LEVER = 0.05  # m from the axis, at which a joint sags by most of `sag`

@@ -9,7 +9,7 @@ from robotic_arm_ik.collision.geometry.shapes import Shape
 from robotic_arm_ik.collision.scene import Scene
 from robotic_arm_ik.model.arm import Arm
 from robotic_arm_ik.model.outline import by_name
-from robotic_arm_ik.planning.motion.requests import Outcome, State
+from robotic_arm_ik.planning.outcome import Outcome, State
 from robotic_arm_ik.planning.planner import Planner, default_goal
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 

@@ -10,7 +10,7 @@ from typing import Any
 import viser
 
 from robotic_arm_ik.base.arrays import Array
-from robotic_arm_ik.planning.motion.requests import RefusalError
+from robotic_arm_ik.planning.outcome import RefusalError
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 from robotic_arm_ik.view.backend import ArmBackend, PlaybackArm
 from robotic_arm_ik.view.control_panel import ControlPanel, Job

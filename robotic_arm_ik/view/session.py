@@ -9,7 +9,7 @@ import numpy as np
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.checks import as_pose
 from robotic_arm_ik.ik.solver import IKSolver
-from robotic_arm_ik.planning.motion.requests import Outcome, RefusalError, State
+from robotic_arm_ik.planning.outcome import Outcome, RefusalError, State
 from robotic_arm_ik.planning.targets import TargetSolver
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 from robotic_arm_ik.view.backend import ArmBackend, PlaybackArm

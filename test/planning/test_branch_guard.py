@@ -5,7 +5,7 @@ import pytest
 from support.arms import BUNDLED, load, random_configurations
 
 from robotic_arm_ik import IKSolver, lie
-from robotic_arm_ik.planning.motion.requests import RefusalError
+from robotic_arm_ik.planning.outcome import RefusalError
 from robotic_arm_ik.planning.planner import default_goal
 from robotic_arm_ik.planning.targets import TargetSolver
 from robotic_arm_ik.view.backend import PlaybackArm

@@ -18,7 +18,7 @@ from robotic_arm_ik.planning.groups.goals import GoalSearch
 from robotic_arm_ik.planning.groups.planning_groups import PlanningGroups, SolverOptions
 from robotic_arm_ik.planning.groups.posture import Posture, Tip
 from robotic_arm_ik.planning.joint_path import JointPath
-from robotic_arm_ik.planning.motion.requests import RefusalError
+from robotic_arm_ik.planning.outcome import RefusalError
 
 pytestmark = pytest.mark.compiled
 

@@ -3,12 +3,12 @@
 import numpy as np
 
 from robotic_arm_ik import Planner
+from robotic_arm_ik.execution.joint_states import JointStates
+from robotic_arm_ik.execution.motion import Motion
+from robotic_arm_ik.execution.output import Output
+from robotic_arm_ik.execution.request import Request
+from robotic_arm_ik.execution.rules import Rules
 from robotic_arm_ik.planning.joint_path import JointPath
-from robotic_arm_ik.planning.motion.joint_states import JointStates
-from robotic_arm_ik.planning.motion.motion import Motion
-from robotic_arm_ik.planning.motion.output import Output
-from robotic_arm_ik.planning.motion.requests import Request
-from robotic_arm_ik.planning.motion.rules import Rules
 from robotic_arm_ik.simulation.arm import Flaws, SimulatedArm
 from robotic_arm_ik.trajectory.points import controller_points
 

@@ -12,7 +12,7 @@ from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.collision.scene import Scene
 from robotic_arm_ik.model.arm import Arm
-from robotic_arm_ik.planning.motion.rules import joint_units
+from robotic_arm_ik.model.joint_units import joint_units
 from robotic_arm_ik.planning.planner import Planner
 from robotic_arm_ik.ros.bringup.supervisor import missing_ros
 

@@ -9,7 +9,7 @@ from robotic_arm_ik.cli.helpers import options, output
 from robotic_arm_ik.formats.text import as_json
 
 if TYPE_CHECKING:
-    from robotic_arm_ik.planning.motion.requests import Outcome
+    from robotic_arm_ik.planning.outcome import Outcome
     from robotic_arm_ik.ros.client.arm_client import ArmClient
 
 

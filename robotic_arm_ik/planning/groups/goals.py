@@ -23,7 +23,7 @@ from robotic_arm_ik.planning.groups.constraints import (
 )
 from robotic_arm_ik.planning.groups.planning_groups import PlanningGroup
 from robotic_arm_ik.planning.groups.posture import Posture, Tip
-from robotic_arm_ik.planning.motion.requests import RefusalError
+from robotic_arm_ik.planning.outcome import RefusalError
 from robotic_arm_ik.planning.targets import in_collision, require_orientation
 
 _SAMPLES = 24  # further targets within a goal's tolerances

@@ -13,7 +13,7 @@ from robotic_arm_ik.ik.solver import IKSolver
 from robotic_arm_ik.planning.groups.constraints import Constraint, first_broken
 from robotic_arm_ik.planning.groups.goals import GoalSearch
 from robotic_arm_ik.planning.groups.posture import Tip
-from robotic_arm_ik.planning.motion.requests import RefusalError, required
+from robotic_arm_ik.planning.outcome import RefusalError, required
 from robotic_arm_ik.planning.plan import Plan
 from robotic_arm_ik.planning.planner import Planner
 from robotic_arm_ik.planning.targets import require_orientations

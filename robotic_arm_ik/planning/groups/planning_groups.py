@@ -10,7 +10,7 @@ from robotic_arm_ik.ik.solver import IKSolver
 from robotic_arm_ik.model.arm import Arm
 from robotic_arm_ik.model.parsers.srdf import Srdf
 from robotic_arm_ik.planning.groups.posture import Tip
-from robotic_arm_ik.planning.motion.requests import RefusalError
+from robotic_arm_ik.planning.outcome import RefusalError
 from robotic_arm_ik.planning.planner import default_goal
 
 DEFAULT_GROUP = "arm"

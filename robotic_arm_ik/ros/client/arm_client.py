@@ -26,7 +26,7 @@ from std_srvs.srv import Trigger
 
 from robotic_arm_ik.base.checks import as_array, as_number, as_pose, as_poses, as_positive
 from robotic_arm_ik.base.errors import InputError
-from robotic_arm_ik.planning.motion.requests import Outcome, State
+from robotic_arm_ik.planning.outcome import Outcome, State
 from robotic_arm_ik.ros.conversions.messages import to_pose
 from robotic_arm_ik.ros.runtime.node import RELIABLE, SENSOR, STATUS
 from robotic_arm_ik.ros.runtime.status import read_status

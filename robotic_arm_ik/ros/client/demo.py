@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.errors import InputError
-from robotic_arm_ik.planning.motion.requests import Outcome
+from robotic_arm_ik.planning.outcome import Outcome
 from robotic_arm_ik.ros.bringup.graph import plan_graph
 from robotic_arm_ik.ros.bringup.supervisor import discovery, running
 from robotic_arm_ik.ros.client.arm_client import ArmClient

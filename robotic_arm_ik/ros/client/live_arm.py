@@ -14,9 +14,9 @@ from visualization_msgs.msg import Marker, MarkerArray
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.collision.geometry.shapes import Shape
 from robotic_arm_ik.collision.scene import Scene
+from robotic_arm_ik.execution.joint_states import JointStates
 from robotic_arm_ik.model.arm import Arm
-from robotic_arm_ik.planning.motion.joint_states import JointStates
-from robotic_arm_ik.planning.motion.requests import Outcome, State
+from robotic_arm_ik.planning.outcome import Outcome, State
 from robotic_arm_ik.planning.planner import Planner, default_goal
 from robotic_arm_ik.ros.client.remote import Remote
 from robotic_arm_ik.ros.conversions.marker_cdr import read_markers

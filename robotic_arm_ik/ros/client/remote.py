@@ -11,7 +11,7 @@ from sensor_msgs.msg import JointState
 from std_srvs.srv import Trigger
 
 from robotic_arm_ik.base.arrays import Array
-from robotic_arm_ik.planning.motion.requests import Outcome, State
+from robotic_arm_ik.planning.outcome import Outcome, State
 from robotic_arm_ik.ros.conversions.messages import seconds, to_pose
 from robotic_arm_ik.ros.runtime.node import RELIABLE, STATUS
 from robotic_arm_ik.ros.runtime.status import read_status

@@ -7,7 +7,8 @@ from typing import Any
 from builtin_interfaces.msg import Time
 from moveit_msgs.action import MoveGroup
 
-from robotic_arm_ik.planning.motion.requests import Outcome, Request, State
+from robotic_arm_ik.execution.request import Request
+from robotic_arm_ik.planning.outcome import Outcome, State
 from robotic_arm_ik.ros.moveit.error_codes import attempt, fill_code
 from robotic_arm_ik.ros.moveit.world import World
 from robotic_arm_ik.ros.nodes.trajectory_node import Planning

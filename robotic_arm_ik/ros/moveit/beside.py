@@ -7,7 +7,7 @@ from moveit_msgs.msg import PlanningScene, RobotTrajectory
 from moveit_msgs.srv import GetPlanningScene, GetPositionFK, GetPositionIK
 from rclpy.serialization import serialize_message
 
-from robotic_arm_ik.planning.motion.requests import Outcome, State, required
+from robotic_arm_ik.planning.outcome import Outcome, State, required
 from robotic_arm_ik.planning.planner import Planner
 from robotic_arm_ik.ros.moveit.error_codes import attempt
 from robotic_arm_ik.ros.moveit.kinematics import KinematicsServices

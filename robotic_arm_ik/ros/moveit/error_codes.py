@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from moveit_msgs.msg import MoveItErrorCodes as Code
 
-from robotic_arm_ik.planning.motion.requests import Outcome, RefusalError, State, refusal_for
+from robotic_arm_ik.planning.outcome import Outcome, RefusalError, State, refusal_for
 from robotic_arm_ik.ros.runtime.node import ArmNode
 from robotic_arm_ik.ros.runtime.process import log_bug
 

@@ -19,7 +19,7 @@ from robotic_arm_ik.planning.external_trajectories import (
     points_on_chain,
 )
 from robotic_arm_ik.planning.groups.posture import Posture
-from robotic_arm_ik.planning.motion.requests import RefusalError
+from robotic_arm_ik.planning.outcome import RefusalError
 from robotic_arm_ik.planning.plan import Plan
 from robotic_arm_ik.planning.planner import Planner
 from robotic_arm_ik.ros.moveit.active_goal import ActiveGoal

@@ -10,7 +10,7 @@ from moveit_msgs.msg import MoveItErrorCodes
 from rclpy.action import ActionClient
 from std_msgs.msg import String
 
-from robotic_arm_ik.planning.motion.requests import RefusalError
+from robotic_arm_ik.planning.outcome import RefusalError
 from robotic_arm_ik.ros.moveit.paths import to_message
 from robotic_arm_ik.ros.outputs.outputs import RosOutput
 from robotic_arm_ik.ros.runtime.node import RELIABLE, ArmNode

@@ -13,7 +13,7 @@ from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.collision.exact.contact import Contact
 from robotic_arm_ik.planning.groups.goals import GoalSearch
 from robotic_arm_ik.planning.groups.posture import Posture, Tip
-from robotic_arm_ik.planning.motion.requests import RefusalError
+from robotic_arm_ik.planning.outcome import RefusalError
 from robotic_arm_ik.ros.conversions.messages import fill_xyz, from_pose, seconds, to_pose
 from robotic_arm_ik.ros.moveit.constraints import read_constraints
 from robotic_arm_ik.ros.moveit.error_codes import SOLVING, attempt, fill_code

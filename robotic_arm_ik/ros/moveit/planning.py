@@ -18,7 +18,7 @@ from robotic_arm_ik.planning.groups.goals import GoalSearch
 from robotic_arm_ik.planning.groups.group_planner import GroupMoves, SpeedScaling
 from robotic_arm_ik.planning.groups.planning_groups import PlanningGroup
 from robotic_arm_ik.planning.groups.posture import Posture
-from robotic_arm_ik.planning.motion.requests import Outcome, RefusalError, required
+from robotic_arm_ik.planning.outcome import Outcome, RefusalError, required
 from robotic_arm_ik.planning.planner import MAX_STOPS
 from robotic_arm_ik.ros.conversions.messages import from_pose, to_trajectory
 from robotic_arm_ik.ros.moveit.constraints import MAX_CONSTRAINTS, read_constraints

@@ -21,7 +21,7 @@ from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.collision.geometry.shapes import Compound, HalfSpace, Shape, parts_of
 from robotic_arm_ik.collision.state import SceneObject
 from robotic_arm_ik.planning.groups.posture import Posture, Tip
-from robotic_arm_ik.planning.motion.requests import RefusalError
+from robotic_arm_ik.planning.outcome import RefusalError
 from robotic_arm_ik.ros.conversions.messages import xyz, xyzw
 from robotic_arm_ik.ros.moveit.allowed_collision_matrix import Rules, read_matrix
 from robotic_arm_ik.ros.moveit.collision_objects import (

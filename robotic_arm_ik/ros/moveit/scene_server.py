@@ -22,7 +22,7 @@ from rclpy.serialization import deserialize_message
 from robotic_arm_ik import lie
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.planning.groups.posture import Posture, Tip
-from robotic_arm_ik.planning.motion.requests import Outcome, refusal_for
+from robotic_arm_ik.planning.outcome import Outcome, refusal_for
 from robotic_arm_ik.ros.conversions.messages import fill_xyz, fill_xyzw
 from robotic_arm_ik.ros.moveit.allowed_collision_matrix import Rules, write_matrix
 from robotic_arm_ik.ros.moveit.collision_objects import write_object

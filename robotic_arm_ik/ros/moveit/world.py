@@ -7,11 +7,11 @@ from moveit_msgs.msg import AttachedCollisionObject, RobotState
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.errors import InputError, unknown_name
 from robotic_arm_ik.collision.scene import Scene
+from robotic_arm_ik.execution.motion import Motion
 from robotic_arm_ik.model.arm import Arm
 from robotic_arm_ik.planning.groups.planning_groups import PlanningGroups, SolverOptions
 from robotic_arm_ik.planning.groups.posture import Posture, Tip
-from robotic_arm_ik.planning.motion.motion import Motion
-from robotic_arm_ik.planning.motion.requests import RefusalError
+from robotic_arm_ik.planning.outcome import RefusalError
 from robotic_arm_ik.ros.moveit.collision_objects import subframes_of, write_object
 from robotic_arm_ik.ros.moveit.error_codes import refused_as
 from robotic_arm_ik.ros.nodes.trajectory_node import TrajectoryNode

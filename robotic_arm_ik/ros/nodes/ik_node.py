@@ -11,7 +11,7 @@ from rclpy.qos import HistoryPolicy, QoSProfile
 from sensor_msgs.msg import JointState
 
 from robotic_arm_ik.base.arrays import Array
-from robotic_arm_ik.planning.motion.requests import Outcome, RefusalError, State, refusal_for
+from robotic_arm_ik.planning.outcome import Outcome, RefusalError, State, refusal_for
 from robotic_arm_ik.planning.targets import TargetSolver
 from robotic_arm_ik.ros.conversions.messages import seconds
 from robotic_arm_ik.ros.runtime.callback_thread import CallbackThread

@@ -9,8 +9,8 @@ from dataclasses import fields
 from sensor_msgs.msg import JointState
 
 from robotic_arm_ik.base.errors import InputError
+from robotic_arm_ik.execution.gripper import Gripper
 from robotic_arm_ik.model.arm import Arm
-from robotic_arm_ik.planning.motion.gripper import Gripper
 from robotic_arm_ik.ros.conversions.messages import to_time
 from robotic_arm_ik.ros.nodes.loose_display import LooseDisplay
 from robotic_arm_ik.ros.nodes.sim_controller import SimController

@@ -11,10 +11,10 @@ from visualization_msgs.msg import InteractiveMarkerFeedback as Feedback
 from visualization_msgs.msg import Marker, MarkerArray
 
 from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.execution.joint_states import JointStates
 from robotic_arm_ik.model import outline
 from robotic_arm_ik.model.arm import Arm
-from robotic_arm_ik.planning.motion.joint_states import JointStates
-from robotic_arm_ik.planning.motion.requests import Outcome, RefusalError, State
+from robotic_arm_ik.planning.outcome import Outcome, RefusalError, State
 from robotic_arm_ik.planning.targets import TargetSolver
 from robotic_arm_ik.ros.client.remote import Remote
 from robotic_arm_ik.ros.runtime.configured import solver_of

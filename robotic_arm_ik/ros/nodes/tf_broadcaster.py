@@ -13,10 +13,10 @@ from tf2_msgs.msg import TFMessage
 
 from robotic_arm_ik import lie
 from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.execution.joint_states import JointStates
 from robotic_arm_ik.lie.twists import from_aligned
 from robotic_arm_ik.model.arm import Arm
 from robotic_arm_ik.model.joint import Joint
-from robotic_arm_ik.planning.motion.joint_states import JointStates
 from robotic_arm_ik.ros.conversions.messages import (
     fill_twist,
     fill_xyz,

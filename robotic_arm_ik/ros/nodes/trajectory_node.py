@@ -15,8 +15,9 @@ from trajectory_msgs.msg import JointTrajectory
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.checks import as_array
 from robotic_arm_ik.base.errors import InputError
+from robotic_arm_ik.execution.request import Request
 from robotic_arm_ik.planning.joint_path import joint_order
-from robotic_arm_ik.planning.motion.requests import Outcome, RefusalError, Request, refusal_for
+from robotic_arm_ik.planning.outcome import Outcome, RefusalError, refusal_for
 from robotic_arm_ik.planning.plan import Plan
 from robotic_arm_ik.planning.planner import Planner
 from robotic_arm_ik.planning.targets import require_orientations

@@ -9,10 +9,10 @@ from sensor_msgs.msg import JointState
 from std_srvs.srv import Trigger
 
 from robotic_arm_ik.base.errors import InputError
-from robotic_arm_ik.planning.motion.gripper import Gripper, gripper_joint
-from robotic_arm_ik.planning.motion.motion import Motion
-from robotic_arm_ik.planning.motion.requests import RefusalError
-from robotic_arm_ik.planning.motion.rules import Rules
+from robotic_arm_ik.execution.gripper import Gripper, gripper_joint
+from robotic_arm_ik.execution.motion import Motion
+from robotic_arm_ik.execution.rules import Rules
+from robotic_arm_ik.planning.outcome import RefusalError
 from robotic_arm_ik.planning.planner import Planner
 from robotic_arm_ik.ros.conversions.messages import seconds, to_time
 from robotic_arm_ik.ros.outputs.gripper_server import GripperServer

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from control_msgs.action import GripperCommand
 
-from robotic_arm_ik.planning.motion.gripper import Gripper
+from robotic_arm_ik.execution.gripper import Gripper
 from robotic_arm_ik.ros.runtime.actions import Goal, serve_action
 from robotic_arm_ik.ros.runtime.node import ArmNode
 

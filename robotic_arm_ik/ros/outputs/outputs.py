@@ -15,10 +15,10 @@ from trajectory_msgs.msg import JointTrajectory
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.errors import InputError
+from robotic_arm_ik.execution.gripper import Gripper
+from robotic_arm_ik.execution.motion import Motion
+from robotic_arm_ik.execution.output import Output
 from robotic_arm_ik.planning.joint_path import joint_order
-from robotic_arm_ik.planning.motion.gripper import Gripper
-from robotic_arm_ik.planning.motion.motion import Motion
-from robotic_arm_ik.planning.motion.output import Output
 from robotic_arm_ik.ros.conversions.messages import to_trajectory
 from robotic_arm_ik.ros.moveit import require_moveit_msgs
 from robotic_arm_ik.ros.runtime.node import RELIABLE, ArmNode, under_controller

@@ -5,8 +5,8 @@ import threading
 from builtin_interfaces.msg import Time
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 
-from robotic_arm_ik.planning.motion.joint_states import describe_age
-from robotic_arm_ik.planning.motion.requests import Outcome, RefusalError, State
+from robotic_arm_ik.execution.joint_states import describe_age
+from robotic_arm_ik.planning.outcome import Outcome, RefusalError, State
 from robotic_arm_ik.ros.conversions.messages import seconds
 from robotic_arm_ik.ros.runtime.node import STATUS, ArmNode
 

@@ -11,7 +11,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.serialization import deserialize_message
 from tf2_msgs.msg import TFMessage
 
-from robotic_arm_ik.planning.frame_tree import FrameTree, Sample
+from robotic_arm_ik.execution.frame_tree import FrameTree, Sample
 from robotic_arm_ik.ros.conversions.messages import seconds, xyz, xyzw
 
 _MOVING = QoSProfile(depth=100, reliability=ReliabilityPolicy.BEST_EFFORT)

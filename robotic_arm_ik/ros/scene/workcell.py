@@ -15,13 +15,13 @@ from robotic_arm_ik import lie
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.collision.scene import Scene
+from robotic_arm_ik.execution.frame_tree import RobotFrames, pose_in_base
+from robotic_arm_ik.execution.joint_states import JointStates
+from robotic_arm_ik.execution.motion import Motion
 from robotic_arm_ik.ik.solver import IKSolver
 from robotic_arm_ik.model.arm import Arm
 from robotic_arm_ik.model.parsers.srdf import Srdf, parse_srdf
-from robotic_arm_ik.planning.frame_tree import RobotFrames, pose_in_base
-from robotic_arm_ik.planning.motion.joint_states import JointStates
-from robotic_arm_ik.planning.motion.motion import Motion
-from robotic_arm_ik.planning.motion.requests import Outcome, State, refusal_for
+from robotic_arm_ik.planning.outcome import Outcome, State, refusal_for
 from robotic_arm_ik.ros.conversions.messages import from_pose, seconds
 from robotic_arm_ik.ros.runtime.callback_thread import CallbackThread
 from robotic_arm_ik.ros.runtime.configured import solver_of

@@ -7,20 +7,14 @@ from collections.abc import Callable
 import numpy as np
 
 from robotic_arm_ik.base.arrays import Array
-from robotic_arm_ik.planning.motion.checks import Checks
-from robotic_arm_ik.planning.motion.joint_states import JointStates
-from robotic_arm_ik.planning.motion.output import Output
-from robotic_arm_ik.planning.motion.playback import SILENT_AFTER, Playback
-from robotic_arm_ik.planning.motion.requests import (
-    Outcome,
-    RefusalError,
-    Request,
-    State,
-    refusal_for,
-    required,
-)
-from robotic_arm_ik.planning.motion.rules import Rules
-from robotic_arm_ik.planning.motion.watch import Action, judge
+from robotic_arm_ik.execution.checks import Checks
+from robotic_arm_ik.execution.joint_states import JointStates
+from robotic_arm_ik.execution.output import Output
+from robotic_arm_ik.execution.playback import SILENT_AFTER, Playback
+from robotic_arm_ik.execution.request import Request
+from robotic_arm_ik.execution.rules import Rules
+from robotic_arm_ik.execution.watch import Action, judge
+from robotic_arm_ik.planning.outcome import Outcome, RefusalError, State, refusal_for, required
 from robotic_arm_ik.planning.plan import Plan
 from robotic_arm_ik.planning.planner import Planner
 from robotic_arm_ik.trajectory.points import controller_points

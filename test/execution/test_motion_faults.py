@@ -5,8 +5,8 @@ import pytest
 from support.arms import load
 from support.rig import Rig, states
 
-from robotic_arm_ik.planning.motion.joint_states import JointStates
-from robotic_arm_ik.planning.motion.requests import Outcome, State
+from robotic_arm_ik.execution.joint_states import JointStates
+from robotic_arm_ik.planning.outcome import Outcome, State
 
 ARM = load("industrial_arm")
 AWAY = ARM.home + np.array([1.5, 0.2, -0.2, 0.8, 0.3, -1.0])

@@ -13,8 +13,8 @@ import numpy as np
 from robotic_arm_ik import lie
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.errors import InputError, unknown_name
+from robotic_arm_ik.execution.joint_states import JointStates
 from robotic_arm_ik.model.arm import Arm
-from robotic_arm_ik.planning.motion.joint_states import JointStates
 
 HISTORY = 10.0  # s
 

@@ -1,13 +1,11 @@
-"""What is asked of a Motion, and what it answers."""
+"""What comes of a request: its state, a status code and a message."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 
-from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.collision.exact.contact import Contact
 from robotic_arm_ik.planning.plan import Plan
-from robotic_arm_ik.planning.planner import Planner
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 
 
@@ -60,23 +58,3 @@ def required(plan: Plan) -> Trajectory:
     if not plan.success or plan.trajectory is None:
         raise RefusalError(str(plan.status), plan.message, [plan.contact] if plan.contact else [])
     return plan.trajectory
-
-
-@dataclass(eq=False)
-class Request:
-    """A move that is asked for.
-
-    `plan` gets the planner and the start: a configuration, or the rest of the running move.
-    It may be called more than once. `report` gets `accepted` if the move starts, and in every
-    case exactly one final outcome.
-    """
-
-    plan: Callable[[Planner, Array | Trajectory], Plan]
-    report: Callable[[Outcome], None] = lambda outcome: None
-    outcome: Outcome | None = None
-    trajectory: Trajectory | None = None  # once accepted
-    cancelled: bool = False
-
-    def tell(self, outcome: Outcome) -> None:
-        self.outcome = outcome
-        self.report(outcome)

@@ -4,10 +4,10 @@ from dataclasses import replace
 from enum import Enum, auto
 from typing import NamedTuple
 
-from robotic_arm_ik.planning.motion.checks import Checks
-from robotic_arm_ik.planning.motion.playback import Playback
-from robotic_arm_ik.planning.motion.progress import Progress
-from robotic_arm_ik.planning.motion.requests import Outcome, RefusalError, State
+from robotic_arm_ik.execution.checks import Checks
+from robotic_arm_ik.execution.playback import Playback
+from robotic_arm_ik.execution.progress import Progress
+from robotic_arm_ik.planning.outcome import Outcome, RefusalError, State
 
 _LOST = 0.15  # s without a report, after which progress is only a guess
 _SETTLED = 0.3  # s without progress after which a move that is all but over counts as over

@@ -8,7 +8,7 @@ import numpy as np
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.model.robot import Robot
-from robotic_arm_ik.planning.motion.requests import RefusalError
+from robotic_arm_ik.planning.outcome import RefusalError
 
 _LARGEST_POSITION = 1e6
 _DRIFT_WINDOW = 0.1  # s; long enough that one encoder tick is no speed

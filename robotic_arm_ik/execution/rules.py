@@ -2,13 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
-from robotic_arm_ik.base.arrays import Array
-from robotic_arm_ik.model.arm import Arm
-
-METRES_PER_RADIAN = 0.2  # what a tolerance in radians means for a joint that slides
-
 
 @dataclass(frozen=True)
 class Rules:
@@ -23,9 +16,3 @@ class Rules:
     arrival_timeout: float = 2.0
     allow_unchecked_links: bool = False
     open_loop: bool = False
-
-
-def joint_units(arm: Arm) -> Array:
-    """For each joint, how much of its own unit counts as one radian."""
-    slides = [arm.robot.joints[name].kind == "prismatic" for name in arm.joint_names]
-    return np.where(slides, METRES_PER_RADIAN, 1.0)

@@ -5,11 +5,12 @@ from collections.abc import Callable
 import numpy as np
 
 from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.execution.joint_states import JointStates
+from robotic_arm_ik.execution.progress import HISTORY, Progress
+from robotic_arm_ik.execution.rules import Rules
 from robotic_arm_ik.model.arm import Arm
-from robotic_arm_ik.planning.motion.joint_states import JointStates
-from robotic_arm_ik.planning.motion.progress import HISTORY, Progress
-from robotic_arm_ik.planning.motion.requests import RefusalError
-from robotic_arm_ik.planning.motion.rules import Rules, joint_units
+from robotic_arm_ik.model.joint_units import joint_units
+from robotic_arm_ik.planning.outcome import RefusalError
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 
 _MOVING = 0.05  # rad/s

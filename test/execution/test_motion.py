@@ -9,7 +9,7 @@ from support.rig import STEP, Rig, states
 
 from robotic_arm_ik import Planner, lie
 from robotic_arm_ik.collision import Scene, Sphere
-from robotic_arm_ik.planning.motion.requests import Request
+from robotic_arm_ik.execution.request import Request
 
 ARM = load("industrial_arm")
 AWAY = ARM.home + np.array([1.5, 0.2, -0.2, 0.8, 0.3, -1.0])

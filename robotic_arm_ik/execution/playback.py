@@ -6,8 +6,8 @@ from collections.abc import Callable
 import numpy as np
 
 from robotic_arm_ik.base.arrays import Array
-from robotic_arm_ik.planning.motion.output import Output
-from robotic_arm_ik.planning.motion.progress import Progress, Report
+from robotic_arm_ik.execution.output import Output
+from robotic_arm_ik.execution.progress import Progress, Report
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 
 SILENT_AFTER = 0.5  # s without a report, after which a controller counts as not reporting

@@ -1,0 +1,30 @@
+"""A move that is asked of the executor."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.planning.outcome import Outcome
+from robotic_arm_ik.planning.plan import Plan
+from robotic_arm_ik.planning.planner import Planner
+from robotic_arm_ik.trajectory.trajectory import Trajectory
+
+
+@dataclass(eq=False)
+class Request:
+    """A move that is asked for.
+
+    `plan` gets the planner and the start: a configuration, or the rest of the running move.
+    It may be called more than once. `report` gets `accepted` if the move starts, and in every
+    case exactly one final outcome.
+    """
+
+    plan: Callable[[Planner, Array | Trajectory], Plan]
+    report: Callable[[Outcome], None] = lambda outcome: None
+    outcome: Outcome | None = None
+    trajectory: Trajectory | None = None  # once accepted
+    cancelled: bool = False
+
+    def tell(self, outcome: Outcome) -> None:
+        self.outcome = outcome
+        self.report(outcome)
