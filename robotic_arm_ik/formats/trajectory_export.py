@@ -26,12 +26,12 @@ class TrajectoryExport:
     def samples(self) -> dict[str, Any]:
         """Samples at the rate from time 0, and a last one at the end."""
         move, rate, units = self.trajectory, self.rate, self.units
-        if (count := move.duration * rate) >= MAX_SAMPLES:
+        if (count := move.duration * rate - 1e-6) > MAX_SAMPLES - 1:
             raise InputError(
                 f"{move.duration:g} s at {rate:g} Hz is more than the limit of {MAX_SAMPLES} "
                 "samples; lower --rate, or write YAML"
             )
-        times = np.append(np.arange(math.ceil(count - 1e-6)) / rate, move.duration)
+        times = np.append(np.arange(math.ceil(count)) / rate, move.duration)
         return {
             "joint_names": units.joint_names,
             "angles": units.angle,

@@ -70,6 +70,9 @@ def test_csv_as_people_save_it_gives_the_same_poses(poses_of, variant, encoding)
         ("x,y,z\n1,2,1e999", "row 2: z is '1e999'"),
         ("x,y,z\n1,2,3\n#REF!,2,3", "row 3: x is '#REF!'"),
         ("name,x,y,z\na,1,2,3\nTotal,1,2,3", "row 3: 'Total' looks like a summary"),
+        ("name,x,y,z\na,1,2,3\n#via,1,2,3", "row 3: '#via' could be a name or start a comment"),
+        ("point,x,y,z\n#via,1,2,3", "row 2: '#via' could be a name"),
+        ("name,x,y,z\n#1 via,1,,3", "row 2: y is empty"),
         ("x,y,z\n1,2,3\nz,y,x\n1,2,3", "row 3: x is 'z'"),
         ("1,2,3\nx,y,z\n1,2,3", "row 1: holds values above the header"),
         ('x,y,z,name\n1,2,3,"a\n4,5,6,b', "row 2: .*never closed"),
@@ -104,6 +107,13 @@ def test_joints_may_be_called_by_numbers(run):
 def test_a_column_that_is_not_used_gets_a_warning(poses_of):
     with pytest.warns(UserWarning, match="ignored: rol"):
         poses_of("x,y,z,rol\n1,2,3,4")
+
+
+def test_a_hash_starts_a_name_or_a_comment_by_what_follows_it(run):
+    rows = "".join(f"{name},0,0,0,0\n" for name in ("#1 via", "# old", "'#via", "end"))
+    done = run("fk desk_arm --csv j.csv -o p.csv", j_csv=f"name,q1,q2,q3,q4\n#note, twice\n{rows}")
+    assert done.err == "warning: j.csv: row 4: starts with #, so it is left out\n"
+    assert read_poses("p.csv", degrees=False).names == ["#1 via", "#via", "end"]
 
 
 def test_names_stay_text_in_a_spreadsheet(run):

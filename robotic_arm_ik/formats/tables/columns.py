@@ -43,9 +43,10 @@ _LOOKS_NUMERIC = re.compile(r"0\d+|\d{16,}|\d+([-./:,eE]\d+)+")
 
 
 def escape_cell(name: str) -> str:
-    """Puts an apostrophe before a name that a spreadsheet would not keep as text."""
+    """Puts an apostrophe before a name that a spreadsheet, or our reader, would not keep."""
     at_risk = name.lstrip(" ").startswith(_FORMULA_STARTS) or _LOOKS_NUMERIC.fullmatch(name)
-    return f"'{name}" if at_risk else name
+    is_like_comment = name.startswith("#") and not name[1:2].isdigit()
+    return f"'{name}" if at_risk or is_like_comment else name
 
 
 def unescape_cell(cell: str) -> str:

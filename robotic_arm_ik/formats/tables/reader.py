@@ -3,9 +3,9 @@
 import math
 import re
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import islice, takewhile
 
 import numpy as np
 
@@ -23,7 +23,6 @@ from robotic_arm_ik.formats.tables.columns import (
     unescape_cell,
 )
 from robotic_arm_ik.formats.tables.rows import (
-    MAX_TITLE_ROWS,
     Row,
     find_header,
     is_numeric,
@@ -72,25 +71,26 @@ def read_table(
     text: str, source: str, wanted: Sequence[Column], unnamed: Sequence[str], degrees: bool
 ) -> Table:
     """The wanted columns. A file with no header must have exactly the `unnamed` ones."""
-    if text.count("\n") > MAX_ROWS + MAX_TITLE_ROWS:
-        raise FileError(f"{source}: has more rows than the limit of {MAX_ROWS}")
     delimiter, header = find_header(text, source, wanted)
-    rows = list(split_rows(text, source, delimiter))
     if header is None:
-        header = _assumed_header(rows, source, unnamed)
+        header = _assumed_header(split_rows(text, source, delimiter), source, unnamed)
     line, headings = header
     located = _locate_columns(headings, wanted, f"{source}: row {line}")
     spellings = [normalize_name(heading) for heading in headings]
     label = next((spellings.index(name) for name in _NAME_HEADINGS if name in spellings), None)
-    for row in takewhile(lambda row: row[0] < line, rows):
+    for row in takewhile(lambda row: row[0] < line, split_rows(text, source, delimiter)):
         if len(located) > 1 and is_numeric([_cell(row, index) for index, _ in located.values()]):
             raise FileError(f"{source}: row {row[0]}: holds values above the header in row {line}")
-    rows = _data_rows(rows, header, label)
+    indices = [index for index, _ in located.values()]
+    below = _data_rows(split_rows(text, source, delimiter), source, header, indices)
+    rows = list(islice(below, MAX_ROWS + 2))  # one more may hold the units
     if rows and (with_units := _units_row(rows[0], located)):
         located, rows = with_units, rows[1:]
+    if len(rows) > MAX_ROWS:
+        raise FileError(f"{source}: has more rows than the limit of {MAX_ROWS}")
     if not rows:
         raise FileError(f"{source}: has no rows below its header in row {line}")
-    used = {label, *(index for index, _ in located.values())}
+    used = {label, *indices}
     unused = [h for i, h in enumerate(headings) if i not in used and not _is_expected(h)]
     names = None if label is None else [unescape_cell(_cell(row, label)) for row in rows]
     table = Table(source, line, [row[0] for row in rows], {}, names)
@@ -108,7 +108,7 @@ def _is_expected(heading: str) -> bool:
     return not heading or normalize_name(names_and_units(heading)[-1][0]) in _IK_OUTPUT_HEADINGS
 
 
-def _assumed_header(rows: list[Row], source: str, unnamed: Sequence[str]) -> Row:
+def _assumed_header(rows: Iterable[Row], source: str, unnamed: Sequence[str]) -> Row:
     line, cells = next(row for row in rows if row[1][0][:1] != "#")
     if len(cells) != len(unnamed):
         raise FileError(
@@ -134,14 +134,32 @@ def _locate_columns(headings: list[str], wanted: Sequence[Column], where: str) -
     return located
 
 
-def _data_rows(rows: list[Row], header: Row, label: int | None) -> list[Row]:
-    def is_comment(cells: list[str]) -> bool:
-        is_named_by_number = label == 0 and cells[0][1:].isdigit()
-        return bool(_COMMENT.match(cells[0])) and not is_named_by_number
-
-    below = (row for row in rows if row[0] > header[0])
+def _data_rows(rows: Iterable[Row], source: str, header: Row, indices: list[int]) -> Iterator[Row]:
+    """The rows below the header, without comments and repeats of the header."""
     repeat = None if is_numeric(header[1]) else header[1]  # some arms' joints are called 1, 2, 3
-    return [row for row in below if row[1] != repeat and not is_comment(row[1])]
+    for row in rows:
+        if row[0] > header[0] and row[1] != repeat and not _is_comment(row, source, indices):
+            yield row
+
+
+def _is_comment(row: Row, source: str, indices: list[int]) -> bool:
+    """Where the first column holds text, a # may also begin the name of a point."""
+    first = row[1][0]
+    if not _COMMENT.match(first):
+        return False
+    has_numbers = [plain_number(_cell(row, index)) is not None for index in indices]
+    if 0 in indices or not any(has_numbers):
+        return True
+    if first[1:2].isdigit():
+        return False
+    if first[1:2].strip():
+        raise FileError(
+            f"{source}: row {row[0]}: {first!r:.40} could be a name or start a comment; "
+            "put an apostrophe before a name, or a space after the # of a comment"
+        )
+    if all(has_numbers):
+        warnings.warn(f"{source}: row {row[0]}: starts with #, so it is left out", stacklevel=2)
+    return True
 
 
 def _units_row(row: Row, located: ColumnIndex) -> ColumnIndex | None:

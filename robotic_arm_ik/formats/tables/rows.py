@@ -65,7 +65,10 @@ def find_header(text: str, source: str, wanted: Sequence[Column]) -> tuple[str, 
         if is_numeric(cells) and (len(cells) > 1 or delimiter == ","):
             return delimiter, None
     names = ", ".join(column.name for column in wanted)
-    raise FileError(f"{source}: row 1: no header was found; name the columns from: {names}")
+    raise FileError(
+        f"{source}: row 1: no header was found down to the limit of {MAX_TITLE_ROWS} rows; "
+        f"name the columns from: {names}"
+    )
 
 
 def _candidates(text: str, delimiter: str, known: set[str]) -> Iterator[tuple[int, Row]]:
