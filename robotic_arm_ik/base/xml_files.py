@@ -15,6 +15,9 @@ MAX_ELEMENTS = 50_000
 
 _DECLARATION = re.compile(r"<\?xml\s[^>]{0,200}\?>")
 _COMMENT = re.compile(r"<!--(.*?)(-->|\Z)", re.DOTALL)
+_BARE_AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos|#\w+);)")
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
+_VALUE = re.compile(r"""(=\s*(?:"[^"<]*"|'[^'<]*'))(?=(\w?))""")
 _DASHES = re.compile(r"-(?=-|\Z)")
 
 
@@ -68,14 +71,20 @@ class Element:
 def parseable(text: str) -> str:
     """Removes what urdfdom accepts and expat does not, and keeps the line numbers.
 
-    That is a declaration after a blank line or a comment, and `--` inside a comment.
+    That is a declaration after a blank line or a comment, `--` inside a comment, a bare `&`,
+    control characters, and attributes with no space between them.
     """
+    text = _CONTROL.sub(" ", text if "<!ENTITY" in text else _BARE_AMPERSAND.sub("&amp;", text))
+    text = _VALUE.sub(lambda found: found[1] + " " * len(found[2]), text)
     text = _DECLARATION.sub(lambda found: "\n" * found[0].count("\n"), text.lstrip("\ufeff"), 1)
     return _COMMENT.sub(lambda found: f"<!--{_DASHES.sub('=', found[1])}{found[2]}", text)
 
 
-def parse_xml(text: str, source: str) -> Element:
-    """The root element. `source` names the text in errors."""
+def parse_xml(text: str, source: str, notes: list[str] | None = None) -> Element:
+    """The root element. `source` names the text in messages.
+
+    With `notes`, anything after the root element is reported there and ignored, as in urdfdom.
+    """
     if len(text) > MAX_TEXT_BYTES:
         raise FileError(f"{source}: is larger than the limit of {MAX_TEXT_BYTES / 1e6:g} MB")
     parser = expat.ParserCreate()
@@ -99,7 +108,7 @@ def parse_xml(text: str, source: str) -> Element:
         open_elements.append(element)
 
     def declare_entity(name: str, _: bool, value: str | None, *__: object) -> None:
-        if value is None or "&" in value or len(value) * references > MAX_TEXT_BYTES:
+        if value is None or "&" in value or len(text) + len(value) * references > MAX_TEXT_BYTES:
             raise refuse(f"entity {name!r} is over the limit: it must be short, plain text")
 
     parser.StartElementHandler = start
@@ -108,6 +117,8 @@ def parse_xml(text: str, source: str) -> Element:
     try:
         parser.Parse(parseable(text).encode(errors="replace"), True)
     except expat.ExpatError as error:
-        reason = expat.ErrorString(error.code)
-        raise FileError(f"{source}:{error.lineno}: is not well-formed XML: {reason}") from None
+        place, reason = f"{source}:{error.lineno}", expat.ErrorString(error.code)
+        if notes is None or not count or len(open_elements) > 1:
+            raise FileError(f"{place}: is not well-formed XML: {reason}") from None
+        notes.append(f"{place}: the rest of the file, after the root element's end, is ignored")
     return open_elements[0].children[0]

@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from robotic_arm_ik.base.errors import FileError, unknown_name
+from robotic_arm_ik.base.errors import FileError, spelling_hint, unknown_name
 from robotic_arm_ik.base.text_files import FilePath, read_text
 
 MAX_YAML_BYTES = 4_000_000
@@ -31,8 +31,11 @@ class Value:
     def place(self) -> str:
         return f"{self.source}:{self.node.start_mark.line + 1}"
 
+    def note(self, problem: str) -> str:
+        return f"{self.place}: {self.name}: {problem}"
+
     def error(self, problem: str) -> FileError:
-        return FileError(f"{self.place}: {self.name}: {problem}")
+        return FileError(self.note(problem))
 
     @property
     def is_list(self) -> bool:
@@ -43,9 +46,16 @@ class Value:
         return isinstance(self.node, yaml.MappingNode)
 
     def mapping(
-        self, keys: Collection[str] | None = None, required: Collection[str] = ()
+        self,
+        keys: Collection[str] | None = None,
+        required: Collection[str] = (),
+        notes: list[str] | None = None,
     ) -> dict[str, "Value"]:
-        """The entries. With `keys`, any other key is an error."""
+        """The entries. With `keys`, any other key is an error.
+
+        With `notes`, an unknown key is reported there and left out, and so is the first of two
+        equal keys.
+        """
         if not self.is_mapping and self.node.tag != _NULL:
             raise self.error("must be `key: value` lines")
         merged: dict[str, Value] = {}
@@ -56,11 +66,18 @@ class Value:
             value = Value(node, self.source, name)
             if name == "<<":
                 for base in value.items() if value.is_list else [value]:
-                    merged = base.mapping(keys) | merged
+                    merged = base.mapping(keys, notes=notes) | merged
             elif keys is not None and name not in keys:
-                raise key.error(unknown_name("key", name, keys))
-            elif entries.setdefault(name, value) is not value:
-                raise key.error(f"{name!r} is given twice")
+                if notes is None:
+                    raise key.error(unknown_name("key", name, keys))
+                hint = spelling_hint(name, [k for k in keys if k.startswith(name)] or keys)
+                notes.append(key.note(f"{name!r} is ignored{hint}"))
+            else:
+                if name in entries:
+                    if notes is None:
+                        raise key.error(f"{name!r} is given twice")
+                    notes.append(key.note(f"{name!r} is given twice; this one is used"))
+                entries[name] = value
         entries = merged | entries
         for name in required:
             if name not in entries:
@@ -129,7 +146,7 @@ def _check_size(text: str, source: str) -> None:
     anchored: dict[str | None, int] = {}
     open_collections: list[tuple[str | None, int]] = []
     for event in yaml.parse(text, _LOADER):
-        count += 1
+        count += isinstance(event, yaml.NodeEvent)
         if isinstance(event, yaml.AliasEvent):
             inside_itself = any(anchor == event.anchor for anchor, _ in open_collections)
             count += MAX_VALUES if inside_itself else anchored.get(event.anchor, 0)

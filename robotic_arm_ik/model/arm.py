@@ -16,9 +16,9 @@ from robotic_arm_ik.model.forward_kinematics import MAX_CHAIN_JOINTS
 from robotic_arm_ik.model.home import home_configuration
 from robotic_arm_ik.model.joint import Joint
 from robotic_arm_ik.model.kinematic_tree import KinematicTree, LinkKinematics
-from robotic_arm_ik.model.parsers.joint_limits import with_limits_file
+from robotic_arm_ik.model.parsers.joint_limits import with_limits_file, with_soft_limits
 from robotic_arm_ik.model.parsers.urdf import load_robot
-from robotic_arm_ik.model.parsers.urdf_warnings import chain_limits, chain_warnings
+from robotic_arm_ik.model.parsers.urdf_warnings import chain_limits, chain_warnings, jaw_warning
 from robotic_arm_ik.model.robot import Robot
 
 
@@ -68,6 +68,8 @@ class Arm:
         self.tool_kinematics = LinkKinematics.of_chain(self.chain, tip_only=True)
         faults = (f"{j.fault} (off the chain)" for j in robot.joints.values() if j.fault)
         self.notes = (*robot.notes, *faults, *chain_warnings(self.joints, drivers))
+        if not tip:
+            self.notes += jaw_warning(self.joints)
 
     @classmethod
     def from_urdf(
@@ -79,6 +81,7 @@ class Arm:
         tool: ArrayLike | None = None,
         xacro_args: Mapping[str, object] | None = None,
         joint_limits: FilePath | None = None,
+        soft_limits: bool = False,
     ) -> "Arm":
         """Load an arm from a robot description. Each of its `notes` is also a `RobotWarning`.
 
@@ -89,6 +92,7 @@ class Arm:
             tool: The tool's (4, 4) pose in the tip's frame. By default the tip itself.
             xacro_args: Values for the arguments of a xacro file, by name.
             joint_limits: The path of a MoveIt joint_limits.yaml.
+            soft_limits: Whether to bound the joints by `<safety_controller>` too, as MoveIt does.
 
         Returns:
             The arm.
@@ -101,6 +105,8 @@ class Arm:
             6
         """
         robot = load_robot(source, xacro_args)
+        if soft_limits:
+            robot = with_soft_limits(robot)
         if joint_limits is not None:
             robot = with_limits_file(robot, joint_limits)
         arm = cls(robot, base, tip, tool)

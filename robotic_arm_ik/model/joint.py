@@ -26,7 +26,10 @@ class Joint:
     upper: float = np.inf
     velocity: float = np.inf  # infinite where the description gives none
     acceleration: float = np.inf
+    deceleration: float = np.inf  # already counted in `acceleration`, which bounds both
     jerk: float = np.inf
+    soft_lower: float = -np.inf  # from <safety_controller>; used only on request
+    soft_upper: float = np.inf
     fault: str = ""  # an error if the joint is on the chain, a warning elsewhere
 
     @property

@@ -16,11 +16,13 @@ from robotic_arm_ik.cli.helpers import options, output
 from robotic_arm_ik.cli.helpers.arm_options import add_arm_options, load_arm
 from robotic_arm_ik.formats.text import as_json, format_number
 
+_BULLET = textwrap.TextWrapper(100, "- ", "  ", break_long_words=False, break_on_hyphens=False)
 _LIMITS = ("lower", "upper", "velocity", "acceleration", "jerk")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_arm_options(parser)
+    parser.add_argument("--srdf", metavar="FILE", help="list what is passed over in this SRDF too")
     options.add_degrees(parser)
     options.add_json(parser)
 
@@ -30,7 +32,7 @@ def run(args: Namespace) -> int:
 
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", RobotWarning)  # they are part of the answer
-        facts = describe_arm(load_arm(args), args.degrees)
+        facts = describe_arm(load_arm(args), args.degrees, args.srdf)
     print(as_json(facts) if args.json else _as_text(facts), end="")
     return 0
 
@@ -59,13 +61,7 @@ def _as_text(facts: dict[str, Any]) -> str:
         + [_limit(joint, name) for name in _LIMITS]
         for joint in facts["joints"]
     ]
-    notes = "".join(
-        textwrap.fill(
-            note, 100, initial_indent="- ", subsequent_indent="  ", break_long_words=False
-        )
-        + "\n"
-        for note in facts["notes"]
-    )
+    notes = "".join(_BULLET.fill(note) + "\n" for note in facts["notes"])
     return "\n".join(
         (
             f"{facts['name']}: {facts['dof']} joints from {facts['base']} to {facts['tip']}\n",

@@ -54,7 +54,8 @@ def run(args: Namespace) -> int:
 def _check(args: Namespace) -> None:
     if not 0 <= args.port <= _HIGHEST_PORT:
         raise InputError(f"--port must be 0 to {_HIGHEST_PORT}, not {args.port}")
-    if args.ros and (args.scene or args.srdf or args.no_collisions or args.joint_limits):
+    limits = args.joint_limits or args.soft_limits
+    if args.ros and (args.scene or args.srdf or args.no_collisions or limits):
         raise InputError(
             "with --ros the nodes plan and check the moves: give the scene, the SRDF and the "
             "limits to them"

@@ -41,6 +41,11 @@ def add_arm_options(parser: ArgumentParser, default: str | None = None) -> None:
         help="an argument of a xacro file; give it once for each",
     )
     group.add_argument("--joint-limits", metavar="FILE", help="a MoveIt joint_limits.yaml")
+    group.add_argument(
+        "--soft-limits",
+        action="store_true",
+        help="bound the joints by the URDF's <safety_controller> too, as MoveIt does",
+    )
 
 
 def arm_files(args: Namespace) -> list[str | None]:
@@ -72,4 +77,5 @@ def load_arm(args: Namespace, moves: bool = True) -> "Arm":
             tool=tool,
             xacro_args=parse_arguments(args.xacro_arg),
             joint_limits=args.joint_limits,
+            soft_limits=args.soft_limits,
         )

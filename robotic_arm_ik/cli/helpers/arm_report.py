@@ -12,12 +12,14 @@ from robotic_arm_ik.formats.units import Units
 from robotic_arm_ik.ik import IKSolver
 from robotic_arm_ik.model.arm import Arm
 from robotic_arm_ik.model.parsers.packages import find_file
+from robotic_arm_ik.model.parsers.srdf import load_srdf
 
 _SAMPLES, _ROUNDS, _SHRINK = 300, 25, 0.75
 
 
-def describe_arm(arm: Arm, degrees: bool) -> dict[str, Any]:
+def describe_arm(arm: Arm, degrees: bool, srdf: str | None = None) -> dict[str, Any]:
     units, solver = Units(arm, degrees), IKSolver(arm)
+    srdf_notes = load_srdf(srdf, arm.robot).notes if srdf else ()
     return {
         "name": arm.robot.name,
         "base": arm.base,
@@ -36,7 +38,7 @@ def describe_arm(arm: Arm, degrees: bool) -> dict[str, Any]:
             "highest": _maximize(arm, lambda xyz: xyz[:, 2]),
         },
         "home": (arm.home / units.joint_factors).tolist(),
-        "notes": [*arm.notes, *_missing_meshes(arm)],
+        "notes": [*arm.notes, *srdf_notes, *_unused_soft_limits(arm), *_missing_meshes(arm)],
     }
 
 
@@ -67,6 +69,17 @@ def _maximize(arm: Arm, measure: Callable[[Array], Array]) -> float:
         values = measure(arm.fk(candidates)[:, :3, 3])
         best = candidates[values.argmax()]
     return float(values.max())
+
+
+def _unused_soft_limits(arm: Arm) -> list[str]:
+    joints = (arm.robot.joints[name] for name in arm.joint_names)
+    names = [j.name for j in joints if j.soft_lower > j.lower or j.soft_upper < j.upper]
+    if not names:
+        return []
+    return [
+        f"<safety_controller> gives narrower soft limits for {', '.join(names)}; MoveIt keeps to "
+        "them, and with --soft-limits so do we"
+    ]
 
 
 def _missing_meshes(arm: Arm) -> list[str]:

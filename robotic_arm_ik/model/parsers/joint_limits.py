@@ -1,16 +1,16 @@
-"""Reads MoveIt's joint_limits.yaml."""
+"""Changes a robot's limits: by MoveIt's joint_limits.yaml, or to the URDF's soft limits."""
 
 import math
 from dataclasses import replace
 
-from robotic_arm_ik.base.errors import unknown_name
+from robotic_arm_ik.base.errors import spelling_hint
 from robotic_arm_ik.base.text_files import FilePath
 from robotic_arm_ik.base.yaml_files import Value, read_yaml
 from robotic_arm_ik.model.joint import Joint
+from robotic_arm_ik.model.parsers.urdf_joints import RATES, with_rates
+from robotic_arm_ik.model.parsers.urdf_warnings import looks_like_degrees
 from robotic_arm_ik.model.robot import Robot
 
-_RATES = ("velocity", "acceleration", "deceleration", "jerk")
-_WRAPPERS = ("/**", "ros__parameters", "robot_description_planning")
 _FILE_KEYS = (
     "joint_limits",
     "cartesian_limits",
@@ -18,8 +18,8 @@ _FILE_KEYS = (
     "default_acceleration_scaling_factor",
 )
 _JOINT_KEYS = (
-    *(f"has_{name}_limits" for name in ("position", *_RATES, "effort", "soft")),
-    *(f"max_{name}" for name in ("position", *_RATES, "effort")),
+    *(f"has_{name}_limits" for name in ("position", *RATES, "effort", "soft")),
+    *(f"max_{name}" for name in ("position", *RATES, "effort")),
     "min_position",
     "angle_wraparound",
     "k_position",
@@ -27,46 +27,136 @@ _JOINT_KEYS = (
     "soft_lower_limit",
     "soft_upper_limit",
 )
+_NO_LIMIT = (".inf", "+.inf", "-.inf", ".nan")
+_ROUNDING = 1e-3  # rad or m, by which two files may differ about one limit
+_DEGREES_RATIO = 20  # a rate this many times the URDF's was probably written in degrees
+
+
+def with_soft_limits(robot: Robot) -> Robot:
+    """The robot with each joint bounded by its <safety_controller> too, as in MoveIt."""
+    joints, notes = dict(robot.joints), list(robot.notes)
+    for name, joint in robot.joints.items():
+        lower, upper = max(joint.lower, joint.soft_lower), min(joint.upper, joint.soft_upper)
+        if (lower, upper) == (joint.lower, joint.upper):
+            continue
+        problem = f"{joint.place}: joint {name!r}: <safety_controller> leaves it no room to move"
+        if lower > upper:
+            joints[name] = replace(joint, fault=problem)
+        elif math.isfinite(upper - lower):
+            joints[name] = _with_range(joint, lower, upper)
+            if lower == upper:
+                notes.append(f"{problem}; a soft limit that is left out counts as 0")
+    return replace(robot, joints=joints, notes=tuple(notes))
 
 
 def with_limits_file(robot: Robot, path: FilePath) -> Robot:
     """The robot with the file's limits. Rates replace the URDF's; positions only narrow them."""
-    content = read_yaml(path)
-    for wrapper in _WRAPPERS:
-        content = content.mapping().get(wrapper, content)
-    joints = dict(robot.joints)
-    entries = content.mapping(_FILE_KEYS, required=["joint_limits"])["joint_limits"].mapping()
-    for name, entry in entries.items():
+    joints, notes = dict(robot.joints), list(robot.notes)
+    for name, entry in _joint_entries(read_yaml(path), notes).items():
         if name not in joints:
-            raise entry.error(unknown_name("joint", name, robot.drivers))
-        joints[name] = _limited(joints[name], entry)
-    return replace(robot, joints=joints)
+            hint = spelling_hint(name, robot.drivers)
+            notes.append(entry.note(f"is ignored: the robot has no such joint{hint}"))
+        elif joints[name].moves:
+            reader = _JointReader(entry, notes)
+            joints[name] = reader.apply_rates(reader.apply_positions(joints[name]))
+    return replace(robot, joints=joints, notes=tuple(notes))
 
 
-def _limited(joint: Joint, entry: Value) -> Joint:
-    values = entry.mapping(_JOINT_KEYS)
+def _joint_entries(content: Value, notes: list[str]) -> dict[str, Value]:
+    """The entries of `joint_limits`, also from inside a ROS parameter file."""
+    for section in content.mapping(notes=[]).values():
+        if _is_node_with_limits(section):
+            content = section
+    for wrapper in ("/**", "ros__parameters", "robot_description_planning"):
+        content = content.mapping(notes=[]).get(wrapper, content)
+    if "joint_limits" not in content.mapping(notes=[]):
+        # Only a file of MoveIt's other settings may have none; any other is the wrong file.
+        content.mapping(_FILE_KEYS)
+        notes.append(content.note("has no joint_limits, so it changes nothing"))
+        return {}
+    return content.mapping(_FILE_KEYS, notes=notes)["joint_limits"].mapping(notes=notes)
 
-    def limit(key: str, otherwise: float) -> float:
-        switch = values.get(f"has_{key[4:]}_limits")
-        if switch is not None and not switch.flag():
-            return otherwise
-        if switch is not None and key not in values:
-            raise switch.error(f"is true, so {joint.name!r} needs {key}")
-        return values[key].number() if key in values else otherwise
 
-    lower = max(joint.lower, limit("min_position", -math.inf))
-    upper = min(joint.upper, limit("max_position", math.inf))
-    if lower > upper:
-        raise entry.error(f"leaves no room: from {lower:g} up to {upper:g}, with the URDF's limits")
-    if math.isinf(lower) != math.isinf(upper):
-        raise entry.error("has no limits in the URDF, so it needs both min_ and max_position")
-    if joint.kind == "continuous" and math.isfinite(lower):
-        joint = replace(joint, kind="revolute")
-    rates = {name: limit(f"max_{name}", getattr(joint, name, math.inf)) for name in _RATES}
-    rates["deceleration"] = abs(rates["deceleration"])  # Pilz writes it as a negative number
-    for name, rate in rates.items():
-        if rate <= 0:
-            raise entry.error(f"max_{name} must be above 0; or set has_{name}_limits to false")
-    acceleration = min(rates["acceleration"], rates["deceleration"])
-    joint = replace(joint, lower=lower, upper=upper)
-    return replace(joint, velocity=rates["velocity"], acceleration=acceleration, jerk=rates["jerk"])
+def _is_node_with_limits(section: Value) -> bool:
+    parameters = section.mapping(notes=[]).get("ros__parameters") if section.is_mapping else None
+    keys = parameters.mapping(notes=[]) if parameters else {}
+    return "joint_limits" in keys or "robot_description_planning" in keys
+
+
+def _with_range(joint: Joint, lower: float, upper: float) -> Joint:
+    kind = "revolute" if joint.kind == "continuous" else joint.kind
+    return replace(joint, kind=kind, lower=lower, upper=upper)
+
+
+class _JointReader:
+    """One joint's entry. What cannot be used is noted, and the URDF's value stays."""
+
+    def __init__(self, entry: Value, notes: list[str]) -> None:
+        self.entry, self.notes = entry, notes
+        self.values = entry.mapping(_JOINT_KEYS, notes=notes)
+        if "has_soft_limits" in self.values and self.values["has_soft_limits"].flag():
+            self._note("has_soft_limits", "is ignored, as in MoveIt; use min_ and max_position")
+
+    def apply_positions(self, joint: Joint) -> Joint:
+        given = self._limit("min_position"), self._limit("max_position")
+        lower = joint.lower if given[0] is None else given[0]
+        upper = joint.upper if given[1] is None else given[1]
+        if given == (None, None):
+            for key in sorted({"min_position", "max_position"} & self.values.keys()):
+                if self.values[key].text().strip("0.") and self._is_off(key):
+                    self._note(key, "is ignored, since has_position_limits is false")
+            return joint
+        key = "min_position" if given[1] is None else "max_position"
+        if math.isinf(upper - lower):
+            self._note(key, f"is ignored: {joint.name!r} needs both min_ and max_position")
+            return joint
+        narrowed = max(lower, joint.lower), min(upper, joint.upper)
+        if narrowed[0] > narrowed[1]:
+            room = f"from {narrowed[0]:g} up to {narrowed[1]:g}"
+            raise self.entry.error(f"leaves no room: {room}, with the URDF's limits")
+        is_wider = max(narrowed[0] - lower, upper - narrowed[1]) > _ROUNDING
+        in_degrees = joint.kind != "prismatic" and looks_like_degrees(lower, upper)
+        if is_wider or (in_degrees and joint.kind == "continuous"):
+            problem = "looks like degrees (tag it with !degrees)" if in_degrees else "is too wide"
+            self.notes.append(
+                self.entry.note(
+                    f"the range {lower:g} to {upper:g} {problem}; it can only narrow the URDF's, "
+                    f"so {narrowed[0]:g} to {narrowed[1]:g} is used"
+                )
+            )
+        return _with_range(joint, *narrowed)
+
+    def apply_rates(self, joint: Joint) -> Joint:
+        rates = {name: getattr(joint, name) for name in RATES}
+        for name in RATES:
+            key = f"max_{name}"
+            if (rate := self._limit(key)) is None:
+                continue
+            rate = abs(rate) if name == "deceleration" else rate  # Pilz writes it as negative
+            if rate <= 0:
+                self._note(key, f"is ignored for {joint.name!r}: it must be above 0")
+                continue
+            if joint.kind != "prismatic" and rate > max(10, _DEGREES_RATIO * rates[name]):
+                self._note(
+                    key, f"is {rate:g} for the URDF's {rates[name]:g}, which looks like degrees"
+                )
+            rates[name] = rate
+        return with_rates(joint, rates)
+
+    def _limit(self, key: str) -> float | None:
+        """The value of a min_ or max_ key, unless it is missing or switched off."""
+        switch = f"has_{key[4:]}_limits"
+        if self._is_off(key):
+            return None
+        if key not in self.values:
+            if switch in self.values:
+                self._note(switch, f"is true, but {self.entry.name!r} has no {key}")
+            return None
+        return None if self.values[key].text().lower() in _NO_LIMIT else self.values[key].number()
+
+    def _is_off(self, key: str) -> bool:
+        switch = self.values.get(f"has_{key[4:]}_limits")
+        return switch is not None and not switch.flag()
+
+    def _note(self, key: str, problem: str) -> None:
+        self.notes.append(self.values[key].note(problem))

@@ -1,20 +1,21 @@
 """Reads an SRDF: planning groups, their named states, and which pairs of links to check."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
-from difflib import get_close_matches
 from pathlib import Path
 
-from robotic_arm_ik.base.errors import FileError, InputError, unknown_name
+from robotic_arm_ik.base.errors import FileError, InputError, spelling_hint, unknown_name
 from robotic_arm_ik.base.text_files import FilePath
 from robotic_arm_ik.base.xml_files import Element, parse_xml
 from robotic_arm_ik.model.joint import Joint
 from robotic_arm_ik.model.parsers.packages import find_file
-from robotic_arm_ik.model.parsers.xacro_files import is_xacro, read_xml
+from robotic_arm_ik.model.parsers.xacro_files import needs_expansion, read_xml
 from robotic_arm_ik.model.robot import Robot
 
 MAX_GROUPS = 500
 
+_NOTES_WITH_HINTS = 20  # looking for the nearest spelling is slow
 _MEMBERS = ("chain", "joint", "link", "group")
 _ELEMENTS = (
     "group",
@@ -22,10 +23,10 @@ _ELEMENTS = (
     "disable_collisions",
     "enable_collisions",
     "disable_default_collisions",
-    # These say nothing that is used here.
-    "end_effector",
     "virtual_joint",
     "passive_joint",
+    # These say nothing that is used here.
+    "end_effector",
     "joint_property",
     "link_sphere_approximation",
 )
@@ -63,48 +64,81 @@ def load_srdf(
         raise InputError(f"the SRDF must be a path, not {source!r:.60}")
     if str(source).startswith(("package://", "file://")):
         source = find_file(str(source), robot.folder or Path.cwd())
-    return _Reader(robot).read(*read_xml(source, xacro_args))
+    reader = _Reader(robot)
+    root, text, _ = read_xml(source, xacro_args, reader.notes)
+    return reader.read(root, text)
 
 
 def parse_srdf(text: str, robot: Robot, source: str = "robot_description_semantic") -> Srdf:
     """Reads SRDF text. `source` names the text in messages."""
-    root = parse_xml(text, source)
-    if is_xacro(root):
+    reader = _Reader(robot)
+    root = parse_xml(text, source, reader.notes)
+    if needs_expansion(root):
         raise FileError(f"{source}: is xacro, which is expanded only from a file; give its path")
-    return _Reader(robot).read(root, text)
+    return reader.read(root, text)
 
 
 class _Reader:
-    """One SRDF often serves several builds of a robot, so a name that is unknown is a note."""
+    """Passes over whatever srdfdom does, with a note. One SRDF often serves several robots."""
 
     def __init__(self, robot: Robot) -> None:
         self.robot = robot
         self.notes: list[str] = []
-        self.virtual_joints: set[str] = set()
+        self.virtual_joints: dict[str, str] = {}  # the type of each
 
     def read(self, root: Element, text: str) -> Srdf:
-        if root.tag != "robot" or root.all("link"):
+        tags = {element.tag for element in root.children}
+        if root.tag != "robot" or ("link" in tags and tags.isdisjoint(_ELEMENTS)):
             raise root.error("not an SRDF", "it needs a <robot> element with no <link> in it")
-        for element in root.children:
-            if get_close_matches(element.tag.lower(), _ELEMENTS):
-                _expect(element, _ELEMENTS, "the SRDF")
-            else:  # no misspelling, but another program's addition
-                self.notes.append(f"{element.place}: <{element.tag}> is not SRDF")
-        self.virtual_joints = {e.text("name", "a virtual joint") for e in root.all("virtual_joint")}
+        self._children(root, _ELEMENTS)
+        for element in root.all("virtual_joint"):
+            for name in self._attributes(element, "name"):
+                self.virtual_joints[name] = element.attributes.get("type", "").strip().lower()
         groups = self._groups(root)
+        for element in root.all("passive_joint"):
+            for name in self._known(element, "joint", "name"):
+                if any(name in group.joints for group in groups.values()):
+                    self._note(element, f"{name!r} is passive, but is moved with its group")
         disabled, enabled = (self._pairs(root, f"{v}_collisions") for v in ("disable", "enable"))
         defaults = root.all("disable_default_collisions")
         links = frozenset(link for e in defaults for link in self._known(e, "link", "link"))
         return Srdf(groups, disabled, links, enabled, text, tuple(self.notes))
 
+    def _note(self, element: Element, problem: str) -> None:
+        self.notes.append(f"{element.place}: {problem}")
+
+    def _hint(self, name: str, valid: Iterable[str], form: str = "{!r}") -> str:
+        return spelling_hint(name, valid, form) if len(self.notes) < _NOTES_WITH_HINTS else ""
+
+    def _children(self, parent: Element, tags: tuple[str, ...]) -> list[Element]:
+        """The children that have one of the tags. Any other gets a note."""
+        for child in (child for child in parent.children if child.tag not in tags):
+            if child.tag in _ELEMENTS:
+                self._note(child, f"<{child.tag}> is ignored in <{parent.tag}>; move it to <robot>")
+            else:
+                hint = self._hint(child.tag.lower(), tags, "<{}>")
+                self._note(child, f"<{child.tag}> is not SRDF, and is ignored{hint}")
+        return [child for child in parent.children if child.tag in tags]
+
+    def _attributes(self, element: Element, *names: str) -> list[str]:
+        """The attributes' values if the element has them all, else nothing."""
+        values = [element.attributes.get(name, "").strip() for name in names]
+        if not all(values):
+            self._note(element, f"<{element.tag}> is ignored: it has no {names[values.index('')]}=")
+        return values if all(values) else []
+
     def _known(self, element: Element, kind: str, *attributes: str) -> list[str]:
         """The attributes' values if all name a link or joint of the robot, else nothing."""
         valid = self.robot.links if kind == "link" else self.robot.joints
-        names = [element.text(attribute, f"a {kind}") for attribute in attributes]
-        missing = [name for name in names if name not in valid]
-        if missing and missing[0] not in self.virtual_joints:
-            self.notes.append(f"{element.place}: the robot has no {kind} {missing[0]!r}")
-        return [] if missing else names
+        names = self._attributes(element, *attributes)
+        missing = next((name for name in names if name not in valid), None)
+        if missing is None:
+            return names
+        if missing not in self.virtual_joints:
+            self._note(element, f"the robot has no {kind} {missing!r}{self._hint(missing, valid)}")
+        elif self.virtual_joints[missing] in ("planar", "floating") and element.tag == "joint":
+            self._note(element, f"the virtual joint {missing!r} is not moved")
+        return []
 
     def _pairs(self, root: Element, tag: str) -> frozenset[frozenset[str]]:
         pairs = (self._known(element, "link", "link1", "link2") for element in root.all(tag))
@@ -113,66 +147,71 @@ class _Reader:
     def _groups(self, root: Element) -> dict[str, Group]:
         elements: dict[str, Element] = {}
         for element in root.all("group"):
-            name = element.text("name", "a group")
-            if elements.setdefault(name, element) is not element:
-                raise element.error(f"group {name!r}", f"is also at {elements[name].place}")
+            for name in self._attributes(element, "name"):
+                if (first := elements.setdefault(name, element)) is not element:
+                    self._note(element, f"group {name!r} is ignored: it is also at {first.place}")
         if len(elements) > MAX_GROUPS:
             raise root.error("the SRDF", f"has more groups than the limit of {MAX_GROUPS}")
-        states: dict[str, dict[str, dict[str, float]]] = {name: {} for name in elements}
+        links = self._group_links(elements)
+        states: dict[str, dict[str, dict[str, float]]] = {n: {} for n in elements if n in links}
         for element in root.all("group_state"):
-            name, group = element.text("name", "a group state"), element.attributes.get("group")
-            if group in states:
-                states[group][name] = self._state(element, f"state {name!r}")
-            else:
-                self.notes.append(f"{element.place}: {unknown_name('group', group, states)}")
-        links: dict[str, set[str]] = {}
-        for name in elements:
-            self._gather(name, elements, links, ())
-        return {name: self._group(name, links[name], states[name]) for name in elements}
+            if (group := element.attributes.get("group", "").strip()) not in states:
+                self._note(element, unknown_name("group", group, states))
+                continue
+            for name in self._attributes(element, "name"):
+                try:
+                    states[group][name] = self._state(element, f"state {name!r}")
+                except FileError as error:  # with one joint missing it would be another pose
+                    self.notes.append(f"{error}; the state is ignored")
+        return {name: self._group(name, links[name], states[name]) for name in states}
 
     def _state(self, element: Element, owner: str) -> dict[str, float]:
-        for child in element.children:
-            _expect(child, ("joint",), owner)
-        return {
-            joint: child.number("value", owner)
-            for child in element.children
-            for joint in self._known(child, "joint", "name")
-            if self.robot.joints[joint].moves
-        }
+        state = {}
+        for child in self._children(element, ("joint",)):
+            for name in self._known(child, "joint", "name"):
+                if (joint := self.robot.joints[name]).moves:
+                    state[name] = value = child.number("value", owner)
+                    if abs(value) > max(2 * math.pi, -joint.lower, joint.upper) + 0.01:
+                        self._note(child, f"{owner}: {value:g} looks like degrees or millimetres")
+        return state
 
-    def _gather(
-        self,
-        name: str,
-        elements: Mapping[str, Element],
-        links: dict[str, set[str]],
-        within: tuple[str, ...],
-    ) -> set[str]:
-        """A group's links. A link brings the joint above it, and a joint the link below it."""
-        if name in links:
-            return links[name]
-        owner, found = f"group {name!r}", set[str]()
-        if name in within:
-            raise elements[name].error(owner, "contains itself")
-        for member in elements[name].children:
-            _expect(member, _MEMBERS, owner)
+    def _group_links(self, elements: Mapping[str, Element]) -> dict[str, set[str]]:
+        """Each group's links, with its subgroups'. A group in a cycle of subgroups is left out."""
+        pending = {name: self._members(element, elements) for name, element in elements.items()}
+        links: dict[str, set[str]] = {}
+        while ready := [name for name, (_, inner) in pending.items() if inner <= links.keys()]:
+            for name in ready:
+                own, inner = pending.pop(name)
+                links[name] = own.union(*(links[subgroup] for subgroup in inner))
+        for name in pending:
+            self._note(
+                elements[name], f"group {name!r} is ignored: it or a subgroup contains itself"
+            )
+        return links
+
+    def _members(self, group: Element, groups: Collection[str]) -> tuple[set[str], set[str]]:
+        """A group's own links, and its subgroups. A joint stands for the link below it."""
+        links, subgroups = set[str](), set[str]()
+        for member in self._children(group, _MEMBERS):
             if member.tag == "link":
-                found.update(self._known(member, "link", "name"))
+                links.update(self._known(member, "link", "name"))
             elif member.tag == "joint":
                 joints = self._known(member, "joint", "name")
-                found.update(self.robot.joints[joint].child for joint in joints)
+                links.update(self.robot.joints[joint].child for joint in joints)
             elif member.tag == "chain":
                 ends = self._known(member, "link", "base_link", "tip_link")
-                found.update(joint.child for joint in (self._between(*ends) if ends else ()))
-            elif (subgroup := member.text("name", owner)) in elements:
-                found |= self._gather(subgroup, elements, links, (*within, name))
+                links.update(joint.child for joint in (self._between(*ends) if ends else ()))
+            elif (name := member.attributes.get("name", "").strip()) in groups:
+                subgroups.add(name)
             else:
-                self.notes.append(f"{member.place}: {unknown_name('group', subgroup, elements)}")
-        links[name] = found
-        return found
+                self._note(member, unknown_name("group", name, groups))
+        return links, subgroups
 
     def _between(self, base: str, tip: str) -> list[Joint]:
-        above_base = set(self.robot.joints_to(base))
-        return [joint for joint in self.robot.joints_to(tip) if joint not in above_base]
+        """As in MoveIt, a chain may lead up from its base before it leads down to its tip."""
+        to_base, to_tip = self.robot.joints_to(base), self.robot.joints_to(tip)
+        shared = sum(a is b for a, b in zip(to_base, to_tip))
+        return [joint for joint in to_base[shared:] if joint.moves] + to_tip[shared:]
 
     def _group(
         self, name: str, links: set[str], states: Mapping[str, Mapping[str, float]]
@@ -200,8 +239,3 @@ class _Reader:
         whole = [tip for tip, path in paths.items() if drivers and path[2] == set(drivers)]
         tip = max(whole, key=lambda link: paths[link][1], default=None)
         return None if tip is None else (paths[tip][0], tip)
-
-
-def _expect(element: Element, tags: tuple[str, ...], owner: str) -> None:
-    if element.tag not in tags:
-        raise element.error(owner, unknown_name("element", element.tag, tags))

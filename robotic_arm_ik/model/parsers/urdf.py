@@ -14,7 +14,8 @@ from robotic_arm_ik.model.joint import Joint
 from robotic_arm_ik.model.parsers.packages import find_file
 from robotic_arm_ik.model.parsers.urdf_joints import follow_mimics, read_joint
 from robotic_arm_ik.model.parsers.urdf_links import read_link
-from robotic_arm_ik.model.parsers.xacro_files import is_xacro, read_xml
+from robotic_arm_ik.model.parsers.urdf_schema import schema_warnings, urdf_version
+from robotic_arm_ik.model.parsers.xacro_files import is_xacro, needs_expansion, read_xml
 from robotic_arm_ik.model.robot import Robot
 
 
@@ -26,19 +27,30 @@ def load_robot(source: FilePath, xacro_args: Mapping[str, object] | None = None)
     """Reads a URDF or xacro file, by its path, package:// address or bundled name."""
     path = _locate(source)
     notes: list[str] = []
-    root, text = read_xml(path, xacro_args, notes)
-    return _read_robot(root, text, path.expanduser().absolute().parent, notes)
+    root, text, known = read_xml(path, xacro_args, notes)
+    notes += [
+        f"{path}: ignored: {unknown_name('xacro argument', name, sorted(known))}"
+        for name in xacro_args or ()
+        if name not in known
+    ]
+    try:
+        return _read_robot(root, text, path.expanduser().absolute().parent, notes)
+    except FileError as error:
+        if is_xacro(root) and notes:  # the likelier cause is that xacro failed
+            raise FileError(f"{notes[0]}, but then: {error}") from None
+        raise
 
 
 def parse_robot(text: str, source: str = "robot_description") -> Robot:
     """Reads URDF text. `source` names the text in messages."""
-    root = parse_xml(text, source)
-    if is_xacro(root):
+    notes: list[str] = []
+    root = parse_xml(text, source, notes)
+    if needs_expansion(root):
         raise FileError(
             f"{source}: is xacro, which runs code and so is expanded only from a file that you "
             "name; expand it first, or give its path"
         )
-    return _read_robot(root, text, None, [])
+    return _read_robot(root, text, None, notes)
 
 
 def _locate(source: FilePath) -> Path:
@@ -67,13 +79,18 @@ def _read_robot(root: Element, text: str, folder: Path | None, notes: list[str])
     if max(len(root.all("joint")), len(root.all("link")) - 1) > MAX_JOINTS:
         raise root.error("the robot", f"has more joints than the limit of {MAX_JOINTS}")
     link_elements, joint_elements = _by_name(root, "link"), _by_name(root, "joint")
+    notes += schema_warnings(root)
+    version = urdf_version(root)
+    if version < (1, 1):
+        for element in root.walk():
+            element.attributes.pop("quat_xyzw", None)
     materials = {
         element.attributes.get("name", ""): element
         for element in root.walk()
         if element.tag == "material" and element.all("color")
     }
     links = {name: read_link(element, materials, notes) for name, element in link_elements.items()}
-    joints = {name: read_joint(element, notes) for name, element in joint_elements.items()}
+    joints = {name: read_joint(e, version, notes) for name, e in joint_elements.items()}
     root_link, ordered = _as_tree(link_elements, list(joints.values()))
     joints = {joint.name: follow_mimics(joint, joints) for joint in ordered}
     name = root.attributes.get("name", "robot")

@@ -1,9 +1,8 @@
 """Reads a URDF's <joint> elements."""
 
 import math
-from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
-from difflib import get_close_matches
 
 import numpy as np
 
@@ -11,26 +10,22 @@ from robotic_arm_ik.base.errors import FileError, unknown_name
 from robotic_arm_ik.base.xml_files import Element
 from robotic_arm_ik.model.joint import Joint
 from robotic_arm_ik.model.parsers.urdf_links import MAX_MAGNITUDE, check_size, read_origin
+from robotic_arm_ik.model.parsers.urdf_warnings import looks_like_degrees
 
 MAX_MIMIC_DEPTH = 20
+RATES = ("velocity", "acceleration", "deceleration", "jerk")
 
+_TURN = 6.28  # rad, as files round it
 _KINDS = ("fixed", "revolute", "continuous", "prismatic")
 _UNSUPPORTED_KINDS = ("floating", "planar")
-_ATTRIBUTES = {
-    "origin": ("xyz", "rpy"),
-    "axis": ("xyz",),
-    "limit": ("lower", "upper", "effort", "velocity", "acceleration", "deceleration", "jerk"),
-    "mimic": ("joint", "multiplier", "offset"),
-}
 
 
-def read_joint(element: Element, notes: list[str]) -> Joint:
+def read_joint(element: Element, version: tuple[int, ...], notes: list[str]) -> Joint:
     """The joint. What matters only on the chain becomes its `fault` instead of an error."""
     name = element.text("name", "a joint")
     owner = f"joint {name!r}"
     parent, child = (element.first(end).text("link", owner) for end in ("parent", "child"))
     joint = Joint(name, "fixed", parent, child, read_origin(element, owner), element.place, name)
-    notes += (f"{place}: {owner}: {problem}" for place, problem in _likely_typos(element, owner))
     try:
         kind = element.text("type", owner)
         if kind in _UNSUPPORTED_KINDS:
@@ -40,6 +35,8 @@ def read_joint(element: Element, notes: list[str]) -> Joint:
         if kind != "fixed":
             joint = _with_motion(joint, kind, element, owner)
             joint = _with_limits(joint, element.first("limit"), owner, notes)
+        if kind in ("revolute", "prismatic") and element.all("safety_controller"):
+            joint = _with_soft_limits(joint, element.first("safety_controller"), version, notes)
     except FileError as error:
         return replace(joint, fault=str(error))
     return joint
@@ -50,14 +47,17 @@ def follow_mimics(joint: Joint, joints: dict[str, Joint]) -> Joint:
     if joint.driver == joint.name:
         return joint
     line = [joint.name]
+    # A joint that cannot follow moves by itself, as in MoveIt, but is not fit for the chain.
+    alone = replace(joint, driver=joint.name, multiplier=1.0, offset=0.0)
     while True:
         driver = joints.get(joint.driver)
         owner = f"{joint.place}: joint {joint.name!r}"
         if driver is None or not driver.moves:
             fault = f"{owner}: mimics {joint.driver!r}, which is not a moving joint"
-            return replace(joint, kind="fixed", driver=joint.name, fault=fault)
+            return replace(alone, fault=fault)
         if driver.name in line:
-            raise FileError(f"{owner}: mimics in a cycle: {' -> '.join([*line, driver.name])}")
+            cycle = " -> ".join([*line, driver.name])
+            return replace(alone, fault=f"{owner}: mimics in a cycle: {cycle}")
         if driver.driver == driver.name:
             return joint
         line.append(driver.name)
@@ -71,21 +71,15 @@ def follow_mimics(joint: Joint, joints: dict[str, Joint]) -> Joint:
         )
 
 
-def _likely_typos(element: Element, owner: str) -> Iterator[tuple[str, str]]:
-    """Where and what: typing errors that URDF's defaults would hide."""
-    for part in element.children:
-        known = _ATTRIBUTES.get(part.tag)
-        if known is None:
-            for meant in get_close_matches(part.tag.lower(), _ATTRIBUTES, 1, 0.75):
-                yield part.place, f"<{part.tag}> is ignored (did you mean <{meant}>?)"
-            continue
-        for name in sorted(part.attributes.keys() - known):
-            for meant in get_close_matches(name.lower(), known - part.attributes.keys(), 1):
-                yield part.place, f"{name}= is ignored (did you mean {meant}=?)"
-    origin = element.first("origin")
-    angle = max(origin.numbers("rpy", owner, 3, (0, 0, 0)), key=abs)
-    if abs(angle) > 4 * math.pi:
-        yield origin.place, f"is turned by {angle:g} rad, which looks like degrees"
+def with_rates(joint: Joint, rates: dict[str, float]) -> Joint:
+    """The joint with a limit for each of RATES. One bound serves for speeding up and braking."""
+    return replace(
+        joint,
+        velocity=rates["velocity"],
+        acceleration=min(rates["acceleration"], rates["deceleration"]),
+        deceleration=rates["deceleration"],
+        jerk=rates["jerk"],
+    )
 
 
 def _with_motion(joint: Joint, kind: str, element: Element, owner: str) -> Joint:
@@ -106,12 +100,16 @@ def _with_motion(joint: Joint, kind: str, element: Element, owner: str) -> Joint
 
 
 def _with_limits(joint: Joint, limit: Element, owner: str, notes: list[str]) -> Joint:
-    velocity, acceleration, jerk = (
-        min(value, MAX_MAGNITUDE) if (value := limit.number(name, owner, 0.0)) > 0 else math.inf
-        for name in ("velocity", "acceleration", "jerk")
-    )
-    joint = replace(joint, velocity=velocity, acceleration=acceleration, jerk=jerk)
+    rates = {name: limit.number(name, owner, 0.0) for name in RATES}
+    for name in (name for name, rate in rates.items() if rate < 0):
+        notes.append(f"{limit.place}: {owner}: its {name} limit is negative; the sign is ignored")
+    rates = {name: min(abs(rate), MAX_MAGNITUDE) or math.inf for name, rate in rates.items()}
+    joint = with_rates(joint, rates)
     if joint.kind == "continuous":
+        with suppress(FileError):
+            if 0 < limit.number("upper", owner, 0.0) - limit.number("lower", owner, 0.0) < _TURN:
+                problem = "is continuous, so lower and upper are ignored; should it be revolute?"
+                notes.append(f"{limit.place}: {owner}: {problem}")
         return joint
     if not {"lower", "upper"} & limit.attributes.keys():
         if joint.driver != joint.name:
@@ -123,8 +121,24 @@ def _with_limits(joint: Joint, limit: Element, owner: str, notes: list[str]) -> 
     lower, upper = limit.number("lower", owner, 0.0), limit.number("upper", owner, 0.0)
     if lower > upper:
         raise limit.error(owner, f"its lower limit {lower:g} is above its upper limit {upper:g}")
+    if joint.kind == "revolute" and looks_like_degrees(lower, upper):
+        problem = f"has a range of {lower:g} to {upper:g} rad, which looks like degrees"
+        notes.append(f"{limit.place}: {owner}: {problem}")
     # Exporters write 1e16, or the largest float, for "no limit".
     if joint.kind == "revolute" and min(-lower, upper) > MAX_MAGNITUDE:
         return replace(joint, kind="continuous")
     lower, upper = (max(-MAX_MAGNITUDE, min(bound, MAX_MAGNITUDE)) for bound in (lower, upper))
     return replace(joint, lower=lower, upper=upper)
+
+
+def _with_soft_limits(
+    joint: Joint, safety: Element, version: tuple[int, ...], notes: list[str]
+) -> Joint:
+    owner, missing = f"joint {joint.name!r}", 0.0 if version < (1, 2) else math.inf
+    try:
+        lower = safety.number("soft_lower_limit", owner, -missing)
+        upper = safety.number("soft_upper_limit", owner, missing)
+    except FileError as error:
+        notes.append(f"{error}; <safety_controller> is ignored")
+        return joint
+    return replace(joint, soft_lower=lower, soft_upper=upper)

@@ -1,5 +1,6 @@
 """Reads a URDF's <link> elements. A fault in one costs only the part that has it."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping
 
 import numpy as np
@@ -23,7 +24,14 @@ def read_origin(element: Element, owner: str) -> Array:
     origin = element.first("origin")
     xyz, rpy = (origin.numbers(name, owner, 3, (0, 0, 0)) for name in ("xyz", "rpy"))
     check_size(xyz, origin, owner)
-    return pose(xyz, rpy=rpy)
+    if "quat_xyzw" not in origin.attributes:
+        return pose(xyz, rpy=rpy)
+    if "rpy" in origin.attributes:
+        raise origin.error(owner, "<origin> has both rpy and quat_xyzw; keep one")
+    quaternion = origin.numbers("quat_xyzw", owner, 4)
+    check_size(quaternion, origin, owner)
+    length = math.hypot(*quaternion)
+    return pose(xyz, quaternion=np.divide(quaternion, length) if length > 1e-12 else None)
 
 
 def read_link(element: Element, materials: Mapping[str, Element], notes: list[str]) -> Link:

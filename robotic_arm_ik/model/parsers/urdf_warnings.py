@@ -1,7 +1,9 @@
 """Warnings about doubtful values on a chain, and the defaults for missing limits."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 import numpy as np
 
@@ -12,9 +14,13 @@ from robotic_arm_ik.model.joint import Joint
 _DEFAULTS = {"velocity": (1.0, 0.25), "acceleration": (2.0, 1.0)}
 _UNITS = {"velocity": "s", "acceleration": "s²"}
 
+_TURNS = range(360, 36_001, 360)  # degrees
 _LONGEST_LINK = 20.0  # m
-_WIDEST_LIMIT = 8 * math.pi
 _FASTEST = 60.0  # rad/s
+
+_JAW = re.compile(r"jaw|finger|claw|thumb|pincer", re.IGNORECASE)
+_GRIPPER = re.compile(r"grip", re.IGNORECASE)
+_WRIST = re.compile(r"wrist|roll|pitch|yaw|rotat|twist|base|mount|fixed", re.IGNORECASE)
 
 
 def chain_limits(drivers: Sequence[Joint]) -> Limits:
@@ -49,13 +55,36 @@ def chain_warnings(joints: Sequence[Joint], drivers: Sequence[Joint]) -> Iterato
             yield f"{joint.place}: joint {joint.name!r}: {problem}"
 
 
+def jaw_warning(joints: Sequence[Joint]) -> tuple[str, ...]:
+    """A warning if a chain whose tip was not chosen by the user seems to end in a gripper's jaw."""
+    moving = [joint for joint in joints if joint.moves]
+    jaws = list(takewhile(_is_jaw, reversed(moving)))
+    if not 0 < len(jaws) < len(moving) or joints[-1].child == "tool0":
+        return ()
+    jaw = jaws[-1]
+    return (
+        f"{jaw.place}: joint {jaw.name!r}: looks like the jaw of a gripper, but is taken as part "
+        f"of the arm; to leave it out, give --tip {jaw.parent} (tip= in Python, tip_link in ROS)",
+    )
+
+
+def looks_like_degrees(lower: float, upper: float) -> bool:
+    """Whether the position limits of a revolute joint make more sense in degrees."""
+    widest = max(abs(lower), abs(upper))
+    is_round = lower % 5 == upper % 5 == 0
+    return 8 * math.pi < widest <= 1080 or (is_round and 15 <= widest <= 25) or widest in _TURNS
+
+
+def _is_jaw(joint: Joint) -> bool:
+    names = f"{joint.name} {joint.child}"
+    return bool(_JAW.search(names) or _GRIPPER.search(joint.name)) and not _WRIST.search(names)
+
+
 def _problems(joint: Joint, driver: Joint) -> Iterator[str]:
     length = float(np.linalg.norm(joint.origin[:3, 3]))
     widest = max(abs(joint.lower), abs(joint.upper))
     if length > _LONGEST_LINK:
         yield f"is {length:g} m from its parent, which looks like millimetres; URDF uses metres"
-    if joint.kind == "revolute" and _WIDEST_LIMIT < widest <= 1080:
-        yield f"has a limit of {widest:g} rad, which looks like degrees; URDF uses radians"
     if joint is driver and not _slides(joint) and _FASTEST < joint.velocity < math.inf:
         yield f"may turn at {joint.velocity:g} rad/s, which looks like degrees or a placeholder"
     if _slides(joint) and 2.5 * _LONGEST_LINK <= widest < math.inf:
@@ -64,6 +93,8 @@ def _problems(joint: Joint, driver: Joint) -> Iterator[str]:
         ends = (joint.value(driver.lower), joint.value(driver.upper))
         if min(ends) < joint.lower - 1e-6 or max(ends) > joint.upper + 1e-6:
             yield f"mimics {driver.name!r} beyond its own limits, which are ignored"
+        if 1.001 * joint.velocity < abs(joint.multiplier) * driver.velocity < math.inf:
+            yield f"mimics {driver.name!r} beyond its own velocity limit, which is ignored"
     elif joint.lower == joint.upper:
         yield "cannot move: its lower and upper limits are equal"
 

@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from robotic_arm_ik.base.errors import InputError, unknown_name
+from robotic_arm_ik.base.errors import FileError, InputError
 from robotic_arm_ik.base.text_files import FilePath, read_text
 from robotic_arm_ik.base.xml_files import Element, parse_xml, parseable
+
+_CONTENT = ("link", "joint", "group", "group_state", "disable_collisions")
 
 
 def parse_arguments(words: Iterable[str]) -> dict[str, str]:
@@ -28,27 +30,38 @@ def is_xacro(root: Element) -> bool:
     )
 
 
-def read_xml(
-    path: FilePath, arguments: Mapping[str, object] | None = None, notes: list[str] | None = None
-) -> tuple[Element, str]:
-    """The root element and the text of an XML file, expanded if its content is xacro.
+def needs_expansion(root: Element) -> bool:
+    """Whether the description makes no sense without xacro.
 
-    An argument that the file does not take is added to `notes`.
+    Plain URDF or SRDF with a tag left over does make sense, and urdfdom takes it.
     """
+    content = [child for child in root.children if child.tag in _CONTENT]
+    texts = (text for child in content for e in child.walk() for text in e.attributes.values())
+    macros = (macro.attributes.get("name") for macro in root.all("xacro:macro"))
+    return is_xacro(root) and (
+        all(child.tag == "link" for child in content)
+        or any("${" in text or "$(arg" in text for text in texts)
+        or not {child.tag for child in root.children}.isdisjoint(f"xacro:{m}" for m in macros)
+    )
+
+
+def read_xml(
+    path: FilePath, arguments: Mapping[str, object] | None, notes: list[str]
+) -> tuple[Element, str, set[str]]:
+    """An XML file's root element and text, expanded if it is xacro, and the arguments it takes."""
     if arguments is not None and not isinstance(arguments, Mapping):
         raise InputError(f"xacro_args must be a dict of names and values, not {arguments!r:.60}")
-    given, text = arguments or {}, read_text(path)
-    root = parse_xml(text, str(path))
-    known: set[str] = set()
-    if is_xacro(root):
-        from robotic_arm_ik.model.parsers.xacro_expansion import expand
+    text = read_text(path)
+    root = parse_xml(text, str(path), notes)
+    if not is_xacro(root):
+        return root, parseable(text), set()
+    from robotic_arm_ik.model.parsers.xacro_expansion import expand
 
-        text, known = expand(text, Path(path).expanduser().absolute(), given)
-        root = parse_xml(text, f"{path} (expanded)")
-    if notes is not None:
-        notes += [
-            f"{path}: ignored: {unknown_name('xacro argument', name, sorted(known))}"
-            for name in given
-            if name not in known
-        ]
-    return root, parseable(text)
+    try:
+        text, known = expand(text, Path(path).expanduser().absolute(), arguments or {})
+    except FileError as error:
+        if ".xacro" in Path(path).suffixes or needs_expansion(root):
+            raise
+        notes.insert(0, f"{error}; the file is read without its xacro tags")
+        return root, parseable(text), set()
+    return parse_xml(text, f"{path} (expanded)"), text, known

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from support.arms import load
 from support.meshed_arms import files
@@ -78,18 +80,50 @@ def test_xacro_is_expanded_from_a_file_and_never_from_text(robot, tmp_path):
 @pytest.mark.parametrize(
     ("right", "wrong", "words"),
     [
-        ("<disable_collisions", "<disable_colisions", ":9: .*did you mean 'disable_collisions'"),
+        ("<disable_collisions", "<disable_colisions", ":9: .*did you mean <disable_collisions>"),
         ('link1="hand"', 'link="hand"', ":9: .*link1"),
-        ("<chain", "<chian", ":2: group 'arm'"),
+        ('link1="hand"', 'link1="hnad"', ":9: .*did you mean 'hand'"),
+        ("<chain", "<chian", ":2: .*did you mean <chain>"),
+        ("<chain", '<passive_joint name="wrist"/><chain', ":2: <passive_joint> is ignored"),
+        ("</robot>", '<passive_joint name="wrist"/></robot>', ":12: 'wrist' is passive"),
         ('<group name="arm"/>', '<group name="all"/>', ":5: .*contains itself"),
         ('name="gapped"', 'name="arm"', ":6: .*also at a.srdf:2"),
-        ("1e-1", "0,1", ":7: .*decimal points"),
-        ("</robot>", '<link name="a"/></robot>', ":1: not an SRDF"),
+        ('name="gapped"', "", ":6: .*no name="),
+        ("1e-1", "0,1", ":7: .*decimal points.*state is ignored"),
+        ("1e-1", "90", ":7: .*looks like degrees"),
+        ('type="fixed"', 'type="planar"', ":3: the virtual joint 'mount' is not moved"),
+        ("</robot>", '<link name="a"/></robot>', ":12: <link> is not SRDF"),
+        ("</robot>", "<xacro:hand/></robot>", ":12: <xacro:hand> is not SRDF"),
+        ("</robot>", "</robot></robot>", ":12: the rest of the file"),
     ],
 )
-def test_a_fault_names_its_line(robot, right, wrong, words):
-    with pytest.raises(FileError, match=f"a.srdf{words}"):
-        parse_srdf(SRDF.replace(right, wrong), robot, "a.srdf")
+def test_a_fault_that_srdfdom_survives_is_noted_with_its_line(robot, right, wrong, words):
+    srdf = parse_srdf(SRDF.replace(right, wrong), robot, "a.srdf")
+    (note,) = srdf.notes
+    assert re.match(f"a.srdf{words}", note)
+    assert srdf.groups["gripper"].joints == ("gripper_joint",)
+
+
+def test_a_state_with_a_bad_value_is_left_out_whole(robot):
+    text = SRDF.replace('value="1e-1"/>', 'value="1"/><joint name="wrist" value="x"/>')
+    assert parse_srdf(text, robot).groups["arm"].states == {}
+
+
+def test_a_chain_may_lead_up_from_its_base(robot):
+    text = SRDF.replace(
+        'base_link="base_link" tip_link="tool0"', 'base_link="hand" tip_link="base_link"'
+    )
+    assert parse_srdf(text, robot).groups["arm"].joints == (
+        "base_yaw",
+        "shoulder",
+        "elbow",
+        "wrist",
+    )
+
+
+def test_a_urdf_is_no_srdf(robot):
+    with pytest.raises(FileError, match=r"a\.srdf:\d+: not an SRDF"):
+        parse_srdf(robot.urdf, robot, "a.srdf")
 
 
 def test_a_real_srdf():

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.spatial.transform import Rotation
 from support.arms import REAL_NAMES, PinocchioArm, load
 from support.urdf_text import URDF, changed, fingerprint
 
@@ -59,6 +60,10 @@ SAME_ARM = {
     "no axis": changed(ELBOW_AXIS, "").encode(),
     "axis not unit": changed("0 0.6 0.8", "0 3 4").encode(),
     "spaces and exponents": changed("0.1 0 0.3", "  1e-1\t+0.\n 3.0E-01 ").encode(),
+    "a bare ampersand": changed('"little"', '"R&D"').encode(),
+    "an entity of HTML": changed("</robot>", "&nbsp;</robot>").encode(),
+    "a form feed": changed("</robot>", "\f</robot>").encode(),
+    "no space between attributes": changed('" rpy=', '"rpy=').encode(),
     "left-over xacro namespace": changed("<robot ", '<robot xmlns:xacro="x" ').encode(),
 }
 
@@ -120,6 +125,26 @@ WARNINGS = {
     "origin in degrees": (changed("0 0.5 0", "0 90 0"), "15: joint 'elbow'.*degrees"),
     "misspelt tag": (changed('<origin xyz="0 0.2', '<orgin xyz="0 0.2'), "20: .*<origin>"),
     "misspelt attribute": (changed('rpy="0 0.5', 'ryp="0 0.5'), "15: .*did you mean rpy="),
+    "misspelt collision": (changed("collision>", "colision>"), "4: .*did you mean <collision>"),
+    "misspelt origin of a shape": (changed("<geometry>", "<orign/><geometry>"), "4: .*<origin>"),
+    "misspelt size": (changed("<box ", '<box scale="2" '), "4: .*scale= in <box> is ignored"),
+    "misplaced origin": (changed("<collision>", "<origin/><collision>"), "4: .*it belongs in"),
+    "shape in degrees": (changed("<geometry>", '<origin rpy="90 0 0"/><geometry>'), "4: .*degrees"),
+    "second shape": (
+        changed("</geometry>", '<sphere radius="1"/></geometry>'),
+        "4: .*second shape",
+    ),
+    "second origin": (changed(ELBOW_AXIS, "<origin/>"), "16: .*a second <origin>"),
+    "a maker's element": (changed("<axis", "<motor/><axis"), r"11: .*<motor>.*\(and 3 more\)"),
+    "after the end": (URDF + "</robot>", "32: the rest of the file"),
+    "newer version": (changed("<robot ", '<robot version="1.3" '), "2: .*newer version"),
+    "quaternion in 1.0": (changed('rpy="0 0 0"', 'quat_xyzw="1 0 0 0"'), '10: .*version="1.1"'),
+    "small limits in degrees": (changed('"-1.5"', '"-15"', '"2.5"', '"20"'), "17: .*degrees"),
+    "turns in degrees": (changed('"-1.5"', '"-3600"', '"2.5"', '"3600"'), "17: .*degrees"),
+    "degrees off the chain": (changed('upper="0.8"', 'upper="45"'), "29: joint 'grip'.*degrees"),
+    "limits of no use": (changed('velocity="2"', 'velocity="2" upper="1"'), "12: .*continuous"),
+    "negative velocity": (changed('velocity="3"', 'velocity="-3"'), "17: .*negative"),
+    "mimic cycle off the chain": (changed(GRIP_AXIS, '<mimic joint="grip"/>'), "cycle"),
     "zero velocity": (changed('velocity="3"', 'velocity="0"'), "no velocity limit for elbow"),
     "no position limits": (changed('lower="-1.5" upper="2.5"', ""), "'elbow'.*±π"),
 }
@@ -137,6 +162,52 @@ def test_a_doubtful_value_gets_one_warning(tmp_path, case):
 @pytest.mark.parametrize("name", REAL_NAMES)
 def test_makers_arms_raise_no_false_alarm(name):
     assert not [note for note in load(name).notes if re.search("looks like|did you mean", note)]
+
+
+def newer(*old_and_new):
+    return changed("<robot ", '<robot version="1.2" ', *old_and_new)
+
+
+@pytest.mark.parametrize("scale", [1, -1, 3])
+def test_a_quaternion_origin_is_the_same_turn_as_its_angles(scale):
+    x, y, z, w = scale * Rotation.from_euler("xyz", (0.3, 0.5, -1)).as_quat()
+    arm = arm_of(newer('rpy="0 0.5 0"', f'quat_xyzw="{x} {y} {z} {w}"'))
+    assert fingerprint(arm) == pytest.approx(fingerprint(arm_of(changed("0 0.5 0", "0.3 0.5 -1"))))
+    assert len(arm.notes) == (scale == 3)
+
+
+def test_a_quaternion_places_a_shape_too_and_never_beside_angles():
+    robot = parse_robot(newer("<geometry>", '<origin quat_xyzw="1 0 0 0"/><geometry>'))
+    assert robot.links["upper"].collisions[0].origin == pytest.approx(np.diag([1, -1, -1, 1]))
+    with pytest.raises(FileError, match=r"f\.urdf:15: .*both rpy and quat_xyzw"):
+        arm_of(newer('rpy="0 0.5 0"', 'rpy="0 0.5 0" quat_xyzw="0 0 0 1"'))
+
+
+@pytest.mark.parametrize(("deceleration", "bound"), [(2, 2), (9, 5)])
+def test_the_lower_of_acceleration_and_deceleration_counts(deceleration, bound):
+    arm = arm_of(newer('acceleration="5"', f'acceleration="5" deceleration="{deceleration}"'))
+    assert (arm.limits.acceleration[1], arm.notes) == (bound, ())
+
+
+def test_a_mimic_that_would_pass_its_own_velocity_limit_is_noted():
+    arm = arm_of(changed(SLIDE_AXIS, '<mimic joint="elbow" multiplier="0.2"/>'))
+    assert any("beyond its own velocity limit" in note for note in arm.notes)
+
+
+@pytest.mark.parametrize(
+    ("joint", "link", "is_jaw"),
+    [
+        ("gripper", "part", True),
+        ("6", "moving_jaw", True),
+        ("wrist_roll", "Fixed_Jaw", False),
+        ("gripper_rotate", "hand", False),
+        ("j3", "gripper_link", False),
+    ],
+)
+def test_a_jaw_at_the_end_of_the_default_chain_is_pointed_out(joint, link, is_jaw):
+    text = snake(3).replace('"j2"', f'"{joint}"').replace('"l3"', f'"{link}"')
+    assert any(re.search("jaw.*--tip l2", note) for note in arm_of(text).notes) == is_jaw
+    assert not any("--tip" in note for note in arm_of(text, tip=link).notes)
 
 
 def test_missing_rates_get_the_cautious_defaults():

@@ -1,6 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from support.urdf_text import changed
 
 from robotic_arm_ik import Arm, InputError
 from robotic_arm_ik.base.errors import FileError, RobotWarning
@@ -90,6 +91,19 @@ def test_a_misspelt_argument_gets_a_warning(cell):
 def test_xacro_from_a_topic_is_not_run():
     with pytest.raises(FileError, match="runs code"):
         parse_robot(CELL)
+
+
+def test_a_tag_left_over_in_plain_urdf_is_passed_over(tmp_path):
+    text = changed("<robot ", '<robot xmlns:xacro="x" ', "</robot>", "<xacro:camera/></robot>")
+    for robot in (Arm.from_urdf(write(tmp_path / "f.urdf", text)).robot, parse_robot(text)):
+        assert len(robot.joints) == 5 and ":31: robot: <xacro:camera>" in robot.notes[-1]
+    for name, content in (
+        ("f.urdf.xacro", text),
+        ("f.urdf", text.replace('"2.5"', '"${pi}"')),
+        ("f.urdf", text.replace('<link name="finger"/>', "")),
+    ):
+        with pytest.raises(FileError, match=r"xacro failed.*camera"):
+            Arm.from_urdf(write(tmp_path / name, content))
 
 
 DOUBLING = '<xacro:macro name="m0"/>' + "".join(
