@@ -5,12 +5,10 @@ In surface.json, `*name` is keyword-only, and `=...` is a default that is not a 
 
 import ast
 import inspect
-import pkgutil
-from importlib.util import find_spec
 
 import numpy as np
 import pytest
-from support.released import MANUAL, SURFACE
+from support.released import MANUAL, SURFACE, resolve
 
 from robotic_arm_ik import Arm, IKSolver, InputError, Planner, lie
 from robotic_arm_ik.collision import Box, RigidBody, Scene, collide, impact
@@ -19,13 +17,6 @@ from robotic_arm_ik.trajectory.points import controller_points
 
 Parameter = inspect.Parameter
 VARIADIC = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
-
-
-def resolve(path):
-    needs = "moveit_msgs" if ".ros.moveit" in path else "control_msgs" if ".ros:" in path else None
-    if needs and not (find_spec("rclpy") and find_spec(needs)):
-        pytest.skip(f"needs ROS 2 with {needs}")
-    return pkgutil.resolve_name(path)
 
 
 def broken_arguments(call, released):
