@@ -64,12 +64,13 @@ def with_limits_file(robot: Robot, path: FilePath) -> Robot:
 
 def _joint_entries(content: Value, notes: list[str]) -> dict[str, Value]:
     """The entries of `joint_limits`, also from inside a ROS parameter file."""
-    for section in content.mapping(notes=[]).values():
-        if _is_node_with_limits(section):
-            content = section
+    nodes = (_peek(node).get("ros__parameters") for node in _peek(content).values())
+    for parameters in filter(None, nodes):
+        if _peek(parameters).keys() & {"joint_limits", "robot_description_planning"}:
+            content = parameters
     for wrapper in ("/**", "ros__parameters", "robot_description_planning"):
-        content = content.mapping(notes=[]).get(wrapper, content)
-    if "joint_limits" not in content.mapping(notes=[]):
+        content = _peek(content).get(wrapper, content)
+    if "joint_limits" not in _peek(content):
         # Only a file of MoveIt's other settings may have none; any other is the wrong file.
         content.mapping(_FILE_KEYS)
         notes.append(content.note("has no joint_limits, so it changes nothing"))
@@ -77,10 +78,9 @@ def _joint_entries(content: Value, notes: list[str]) -> dict[str, Value]:
     return content.mapping(_FILE_KEYS, notes=notes)["joint_limits"].mapping(notes=notes)
 
 
-def _is_node_with_limits(section: Value) -> bool:
-    parameters = section.mapping(notes=[]).get("ros__parameters") if section.is_mapping else None
-    keys = parameters.mapping(notes=[]) if parameters else {}
-    return "joint_limits" in keys or "robot_description_planning" in keys
+def _peek(value: Value) -> dict[str, Value]:
+    """The entries, if the value has any, without an error or a note."""
+    return value.mapping(notes=[]) if value.is_mapping else {}
 
 
 def _with_range(joint: Joint, lower: float, upper: float) -> Joint:
@@ -103,7 +103,8 @@ class _JointReader:
         upper = joint.upper if given[1] is None else given[1]
         if given == (None, None):
             for key in sorted({"min_position", "max_position"} & self.values.keys()):
-                if self.values[key].text().strip("0.") and self._is_off(key):
+                is_placeholder = not self.values[key].text().strip("-0.")
+                if self._is_off(key) and not is_placeholder:
                     self._note(key, "is ignored, since has_position_limits is false")
             return joint
         key = "min_position" if given[1] is None else "max_position"
