@@ -6,9 +6,10 @@ import numpy as np
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.errors import InputError
+from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.model.joint_units import joint_units
 from robotic_arm_ik.planning.joint_path import JointPath
-from robotic_arm_ik.planning.plan import Plan, PlanStatus
+from robotic_arm_ik.planning.plan import Plan
 from robotic_arm_ik.planning.planner import Planner
 from robotic_arm_ik.trajectory.bounds import Bounds
 from robotic_arm_ik.trajectory.inputs import MAX_POINTS
@@ -60,7 +61,7 @@ def plan_external(planner: Planner, points: Points, start: Array, tolerance: flo
     if gaps.max() > tolerance:
         joint = int(gaps.argmax())
         return Plan(
-            PlanStatus.START_MISMATCH,
+            Status.START_MISMATCH,
             f"the trajectory starts with {planner.arm.joint_names[joint]} at {first[joint]:.4g}, "
             f"but the arm is at {start[joint]:.4g}; plan again from where it is",
         )
@@ -79,7 +80,7 @@ def plan_external(planner: Planner, points: Points, start: Array, tolerance: flo
             return lead_in
         move = lead_in.trajectory.then(move)
     plan = planner.check(move)
-    if plan.status is not PlanStatus.TOO_FAST:
+    if plan.status is not Status.TOO_FAST:
         return plan
     return planner.check(move.slowed(time_scale(move, Bounds.of(planner.limits, move.dof))))
 

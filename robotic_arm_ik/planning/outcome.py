@@ -3,10 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
+from typing import TYPE_CHECKING
 
-from robotic_arm_ik.collision.exact.contact import Contact
 from robotic_arm_ik.planning.plan import Plan
 from robotic_arm_ik.trajectory.trajectory import Trajectory
+
+if TYPE_CHECKING:
+    from robotic_arm_ik.collision.exact.contact import Contact
 
 
 class State(str, Enum):
@@ -28,7 +31,7 @@ class Outcome:
     state: State
     code: str
     message: str
-    contacts: Sequence[Contact] = ()  # what is in the way
+    contacts: Sequence["Contact"] = ()  # what is in the way
     details: Mapping[str, str] = field(default_factory=dict)  # the further keys of a status
 
     @property
@@ -42,7 +45,7 @@ class Outcome:
 class RefusalError(Exception):
     """Raised on the way to a move, to refuse it."""
 
-    def __init__(self, code: str, message: str, contacts: Sequence[Contact] = ()) -> None:
+    def __init__(self, code: str, message: str, contacts: Sequence["Contact"] = ()) -> None:
         super().__init__(message)
         self.outcome = Outcome(State.REFUSED, code, message, contacts)
 

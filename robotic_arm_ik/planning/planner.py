@@ -1,7 +1,6 @@
-"""From a goal to a trajectory that is within the limits and free of collisions."""
+"""The library's front end to the planning pipeline. It checks input and picks a goal or a path."""
 
-from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,19 +10,28 @@ from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.checks import as_array, as_choice, as_number, as_pose, as_poses
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.base.limits import Limits
+from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.ik import IKSolver
 from robotic_arm_ik.lie.poses import angle_between
 from robotic_arm_ik.model.arm import Arm
-from robotic_arm_ik.planning.cartesian.move import CartesianMove
-from robotic_arm_ik.planning.cartesian.tool_path import PATHS, ToolPath
-from robotic_arm_ik.planning.joint_moves import JointMoves, Start
-from robotic_arm_ik.planning.plan import Plan, PlanStatus
-from robotic_arm_ik.trajectory.bounds import ACCELERATION, Bounds
+from robotic_arm_ik.planning import time_parameterization, validation
+from robotic_arm_ik.planning.cartesian.tool_path import PATHS
+from robotic_arm_ik.planning.context import PlanningContext, Start, final_configuration
+from robotic_arm_ik.planning.geometric_path import (
+    CartesianPath,
+    PolylinePath,
+    TimedWaypointPath,
+    WaypointPath,
+)
+from robotic_arm_ik.planning.goals.joint_goal import JointGoal
+from robotic_arm_ik.planning.goals.pose_goal import PoseGoal
+from robotic_arm_ik.planning.outcome import RefusalError
+from robotic_arm_ik.planning.pipeline import direct_path, plan_to_goal
+from robotic_arm_ik.planning.plan import Plan, with_note
+from robotic_arm_ik.planning.state_validator import StateValidator, frozen
 from robotic_arm_ik.trajectory.inputs import as_rows, as_times, check_count, within_size
-from robotic_arm_ik.trajectory.motion_profile import with_lead_in
 from robotic_arm_ik.trajectory.points import controller_points, interpolate
 from robotic_arm_ik.trajectory.profiles import PROFILES
-from robotic_arm_ik.trajectory.profiles.constant_acceleration import JERK_NOT_HONOURED
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 
 if TYPE_CHECKING:
@@ -33,16 +41,33 @@ MAX_STOPS = 10_000  # waypoints or poses in one plan
 
 
 def default_goal(arm: Arm) -> str:
+    """The IK goal for an arm: below 6 joints, the position and then the nearest orientation."""
     return "pose" if arm.dof >= 6 else "position_first"
 
 
 class Planner:
-    """Plans moves of one arm. It keeps no state between calls, so threads may share it.
+    """Plans moves of one arm that keep its limits and are free of collisions.
 
-    `limits` tighten or replace the arm's velocity, acceleration and jerk limits, and can only
-    tighten its position limits. At a `speed_scale` of 0.5 every move takes twice as long.
+    It keeps no state between calls, so threads may share it. Each call sees the scene as it was
+    when the call began. A goal that cannot be met gives a `Plan` with the reason, and no exception.
 
-    A `start` is a configuration at rest, or the rest of a running move as a Trajectory.
+    Args:
+        arm: The arm to move.
+        scene: What to check for collisions. Without one, nothing is checked.
+        limits: They replace the arm's velocity, acceleration and jerk limits where they are
+            finite, and can only tighten its position limits.
+        profile: "minimum_snap" or "constant_acceleration".
+        speed_scale: From 0.0001 to 1. At 0.5 every move takes twice as long.
+        solver: The IK solver for poses; see the attribute of that name for the default.
+
+    Raises:
+        InputError: An argument is out of range, or the scene or solver is for another arm.
+
+    Example:
+        >>> arm = Arm.from_urdf("industrial_arm")
+        >>> plan = Planner(arm, speed_scale=0.5).to_joints(arm.home + 0.1, start=arm.home)
+        >>> plan.success, bool(np.allclose(plan.trajectory(99.0), arm.home + 0.1))
+        (True, True)
     """
 
     def __init__(
@@ -67,60 +92,97 @@ class Planner:
         self.limits = _merged(arm, limits).scaled(self.speed_scale)
         if solver is not None:
             self.solver = solver
-        style, bounds, note = PROFILES[profile], Bounds.of(self.limits, arm.dof), ""
-        if not style.is_smooth and np.isfinite(self.limits.jerk).any():
-            bounds, note = bounds.up_to(ACCELERATION), JERK_NOT_HONOURED
-        self._moves = JointMoves(style, bounds, arm.joint_names, scene, note)
+        context = PlanningContext.create(StateValidator(arm.joint_names), self.limits, profile)
+        validator = StateValidator(arm.joint_names, bounds=context.bounds)
+        self._without_scene = context._replace(validator=validator)
 
     @cached_property
     def solver(self) -> IKSolver:
-        """By default, an arm of under 6 joints meets positions, and orientations as it can."""
+        """The IK solver. Below 6 joints, the default has the goal `position_first`."""
         return IKSolver(self.arm, goal=default_goal(self.arm))
 
     @cached_property
     def unscaled(self) -> "Planner":
-        """The same without the speed scale, which must not lengthen a stop."""
+        """This planner at a speed scale of 1, for braking: a low speed must not lengthen a stop."""
         return Planner(self.arm, self.scene, limits=self._given_limits, profile=self.profile)
 
     def to_joints(
         self, goal: ArrayLike, start: ArrayLike | Trajectory, *, min_duration: float = 0.0
     ) -> Plan:
-        """From rest, a straight line in joint space. From a running move, a blend.
+        """Plan a move to joint values: straight in joint space, or a blend from a running move.
 
-        A shorter move is eased toward `min_duration`, so that a stream's small steps run together.
+        Args:
+            goal: Joint values (dof,), in rad or m.
+            start: Joint values (dof,) at rest, or what is left of a running move.
+            min_duration: In s, up to 60. A shorter move is eased toward this duration, so that
+                the small steps of a stream of goals run together.
+
+        Returns:
+            The plan, or the reason why there is none.
+
+        Raises:
+            InputError: An argument has the wrong shape, or is not finite.
         """
         if min_duration:
             min_duration = as_number(min_duration, "min_duration", 0.0, 60.0)
-        stops = as_array(goal, "goal", (self.arm.dof,))[None]
-        return self._moves.through(stops, self._start(start), min_duration)
+        end = JointGoal(as_array(goal, "goal", (self.arm.dof,)))
+        path_planner = partial(direct_path, min_duration=min_duration)
+        return plan_to_goal(self._context(), end, self._start(start), path_planner)
 
     def through(
         self, waypoints: ArrayLike, start: ArrayLike | Trajectory, times: ArrayLike | None = None
     ) -> Plan:
-        """From the start through waypoints (n, dof), at `times` from the start or else quickly.
+        """Plan a move from the start through joint waypoints, to rest at the last.
 
-        A waypoint at time 0 must be the start. Given times count from rest: a running move brakes.
+        Args:
+            waypoints: Joint values (n, dof), in rad or m.
+            start: Joint values (dof,) at rest, or what is left of a running move.
+            times: When to be at each waypoint (n,), in s from rest: a running move brakes first.
+                A waypoint at time 0 must be the start. By default the move is the quickest.
+
+        Returns:
+            The plan, or the reason why there is none.
+
+        Raises:
+            InputError: An argument has the wrong shape, the times do not increase, or there are
+                over 10,000 waypoints.
         """
         check_count(waypoints, "waypoints", MAX_STOPS)
-        stops = as_rows(waypoints, "waypoints", self.arm.dof)
+        rows = as_rows(waypoints, "waypoints", self.arm.dof)
         if times is None:
-            return self._moves.through(stops, self._start(start))
-        return self._moves.at_times(stops, as_times(times, len(stops)), self._start(start))
+            return WaypointPath(rows).plan(self._context(), self._start(start))
+        path = TimedWaypointPath(rows, as_times(times, len(rows)))
+        return path.plan(self._context(), self._start(start))
 
     def to_pose(self, pose: ArrayLike, start: ArrayLike | Trajectory) -> Plan:
-        """To the collision-free IK solution nearest the start, or nearest a running move's goal."""
-        target, begin = as_pose(pose), self._start(start)
-        seed = begin(begin.duration) if isinstance(begin, Trajectory) else begin
-        result = self.solver.solve(target, seed=seed)
-        if result.success and not self._moves.allows(result.q):
-            allowed = self.solver.solve(target, seed=seed, accept=self._moves.allows)
-            if not allowed.success:  # an arm that starts in contact may still ease off
-                easing = self._moves.through(result.q[None], begin)
-                return easing if easing.success else self._moves.why_not(result.q)
-            result = allowed
-        if not result.success:
-            return Plan(PlanStatus(result.status), result.message)
-        return self._noting_orientation(self._moves.through(result.q[None], begin), target)
+        """Plan a direct move to the nearest IK solution of a pose that is free of collisions.
+
+        Args:
+            pose: The tool's pose (4, 4) in the arm's base frame.
+            start: Joint values (dof,) at rest, or what is left of a running move. In that case,
+                nearest means nearest to that move's goal.
+
+        Returns:
+            The plan, or the reason why there is none.
+
+        Raises:
+            InputError: The pose is not a rigid transform, or the start has the wrong shape.
+        """
+        goal, begin, context = (
+            PoseGoal(self.solver, as_pose(pose)),
+            self._start(start),
+            self._context(),
+        )
+        try:
+            return self._noting_orientation(plan_to_goal(context, goal, begin), goal.target)
+        except RefusalError as refusal:
+            contact = next(iter(refusal.outcome.contacts), None)
+            refused = Plan(Status(refusal.outcome.code), refusal.outcome.message, contact=contact)
+        if contact is None:
+            return refused
+        # An arm that starts in contact may ease off to a solution that still touches.
+        nearest = JointGoal(self.solver.solve(goal.target, final_configuration(begin)).q)
+        return plan_to_goal(context, nearest, begin) or refused
 
     def along(
         self,
@@ -131,10 +193,22 @@ class Planner:
         *,
         partial: bool = False,
     ) -> Plan:
-        """The tool from where it is through poses (n, 4, 4), by straight lines or screw motions.
+        """Plan a Cartesian move of the tool, from where it is through poses.
 
-        `speed` caps the tool's speed in m/s. With `partial`, a refused plan holds the part that
-        can be done. A running move brakes first, and a joint outside its limits first comes inside.
+        Args:
+            poses: The tool's poses (n, 4, 4), or one (4, 4), in the arm's base frame.
+            start: Joint values (dof,) at rest, or what is left of a running move, which brakes
+                first. A joint that is outside its limits first comes inside.
+            path: "line" for straight lines, or "screw" for screw motions.
+            speed: The highest speed of the tool, in m/s. By default only the joints limit it.
+            partial: Whether a refused plan holds the trajectory of the part that can be done.
+
+        Returns:
+            The plan. Its `fraction` is the share of the path's length that can be done.
+
+        Raises:
+            InputError: A pose is not a rigid transform, an argument is out of range, or there are
+                over 10,000 poses or 50,000 IK steps.
         """
         check_count(poses, "poses", MAX_STOPS)
         targets = as_poses(as_array(poses, "poses", (None, 4, 4), (4, 4)).reshape(-1, 4, 4))
@@ -143,41 +217,59 @@ class Planner:
         within_size(targets, "poses")
         as_choice(path, "path", PATHS)
         speed = None if speed is None else as_number(speed, "speed", 1e-6)
-        moves, lead_in = self._moves, self._moves.rest_inside(self._start(start))
-        if fault := moves.hit(lead_in):
-            return fault[0]
-        q = lead_in(lead_in.duration)
-        tool_path = ToolPath(np.vstack((self.arm.fk(q)[None], targets)), path, self.solver.goal)
-        bounds, is_smooth = moves.bounds.including(q), moves.style.is_smooth
-        move = CartesianMove(self.solver, tool_path, bounds, is_smooth, speed, moves.fault)
-        plan = move.plan(q, partial)
-        if plan.trajectory is None:
-            return plan
-        whole = with_lead_in(lead_in, plan.trajectory)
-        if not plan.success:
-            return replace(plan, trajectory=whole)
-        return self._noting_orientation(moves.solved(whole), targets[-1])
+        tool_path = CartesianPath(self.solver, targets, path, speed, partial)
+        plan = tool_path.plan(self._context(), self._start(start))
+        return self._noting_orientation(plan, targets[-1])
 
     def retime(self, waypoints: ArrayLike, tolerance: float = 0.02) -> Plan:
-        """Another planner's path (n, dof), from rest at its first row, with its corners rounded.
+        """Time another planner's path, from rest at its first waypoint, with rounded corners.
 
-        The move stays within `tolerance` of the lines between the waypoints, and nearer if it
-        would collide otherwise.
+        Args:
+            waypoints: Joint values (n, dof), in rad or m.
+            tolerance: How far the move may be from the lines between the waypoints, as a Euclidean
+                distance in joint values. It keeps nearer if it would collide otherwise.
+
+        Returns:
+            The plan, or the reason why there is none.
+
+        Raises:
+            InputError: The waypoints have the wrong shape, or the tolerance is below 1e-6.
         """
-        points = as_rows(waypoints, "waypoints", self.arm.dof)
-        return self._moves.near(points, as_number(tolerance, "tolerance", 1e-6))
+        rows = as_rows(waypoints, "waypoints", self.arm.dof)
+        path = PolylinePath(rows, as_number(tolerance, "tolerance", 1e-6))
+        return path.plan(self._context(), rows[0])
 
     def check(self, trajectory: Trajectory) -> Plan:
-        """Whether a given trajectory keeps the limits and is free of collisions."""
+        """Check that a given trajectory keeps the limits and is free of collisions.
+
+        Args:
+            trajectory: A move of the arm's joints.
+
+        Returns:
+            A solved plan with that trajectory, or the refusal that names its fault.
+
+        Raises:
+            InputError: It is not a Trajectory, or has another number of joints.
+        """
         if not isinstance(trajectory, Trajectory):
             raise InputError(f"trajectory must be a Trajectory, not {trajectory!r:.60}")
         self._start(trajectory)
-        fault = self._moves.fault(trajectory)
-        return fault[0] if fault else Plan(PlanStatus.SOLVED, "", trajectory, 1.0)
+        fault = validation.find_fault(self._context(), trajectory)
+        return fault[0] if fault else Plan(Status.SOLVED, "", trajectory, 1.0)
 
     def brake(self, start: ArrayLike | Trajectory) -> Trajectory:
-        """To rest within the limits, on the running move's own path. It never fails."""
-        return self._moves.brake(self._start(start))
+        """Bring a running move to rest on its own path, within the limits. This always succeeds.
+
+        Args:
+            start: What is left of a running move, or joint values (dof,) at rest.
+
+        Returns:
+            The braking move. From rest, its duration is 0.
+
+        Raises:
+            InputError: The start has another number of joints.
+        """
+        return time_parameterization.brake(self._without_scene, self._start(start))
 
     def warm_up(self) -> None:
         """Compile or load all that planning needs, so that no later call waits for it."""
@@ -193,6 +285,14 @@ class Planner:
         planner.retime([home, near])
         interpolate(controller_points(move, planner.limits))
 
+    def _context(self) -> PlanningContext:
+        """The context of one request, on the scene as it is now."""
+        context = self._without_scene
+        if self.scene is None:
+            return context
+        validator = StateValidator(self.arm.joint_names, frozen(self.scene), context.bounds)
+        return PlanningContext(validator, *context[1:])
+
     def _start(self, start: ArrayLike | Trajectory) -> Start:
         if not isinstance(start, Trajectory):
             return as_array(start, "start", (self.arm.dof,))
@@ -201,14 +301,14 @@ class Planner:
         return start
 
     def _noting_orientation(self, plan: Plan, target: Array) -> Plan:
-        if self.solver.goal != "position_first" or plan.trajectory is None:
+        if self.solver.goal != "position_first" or not plan.success or plan.trajectory is None:
             return plan
-        reached = self.arm.fk(plan.trajectory(plan.trajectory.duration))
-        missed = np.degrees(angle_between(reached, target))
+        missed = np.degrees(
+            angle_between(self.arm.fk(final_configuration(plan.trajectory)), target)
+        )
         if missed < 0.05:
             return plan
-        note = f"the orientation is {missed:.1f}° from the one asked for"
-        return replace(plan, message="; ".join(filter(None, (plan.message, note))))
+        return with_note(plan, f"the orientation is {missed:.1f}° from the one asked for")
 
 
 def _is_for(part: object, arm: Arm) -> bool:

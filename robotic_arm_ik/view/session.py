@@ -9,8 +9,9 @@ import numpy as np
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.checks import as_pose
 from robotic_arm_ik.ik.solver import IKSolver
+from robotic_arm_ik.planning.goals.pose_goal import PoseGoal
 from robotic_arm_ik.planning.outcome import Outcome, RefusalError, State
-from robotic_arm_ik.planning.targets import TargetSolver
+from robotic_arm_ik.planning.state_validator import StateValidator
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 from robotic_arm_ik.view.backend import ArmBackend, PlaybackArm
 
@@ -141,10 +142,6 @@ class Session:
         self.solver = solver = IKSolver(self.arm, method, goal)
         solver.warm_up()
         self.method, self.goal = method, goal
-        # Any orientation will do for `position_first`: hardly any dragged one could be met.
-        self._targets = TargetSolver(
-            solver, self.backend.scene, np.inf, self.backend.may_change_branch
-        )
 
     def _solve(self) -> bool:
         solver, self._move_started = self.solver, False
@@ -154,8 +151,11 @@ class Session:
             else self.backend.goal_configuration()
         )
         solutions, best = list(solver.solve_all(self.target, seed)), None
+        # Any orientation will do for `position_first`: hardly any dragged one could be met.
+        goal = PoseGoal(solver, self.target, np.inf, self.backend.may_change_branch)
+        validator = StateValidator(self.arm.joint_names, self.backend.scene)
         try:
-            result = self._targets.solve(self.target, seed)
+            result = goal.nearest_valid(validator, seed)
         except RefusalError as refusal:
             self.status, self._user_selected = Notice.of(refusal.outcome), False
         else:

@@ -5,9 +5,10 @@ import pytest
 from support.arms import BUNDLED, load, random_configurations
 
 from robotic_arm_ik import IKSolver, lie
+from robotic_arm_ik.planning.goals.pose_goal import PoseGoal
 from robotic_arm_ik.planning.outcome import RefusalError
 from robotic_arm_ik.planning.planner import default_goal
-from robotic_arm_ik.planning.targets import TargetSolver
+from robotic_arm_ik.planning.state_validator import StateValidator
 from robotic_arm_ik.view.backend import PlaybackArm
 from robotic_arm_ik.view.session import Session
 
@@ -16,8 +17,8 @@ ROLL = np.radians(0.9) * np.eye(6)[5]
 
 
 def solve(arm, target, seed, allow_branch_change=False, goal="pose"):
-    solver = TargetSolver(IKSolver(arm, goal=goal), None, np.inf, allow_branch_change)
-    return solver.solve(target, seed).q
+    pose_goal = PoseGoal(IKSolver(arm, goal=goal), target, np.inf, allow_branch_change)
+    return pose_goal.nearest_valid(StateValidator(arm.joint_names), seed).q
 
 
 def test_a_joint_at_its_limit_does_not_unwind_by_a_turn():
@@ -52,14 +53,14 @@ def test_a_large_change_of_the_target_may_move_a_joint_far():
 @pytest.mark.parametrize("name", BUNDLED)
 def test_no_small_step_from_a_limit_swings_a_joint(name, goal):
     arm, random, solved = load(name), np.random.default_rng(0), 0
-    goal = goal or default_goal(arm)
-    targets = TargetSolver(IKSolver(arm, goal=goal), None, np.inf, False)
+    solver = IKSolver(arm, goal=goal or default_goal(arm))
+    validator = StateValidator(arm.joint_names)
     for seed in random_configurations(arm, 40):
         joint = random.integers(arm.dof)
         seed[joint] = min(arm.limits.upper[joint], 7.0) - 1e-3
         target = arm.fk(seed + 0.01 * np.eye(arm.dof)[joint])
         try:
-            q = targets.solve(target, seed).q
+            q = PoseGoal(solver, target, allow_branch_change=False).nearest_valid(validator, seed).q
         except RefusalError:
             continue
         solved += 1

@@ -6,35 +6,34 @@ from scipy.spatial.transform import Rotation
 from support.arms import load, random_configurations
 
 from robotic_arm_ik import InputError, Planner, lie
-from robotic_arm_ik.collision import Box, Cylinder, Scene, Sphere
+from robotic_arm_ik.collision import Box, Cylinder, Sphere
+from robotic_arm_ik.model.link_frame import LinkFrame
 from robotic_arm_ik.model.parsers.srdf import parse_srdf
+from robotic_arm_ik.model.robot_state import RobotState
+from robotic_arm_ik.planning.constraints.joint import JointConstraint
+from robotic_arm_ik.planning.constraints.orientation import OrientationConstraint
+from robotic_arm_ik.planning.constraints.position import PositionConstraint
 from robotic_arm_ik.planning.external_trajectories import points_on_chain, subdivide
-from robotic_arm_ik.planning.groups.constraints import (
-    JointConstraint,
-    OrientationConstraint,
-    PositionConstraint,
-)
-from robotic_arm_ik.planning.groups.goals import GoalSearch
 from robotic_arm_ik.planning.groups.planning_groups import PlanningGroups, SolverOptions
-from robotic_arm_ik.planning.groups.posture import Posture, Tip
 from robotic_arm_ik.planning.joint_path import JointPath
 from robotic_arm_ik.planning.outcome import RefusalError
+from robotic_arm_ik.planning.state_validator import StateValidator
 
 pytestmark = pytest.mark.compiled
 
-TOOL = Tip("tool0")
+TOOL = LinkFrame("tool0")
 
 
 def at_home(arm):
-    return Posture(Scene(arm), {}).moved(arm.joint_names, arm.home)
+    return RobotState(arm.robot, {}).with_values(arm.joint_names, arm.home)
 
 
 def test_many_poses_at_once_through_a_mimic_joint():
     arm = load("desk_arm")
     names, rows = ["elbow", "gripper_joint"], np.array([[0.3, 0.0], [-1.0, 0.015]])
-    posture = at_home(arm)
-    for row, pose in zip(rows, posture.pose(Tip("right_finger"), names, rows)):
-        expected = arm.robot.link_poses(posture.moved(names, row).positions)["right_finger"]
+    state = at_home(arm)
+    for row, pose in zip(rows, LinkFrame("right_finger").pose(state, names, rows)):
+        expected = arm.robot.link_poses(state.with_values(names, row).positions)["right_finger"]
         assert pose == pytest.approx(expected)
 
 
@@ -49,7 +48,7 @@ def test_orientation_errors_are_scipys(as_vector):
     else:
         angles = Rotation.from_matrix(axes.T @ reached).as_euler("XYZ")
     constraint = OrientationConstraint(TOOL, aim, tolerances, axes if as_vector else None)
-    holds, distances = constraint.judge(at_home(arm), arm.joint_names, rows)
+    holds, distances = constraint.evaluate(at_home(arm), arm.joint_names, rows)
     assert distances == pytest.approx(abs(angles).sum(axis=1))
     assert holds.tolist() == (abs(angles) < tolerances).all(axis=1).tolist()
     assert 10 < holds.sum() < 190
@@ -65,10 +64,10 @@ def test_orientation_errors_are_scipys(as_vector):
     ],
 )
 def test_regions(offset, inside):
-    posture = at_home(load("cobot"))
-    shapes, centre = (Box((0.2, 0.2, 0.2)), Cylinder(0.1, 0.2), Sphere(0.1)), posture.pose(TOOL)
+    state = at_home(load("cobot"))
+    shapes, centre = (Box((0.2, 0.2, 0.2)), Cylinder(0.1, 0.2), Sphere(0.1)), TOOL.pose(state)
     constraints = [PositionConstraint(TOOL, np.array(offset), [(s, centre)]) for s in shapes]
-    assert [c.judge(posture, (), np.zeros((1, 0)))[0].item() for c in constraints] == inside
+    assert [c.evaluate(state, (), np.zeros((1, 0)))[0].item() for c in constraints] == inside
 
 
 def test_a_narrow_joint_constraint_picks_among_a_redundant_arms_solutions():
@@ -76,7 +75,8 @@ def test_a_narrow_joint_constraint_picks_among_a_redundant_arms_solutions():
     q = arm.home + np.array([0.2, 0.1, 0.7, 0.1, 0.2, 0.1, 0.3])
     elbow = JointConstraint(arm.robot.joints["joint_3"], q[2], 1e-4, 1e-4)
     group = PlanningGroups(arm, None, SolverOptions())["arm"]
-    found = GoalSearch(group, at_home(arm), None, [elbow]).at_pose(TOOL, arm.fk(q)).q
+    validator = StateValidator(arm.joint_names, constraints=[elbow], state=at_home(arm))
+    found = group.pose_goal(at_home(arm), TOOL, arm.fk(q)).nearest_valid(validator, arm.home).q
     assert found[2] == pytest.approx(q[2], abs=1.1e-4)
     assert arm.fk(found) == pytest.approx(arm.fk(q), abs=1e-5)
 
@@ -95,7 +95,7 @@ def test_an_srdf_replaces_the_default_group():
     with pytest.raises(RefusalError, match="manipulator, gripper"):
         groups["arm"]
     with pytest.raises(RefusalError, match="not fixed to"):
-        groups["manipulator"].solver(Tip("left_finger"))
+        groups["manipulator"].solver(LinkFrame("left_finger"))
 
 
 def test_a_path_may_name_other_joints_only_if_they_stand():

@@ -7,12 +7,16 @@ import numpy as np
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.errors import FileError, InputError
+from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.cli.helpers.options import chosen_goal
 from robotic_arm_ik.formats.waypoints import Waypoints
 from robotic_arm_ik.ik import IKSolver
 from robotic_arm_ik.model.arm import Arm
-from robotic_arm_ik.planning.plan import Plan, PlanStatus
+from robotic_arm_ik.planning.goals.pose_goal import PoseGoal
+from robotic_arm_ik.planning.outcome import RefusalError
+from robotic_arm_ik.planning.plan import Plan
 from robotic_arm_ik.planning.planner import MAX_STOPS, Planner
+from robotic_arm_ik.planning.state_validator import StateValidator
 from robotic_arm_ik.trajectory import Trajectory
 
 _ROUNDING = 1e-6  # by which a printed value may pass a limit
@@ -53,7 +57,7 @@ def route(
         return begin
     if planner.scene is not None and (contacts := planner.scene.contacts(begin[0])):
         message = f"at the start, {contacts[0].first} touches {contacts[0].second}"
-        return Plan(PlanStatus.COLLISION, message)
+        return Plan(Status.COLLISION, message)
     if path != "joint":
         poses = points.values if points.are_poses else planner.arm.fk(joints)
         return planner.along(poses, begin[0], path, speed)
@@ -81,15 +85,14 @@ def _checked_times(points: Waypoints) -> Array | None:
 
 def _solved(planner: Planner, poses: Array, places: list[str], seed: Array | None) -> Array | Plan:
     """For each pose, the free solution nearest the one before."""
-    scene, joints = planner.scene, []
-    accept = None if scene is None else lambda q: not scene.in_collision(q)
+    validator, joints = StateValidator(planner.arm.joint_names, planner.scene), []
+    seed = planner.arm.home if seed is None else seed
     for pose, place in zip(poses, places):
-        result = planner.solver.solve(pose, seed, accept=accept)
-        if result.status == "rejected":
-            return Plan(PlanStatus.COLLISION, f"{place}: every IK solution is in collision")
-        if not result.success:
-            return Plan(PlanStatus(str(result.status)), f"{place}: {result.message}")
-        joints.append(seed := result.q)
+        try:
+            seed = PoseGoal(planner.solver, pose).nearest_valid(validator, seed).q
+        except RefusalError as refusal:
+            return Plan(Status(refusal.outcome.code), f"{place}: {refusal}")
+        joints.append(seed)
     return np.array(joints)
 
 
@@ -98,7 +101,7 @@ def _within_limits(arm: Arm, joints: Array, places: list[str]) -> Array | Plan:
     inside = joints.clip(lower, upper)
     for row, joint in np.argwhere(abs(inside - joints) > _ROUNDING):
         return Plan(
-            PlanStatus.JOINT_LIMIT,
+            Status.JOINT_LIMIT,
             f"{places[row]}: {arm.joint_names[joint]} is at {joints[row, joint]:.6g}, outside its "
             f"limits of {lower[joint]:.6g} to {upper[joint]:.6g} (in radians or metres)",
         )

@@ -6,9 +6,10 @@ import numpy as np
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.errors import InputError
+from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.ik import IKSolver
 from robotic_arm_ik.planning.cartesian.tool_path import ToolPath
-from robotic_arm_ik.planning.plan import Plan, PlanStatus
+from robotic_arm_ik.planning.plan import Plan
 from robotic_arm_ik.trajectory.bounds import HIGH, LOW, POSITION, Bounds
 from robotic_arm_ik.trajectory.limit_check import describe_outside_limits
 
@@ -86,19 +87,19 @@ class PathTracker:
         room = np.minimum(
             q - self.bounds.exact[LOW, POSITION], self.bounds.exact[HIGH, POSITION] - q
         )
-        if onward.status == PlanStatus.OUT_OF_REACH:
-            status, cause = PlanStatus.OUT_OF_REACH, "the path leaves the arm's reach"
+        if onward.status == Status.OUT_OF_REACH:
+            status, cause = Status.OUT_OF_REACH, "the path leaves the arm's reach"
         elif room.min() < _AT_LIMIT:
             joint = int(room.argmin())
             status, cause = (
-                PlanStatus.JOINT_LIMIT,
+                Status.JOINT_LIMIT,
                 f"{names[joint]} reaches its limit of {q[joint]:.3f}",
             )
         elif not onward.success:
-            status, cause = PlanStatus(onward.status), "the arm cannot take the path's poses"
+            status, cause = Status(onward.status), "the arm cannot take the path's poses"
         else:
             joint = int(abs(onward.q - q).argmax())
-            status, cause = PlanStatus.SINGULARITY, f"{names[joint]} would jump at a singularity"
+            status, cause = Status.SINGULARITY, f"{names[joint]} would jump at a singularity"
         return Plan(
             status, f"{cause}, {path.place(progress)}", fraction=float(progress / path.length)
         )

@@ -7,10 +7,11 @@ from itertools import pairwise
 import numpy as np
 
 from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.ik import IKSolver
 from robotic_arm_ik.planning.cartesian.ik_tracking import PathTracker
 from robotic_arm_ik.planning.cartesian.tool_path import ToolPath
-from robotic_arm_ik.planning.plan import Plan, PlanStatus
+from robotic_arm_ik.planning.plan import Plan
 from robotic_arm_ik.trajectory.bounds import HEADROOM, Bounds
 from robotic_arm_ik.trajectory.parameterization.sampled_path import (
     PathDeviationError,
@@ -75,7 +76,7 @@ class CartesianMove:
             if not partial:
                 return replace(refusal, fraction=max(end, 0.0) / self.path.length)
         if refusal is None:
-            return Plan(PlanStatus.SOLVED, trajectory=trajectory, fraction=1.0)
+            return Plan(Status.SOLVED, trajectory=trajectory, fraction=1.0)
         done = float(samples[-1, -1]) / self.path.length if trajectory.duration else 0.0
         return replace(refusal, trajectory=trajectory if partial else None, fraction=done)
 
@@ -97,7 +98,7 @@ class CartesianMove:
             ]
         except PathDeviationError as error:
             message = "the joints cannot keep the tool on its path, near a singularity"
-            return self._with_place(Plan(PlanStatus.SINGULARITY, message), error.progress)
+            return self._with_place(Plan(Status.SINGULARITY, message), error.progress)
         curve = concatenate(runs)
         trajectory = without_progress(curve, self.path.marks[self.path.marks <= progress[-1]])
         if fault := self.check(trajectory):

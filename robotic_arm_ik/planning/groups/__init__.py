@@ -1,1 +1,1 @@
-"""Planning in MoveIt's terms: named groups, whole-robot states, and goals given as constraints."""
+"""Planning for the named groups of an SRDF, as MoveIt requests ask for it."""

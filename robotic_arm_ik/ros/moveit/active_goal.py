@@ -7,6 +7,7 @@ from typing import Any
 from builtin_interfaces.msg import Time
 from moveit_msgs.action import MoveGroup
 
+from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.execution.request import Request
 from robotic_arm_ik.planning.outcome import Outcome, State
 from robotic_arm_ik.ros.moveit.error_codes import attempt, fill_code
@@ -15,14 +16,14 @@ from robotic_arm_ik.ros.nodes.trajectory_node import Planning
 from robotic_arm_ik.ros.runtime.actions import Goal
 from robotic_arm_ik.ros.runtime.status import request_stamp
 
-_CANCELLED = Outcome(State.REFUSED, "stopped", "cancelled before the move began")
+_CANCELLED = Outcome(State.REFUSED, Status.STOPPED, "cancelled before the move began")
 
 
 class ActiveGoal:
     plan: Planning  # of a goal that is to move the arm
 
     def __init__(
-        self, world: World, goal: Goal, source: str, action: Any, refusals: Mapping[str, int]
+        self, world: World, goal: Goal, source: str, action: Any, refusals: Mapping[Status, int]
     ) -> None:
         self.result = action.Result()
         self.request = Request(lambda planner, start: self.plan(planner, start), self._report)

@@ -7,6 +7,7 @@ from moveit_msgs.msg import PlanningScene, RobotTrajectory
 from moveit_msgs.srv import GetPlanningScene, GetPositionFK, GetPositionIK
 from rclpy.serialization import serialize_message
 
+from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.planning.outcome import Outcome, State, required
 from robotic_arm_ik.planning.planner import Planner
 from robotic_arm_ik.ros.moveit.error_codes import attempt
@@ -88,7 +89,7 @@ class SceneFollower:
         if outcome and not outcome.success:
             words = f"move_group's scene cannot be followed: {outcome.message}"
             world.scene_fault = world.cell.scene_problem = words
-            world.motion.brake(Outcome(State.FAILED, "no_scene", words))
+            world.motion.brake(Outcome(State.FAILED, Status.NO_SCENE, words))
         elif outcome and not update.message.is_diff:
             world.scene_fault = world.cell.scene_problem = ""
 

@@ -8,18 +8,16 @@ from moveit_msgs.msg import Constraints
 from robotic_arm_ik import lie
 from robotic_arm_ik.base.checks import as_array, as_choice, as_number
 from robotic_arm_ik.base.errors import InputError
+from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.collision.geometry.shapes import Box, Cylinder, Sphere, placement
-from robotic_arm_ik.planning.groups.constraints import (
-    Constraint,
-    JointConstraint,
-    OrientationConstraint,
-    PositionConstraint,
-    Region,
-)
-from robotic_arm_ik.planning.groups.posture import Posture
+from robotic_arm_ik.planning.constraints.constraint import Constraint
+from robotic_arm_ik.planning.constraints.joint import JointConstraint
+from robotic_arm_ik.planning.constraints.orientation import OrientationConstraint
+from robotic_arm_ik.planning.constraints.position import PositionConstraint, Region
 from robotic_arm_ik.ros.conversions.messages import xyz, xyzw
 from robotic_arm_ik.ros.moveit.collision_objects import from_primitive, posed
 from robotic_arm_ik.ros.moveit.error_codes import refused_as
+from robotic_arm_ik.ros.moveit.scene_state import SceneState
 from robotic_arm_ik.ros.moveit.world import World
 
 MAX_CONSTRAINTS = 200  # in one set, and as many regions in one constraint
@@ -27,14 +25,14 @@ MAX_CONSTRAINTS = 200  # in one set, and as many regions in one constraint
 _LARGEST = 1e6
 
 
-def read_constraints(message: Constraints, world: World, posture: Posture) -> list[Constraint]:
+def read_constraints(message: Constraints, world: World, posture: SceneState) -> list[Constraint]:
     """In MoveIt's order: joints, positions, orientations. Frames stand still as in `posture`."""
     joints, places = message.joint_constraints, message.position_constraints
     turns = message.orientation_constraints
     count = len(joints) + len(places) + len(turns) + len(message.visibility_constraints)
     if not count:
         return []
-    with refused_as("invalid_goal"):
+    with refused_as(Status.INVALID_GOAL):
         if message.visibility_constraints:
             raise InputError("visibility constraints are not supported")
         if count > MAX_CONSTRAINTS:
@@ -46,7 +44,7 @@ def read_constraints(message: Constraints, world: World, posture: Posture) -> li
         ]
 
 
-def _on_joint(message: Any, posture: Posture) -> JointConstraint:
+def _on_joint(message: Any, posture: SceneState) -> JointConstraint:
     joints = {name: joint for name, joint in posture.robot.joints.items() if joint.moves}
     name = as_choice(message.joint_name, "joint", joints)
     position = as_number(message.position, f"the position of {name}", -_LARGEST, _LARGEST)
@@ -54,7 +52,7 @@ def _on_joint(message: Any, posture: Posture) -> JointConstraint:
     return JointConstraint(joints[name], position, below, above)
 
 
-def _on_position(message: Any, world: World, posture: Posture) -> PositionConstraint:
+def _on_position(message: Any, world: World, posture: SceneState) -> PositionConstraint:
     tip, volume = world.tip(message.link_name, posture), message.constraint_region
     frame = world.frame(message.header.frame_id, posture)
     if volume.meshes or not 0 < len(volume.primitives) <= MAX_CONSTRAINTS:
@@ -69,7 +67,7 @@ def _on_position(message: Any, world: World, posture: Posture) -> PositionConstr
     return PositionConstraint(tip, offset[:3, 3], regions)
 
 
-def _on_orientation(message: Any, world: World, posture: Posture) -> OrientationConstraint:
+def _on_orientation(message: Any, world: World, posture: SceneState) -> OrientationConstraint:
     tip, turn = (
         world.tip(message.link_name, posture),
         lie.pose(quaternion=xyzw(message.orientation)),

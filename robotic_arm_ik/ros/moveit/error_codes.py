@@ -5,48 +5,61 @@ from contextlib import contextmanager
 
 from moveit_msgs.msg import MoveItErrorCodes as Code
 
+from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.planning.outcome import Outcome, RefusalError, State, refusal_for
 from robotic_arm_ik.ros.runtime.node import ArmNode
 from robotic_arm_ik.ros.runtime.process import log_bug
 
-SOLVED = Outcome(State.SUCCEEDED, "solved", "")
+SOLVED = Outcome(State.SUCCEEDED, Status.SOLVED, "")
 
-_NO_SOLUTION = ("out_of_reach", "joint_limit", "not_converged", "rejected", "orientation_error")
-_NO_STATE = ("no_joint_state", "stale_joint_state", "rival_joint_states")
-_NO_PATH = ("collision", "singularity", "too_fast", "breaks_path", "unknown_planner")
+_NO_SOLUTION = (
+    Status.OUT_OF_REACH,
+    Status.JOINT_LIMIT,
+    Status.NOT_CONVERGED,
+    Status.REJECTED,
+    Status.ORIENTATION_ERROR,
+)
+_NO_STATE = (Status.NO_JOINT_STATE, Status.STALE_JOINT_STATE, Status.RIVAL_JOINT_STATES)
+_NO_PATH = (
+    Status.COLLISION,
+    Status.SINGULARITY,
+    Status.TOO_FAST,
+    Status.BREAKS_PATH,
+    Status.UNKNOWN_PLANNER,
+)
 
 # A refusal that is not listed has to do with the arm or its controller.
 PLANNING = {
-    "invalid_input": Code.FAILURE,
-    "internal_error": Code.FAILURE,
-    "invalid_group": Code.INVALID_GROUP_NAME,
-    "invalid_link": Code.INVALID_LINK_NAME,
-    "invalid_state": Code.INVALID_ROBOT_STATE,
-    "invalid_goal": Code.INVALID_GOAL_CONSTRAINTS,
-    "unknown_frame": Code.FRAME_TRANSFORM_FAILURE,
-    "start_breaks_path": Code.START_STATE_VIOLATES_PATH_CONSTRAINTS,
-    "goal_breaks_path": Code.GOAL_VIOLATES_PATH_CONSTRAINTS,
-    "no_scene": Code.COLLISION_CHECKING_UNAVAILABLE,
-    "timed_out": Code.TIMED_OUT,
-    "stopped": Code.PREEMPTED,
+    Status.INVALID_INPUT: Code.FAILURE,
+    Status.INTERNAL_ERROR: Code.FAILURE,
+    Status.INVALID_GROUP: Code.INVALID_GROUP_NAME,
+    Status.INVALID_LINK: Code.INVALID_LINK_NAME,
+    Status.INVALID_STATE: Code.INVALID_ROBOT_STATE,
+    Status.INVALID_GOAL: Code.INVALID_GOAL_CONSTRAINTS,
+    Status.UNKNOWN_FRAME: Code.FRAME_TRANSFORM_FAILURE,
+    Status.START_BREAKS_PATH: Code.START_STATE_VIOLATES_PATH_CONSTRAINTS,
+    Status.GOAL_BREAKS_PATH: Code.GOAL_VIOLATES_PATH_CONSTRAINTS,
+    Status.NO_SCENE: Code.COLLISION_CHECKING_UNAVAILABLE,
+    Status.TIMED_OUT: Code.TIMED_OUT,
+    Status.STOPPED: Code.PREEMPTED,
     **dict.fromkeys(_NO_SOLUTION, Code.NO_IK_SOLUTION),
     **dict.fromkeys(_NO_STATE, Code.ROBOT_STATE_STALE),
     **dict.fromkeys(_NO_PATH, Code.PLANNING_FAILED),
 }
-SOLVING = {**PLANNING, "collision": Code.NO_IK_SOLUTION, "timed_out": Code.NO_IK_SOLUTION}
-EXECUTING = {"stopped": Code.PREEMPTED}
+SOLVING = {**PLANNING, Status.COLLISION: Code.NO_IK_SOLUTION, Status.TIMED_OUT: Code.NO_IK_SOLUTION}
+EXECUTING = {Status.STOPPED: Code.PREEMPTED}
 
 _HAS_WORDS = hasattr(Code, "message")  # not in Humble
 
 
-def fill_code(code: Code, outcome: Outcome, refusals: Mapping[str, int] = PLANNING) -> None:
+def fill_code(code: Code, outcome: Outcome, refusals: Mapping[Status, int] = PLANNING) -> None:
     if outcome.state is State.SUCCEEDED:
         code.val = Code.SUCCESS
     elif outcome.state is State.REFUSED:
-        code.val = refusals.get(outcome.code, Code.CONTROL_FAILED)
+        code.val = refusals.get(Status(outcome.code), Code.CONTROL_FAILED)
     elif outcome.state is State.FAILED:
         code.val = Code.CONTROL_FAILED
-    elif outcome.code == "collision":
+    elif outcome.code == Status.COLLISION:
         code.val = Code.MOTION_PLAN_INVALIDATED_BY_ENVIRONMENT_CHANGE
     else:
         code.val = Code.PREEMPTED
@@ -62,12 +75,12 @@ def attempt(node: ArmNode, work: Callable[[], str | None]) -> Outcome:
         return refusal_for(error)
     except Exception as error:
         log_bug(node)
-        return Outcome(State.REFUSED, "internal_error", f"internal error: {error!r}")
-    return Outcome(State.SUCCEEDED, "solved", note) if note else SOLVED
+        return Outcome(State.REFUSED, Status.INTERNAL_ERROR, f"internal error: {error!r}")
+    return Outcome(State.SUCCEEDED, Status.SOLVED, note) if note else SOLVED
 
 
 @contextmanager
-def refused_as(code: str) -> Iterator[None]:
+def refused_as(code: Status) -> Iterator[None]:
     """Gives bad input in this block a code of its own."""
     try:
         yield

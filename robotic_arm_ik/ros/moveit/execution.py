@@ -13,12 +13,12 @@ from std_msgs.msg import String
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.errors import InputError
+from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.planning.external_trajectories import (
     expand_to_chain,
     plan_external,
     points_on_chain,
 )
-from robotic_arm_ik.planning.groups.posture import Posture
 from robotic_arm_ik.planning.outcome import RefusalError
 from robotic_arm_ik.planning.plan import Plan
 from robotic_arm_ik.planning.planner import Planner
@@ -27,6 +27,7 @@ from robotic_arm_ik.ros.moveit.error_codes import EXECUTING, PLANNING, attempt
 from robotic_arm_ik.ros.moveit.paths import read_path
 from robotic_arm_ik.ros.moveit.planning import PlanningServices
 from robotic_arm_ik.ros.moveit.scene_edits import SceneEdit
+from robotic_arm_ik.ros.moveit.scene_state import SceneState
 from robotic_arm_ik.ros.moveit.world import World
 from robotic_arm_ik.ros.nodes.trajectory_node import Planning
 from robotic_arm_ik.ros.runtime.actions import Goal, serve_action
@@ -69,7 +70,9 @@ class ExecutionActions:
     def _on_execute(self, goal: Goal) -> None:
         def plan(planner: Planner, start: Array | Trajectory) -> Plan:
             if isinstance(start, Trajectory):
-                raise RefusalError("arm_moving", "the arm is moving; wait, or cancel that move")
+                raise RefusalError(
+                    Status.ARM_MOVING, "the arm is moving; wait, or cancel that move"
+                )
             points = points_on_chain(
                 read_path(goal.request.trajectory), planner.arm.joint_names, start
             )
@@ -112,19 +115,19 @@ class ExecutionActions:
         chain, group = planner.arm.joint_names, self._world.groups[goal.request.group_name]
         if others := [name for name in group.joint_names if name not in chain]:
             raise RefusalError(
-                "no_controller",
+                Status.NO_CONTROLLER,
                 f"{others[0]} is not among the joints that we move: {', '.join(chain)}",
             )
         brake, began = planner.brake(start), time.monotonic()
         q = brake(brake.duration)
         present = self._edited(goal.planning_options.planning_scene_diff)
-        planned = self._plans.plan(goal.request, present.moved(chain, q))
+        planned = self._plans.plan(goal.request, present.with_values(chain, q))
         result.planning_time = time.monotonic() - began
         result.trajectory_start = state = RobotState()
         result.planned_trajectory = self._plans.write(planned, state)
         return planner.check(brake.then(expand_to_chain(planned.move, group.joint_names, chain, q)))
 
-    def _edited(self, diff: PlanningScene) -> Posture:
+    def _edited(self, diff: PlanningScene) -> SceneState:
         """A goal's own changes to the scene. Clients leave `is_diff` unset when there are none."""
         edit = SceneEdit(self._world, self._plans.present())
         diff.is_diff = True

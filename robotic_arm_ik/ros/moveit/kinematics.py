@@ -10,14 +10,14 @@ from moveit_msgs.msg import ConstraintEvalResult, ContactInformation
 
 from robotic_arm_ik import lie
 from robotic_arm_ik.base.errors import InputError
+from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.collision.exact.contact import Contact
-from robotic_arm_ik.planning.groups.goals import GoalSearch
-from robotic_arm_ik.planning.groups.posture import Posture, Tip
 from robotic_arm_ik.planning.outcome import RefusalError
 from robotic_arm_ik.ros.conversions.messages import fill_xyz, from_pose, seconds, to_pose
 from robotic_arm_ik.ros.moveit.constraints import read_constraints
 from robotic_arm_ik.ros.moveit.error_codes import SOLVING, attempt, fill_code
 from robotic_arm_ik.ros.moveit.scene_edits import read_posture
+from robotic_arm_ik.ros.moveit.scene_state import SceneState
 from robotic_arm_ik.ros.moveit.world import World
 
 MAX_LINKS = 1000  # in one FK request
@@ -43,7 +43,7 @@ class KinematicsServices:
     def check_state_validity(self, request: Any, response: Any) -> Any:
         """The answer has no error code, so a state that cannot be judged is not valid."""
         node = self._world.node
-        outcome = attempt(node, lambda: self._judge(request, response))
+        outcome = attempt(node, lambda: self._check_state(request, response))
         if not outcome.success:
             node.get_logger().error(f"check_state_validity {outcome}", throttle_duration_sec=0.5)
         return response
@@ -59,16 +59,19 @@ class KinematicsServices:
             link, target = next(iter(request.ik_link_names), ""), request.pose_stamped_vector[0]
         tip = world.tip(link, start) if link else group.tip
         pose = world.frame(target.header.frame_id, start) @ from_pose(target.pose)
-        scene = world.checked_scene(start, group.arm) if request.avoid_collisions else None
         constraints = read_constraints(request.constraints, world, start)
-        result = GoalSearch(group, start, scene, constraints, deadline).at_pose(tip, pose)
-        world.write_state(response.solution, start.moved(group.joint_names, result.q), False)
+        validator = world.validator(group, start, constraints, request.avoid_collisions, deadline)
+        seed = start.values(group.joint_names)
+        result = group.pose_goal(start, tip, pose).nearest_valid(validator, seed)
+        world.write_state(response.solution, start.with_values(group.joint_names, result.q), False)
         return result.message if result.rotation_error > _WORTH_A_NOTE else ""
 
     def _place(self, request: Any, response: Any) -> None:
         world, names = self._world, request.fk_link_names
         if not 0 < len(names) <= MAX_LINKS:
-            raise RefusalError("invalid_link", f"name 1 to {MAX_LINKS} links, not {len(names)}")
+            raise RefusalError(
+                Status.INVALID_LINK, f"name 1 to {MAX_LINKS} links, not {len(names)}"
+            )
         posture = read_posture(world, request.robot_state)
         tips = [world.tip(name, posture) for name in names]
         above = {joint.driver for tip in tips for joint in posture.robot.joints_to(tip.link)}
@@ -78,15 +81,15 @@ class KinematicsServices:
         root_in_frame = lie.inverse(world.frame(request.header.frame_id, posture))
         stamp = world.node.get_clock().now().to_msg()
         for tip in tips:
-            placed = PoseStamped(pose=to_pose(root_in_frame @ posture.pose(tip)))
+            placed = PoseStamped(pose=to_pose(root_in_frame @ tip.pose(posture)))
             placed.header.frame_id = request.header.frame_id or world.planning_frame
             placed.header.stamp = stamp
             response.pose_stamped.append(placed)
         response.fk_link_names = names
 
-    def _judge(self, request: Any, response: Any) -> None:
+    def _check_state(self, request: Any, response: Any) -> None:
         world, name = self._world, request.group_name
-        arm = world.groups[name].arm if name and world.groups.is_chain(name) else world.cell.arm
+        arm = world.groups[name].arm if name and world.groups.chain(name) else world.cell.arm
         posture = read_posture(world, request.robot_state)
         world.require_known(request.robot_state, arm.joint_names)
         constraints = read_constraints(request.constraints, world, posture)
@@ -96,13 +99,13 @@ class KinematicsServices:
         given = request.constraints
         parts = [*given.joint_constraints, *given.position_constraints]
         for constraint, part in zip(constraints, [*parts, *given.orientation_constraints]):
-            holds, distance = constraint.judge(posture, (), np.zeros((1, 0)))
+            holds, distance = constraint.evaluate(posture, (), np.zeros((1, 0)))
             weighted = distance.item() * (min(part.weight, _HEAVIEST) if part.weight > 0 else 1.0)
             result = ConstraintEvalResult(result=holds.item(), distance=weighted)
             response.constraint_result.append(result)
         response.valid = not contacts and all(part.result for part in response.constraint_result)
 
-    def _contact(self, contact: Contact, posture: Posture, base: str) -> ContactInformation:
+    def _contact(self, contact: Contact, posture: SceneState, base: str) -> ContactInformation:
         def kind(body: str) -> int:
             item = posture.scene.objects.get(body)
             if item is None:
@@ -119,7 +122,7 @@ class KinematicsServices:
             body_type_2=kind(contact.second),
         )
         message.header.frame_id = self._world.planning_frame
-        base_in_root = posture.pose(Tip(base))[:3]
+        base_in_root = posture.link_pose(base)[:3]
         fill_xyz(message.position, (base_in_root @ np.append(contact.point, 1.0)).tolist())
         fill_xyz(message.normal, (base_in_root[:, :3] @ contact.normal).tolist())
         return message

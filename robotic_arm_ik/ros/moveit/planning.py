@@ -4,6 +4,7 @@ import math
 import re
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -13,17 +14,18 @@ from moveit_msgs.msg import DisplayTrajectory, MotionPlanRequest, RobotState, Ro
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.checks import as_number
 from robotic_arm_ik.base.errors import InputError, unknown_name
+from robotic_arm_ik.base.status import Status
+from robotic_arm_ik.planning.context import PlanningContext
 from robotic_arm_ik.planning.external_trajectories import subdivide
-from robotic_arm_ik.planning.groups.goals import GoalSearch
-from robotic_arm_ik.planning.groups.group_planner import GroupMoves, SpeedScaling
+from robotic_arm_ik.planning.groups.group_planner import GroupPlanner, SpeedScaling
 from robotic_arm_ik.planning.groups.planning_groups import PlanningGroup
-from robotic_arm_ik.planning.groups.posture import Posture
 from robotic_arm_ik.planning.outcome import Outcome, RefusalError, required
 from robotic_arm_ik.planning.planner import MAX_STOPS
 from robotic_arm_ik.ros.conversions.messages import from_pose, to_trajectory
 from robotic_arm_ik.ros.moveit.constraints import MAX_CONSTRAINTS, read_constraints
 from robotic_arm_ik.ros.moveit.error_codes import attempt, fill_code
 from robotic_arm_ik.ros.moveit.scene_edits import read_posture
+from robotic_arm_ik.ros.moveit.scene_state import SceneState
 from robotic_arm_ik.ros.moveit.world import World
 from robotic_arm_ik.ros.runtime.node import RELIABLE
 from robotic_arm_ik.trajectory.points import controller_points
@@ -47,7 +49,7 @@ _MOST_TIMED_POINTS = 1000
 
 class PlannedMove(NamedTuple):
     group: PlanningGroup
-    start: Posture
+    start: SceneState
     move: Trajectory
     note: str
 
@@ -86,33 +88,35 @@ class PlanningServices:
         if source != "compute_cartesian_path":
             world.cell.display.show_contacts(outcome.contacts, world.cell.arm.base)
 
-    def present(self) -> Posture:
+    def present(self) -> SceneState:
         """With a scene that stands still. An edit under way is waited for."""
         present = self._world.present()
         with present.scene.transaction():
-            return Posture(present.scene.copy(), present.positions)
+            return replace(present, scene=present.scene.copy())
 
-    def start(self, group: str, state: RobotState, present: Posture | None = None) -> Posture:
+    def start(self, group: str, state: RobotState, present: SceneState | None = None) -> SceneState:
         joints = self._world.groups[group].joint_names
         posture = read_posture(self._world, state, present or self.present())
         self._world.require_known(state, joints)
         return posture
 
-    def plan(self, request: MotionPlanRequest, start: Posture) -> PlannedMove:
+    def plan(self, request: MotionPlanRequest, start: SceneState) -> PlannedMove:
         world, group = self._world, self._world.groups[request.group_name]
         if request.trajectory_constraints.constraints or request.reference_trajectories:
             raise InputError("trajectory_constraints and reference_trajectories are not supported")
         if len(request.goal_constraints) > MAX_CONSTRAINTS:
-            raise RefusalError("invalid_goal", f"the limit is {MAX_CONSTRAINTS} alternative goals")
+            raise RefusalError(
+                Status.INVALID_GOAL, f"the limit is {MAX_CONSTRAINTS} alternative goals"
+            )
         if request.planner_id not in PLANNERS and not _ANY_PATH.search(request.planner_id):
             words = unknown_name("planner_id", request.planner_id, PLANNERS)
-            raise RefusalError("unknown_planner", words)
+            raise RefusalError(Status.UNKNOWN_PLANNER, words)
         profile, straight = PLANNERS.get(request.planner_id, ("", False))
         allowed = request.allowed_planning_time
         deadline = time.monotonic() + allowed if allowed > 0 else math.inf
         goals = [read_constraints(goal, world, start) for goal in request.goal_constraints]
-        moves = self._moves(request, group, start, profile, deadline=deadline)
-        plan = moves.to_goal([goal for goal in goals if goal], straight)
+        planner = self._group_planner(request, group, start, profile, deadline=deadline)
+        plan = planner.to_goal([goal for goal in goals if goal], straight)
         return PlannedMove(group, start, required(plan), plan.message)
 
     def _follow(self, request: Any, response: Any) -> str:
@@ -130,8 +134,8 @@ class PlanningServices:
         poses = [from_pose(waypoint) for waypoint in request.waypoints]
         if frame.lstrip("/") in (link, world.prefix + link):  # each is relative to the last
             poses = list(accumulate(poses, np.matmul))
-        moves = self._moves(request, group, start, "", request.avoid_collisions)
-        plan = moves.along(tip, origin @ np.array(poses))
+        planner = self._group_planner(request, group, start, "", request.avoid_collisions)
+        plan = planner.along(tip, origin @ np.array(poses))
         move, arm = plan.trajectory, group.solver(tip).arm
         assert move is not None
 
@@ -144,22 +148,24 @@ class PlanningServices:
         response.fraction = float(plan.fraction)
         return plan.message
 
-    def _moves(
+    def _group_planner(
         self,
         request: Any,
         group: PlanningGroup,
-        start: Posture,
+        start: SceneState,
         profile: str,
         avoid_collisions: bool = True,
         deadline: float = math.inf,
-    ) -> GroupMoves:
-        world, ours = self._world, self._world.motion.planner
-        scene = world.checked_scene(start, group.arm) if avoid_collisions else None
-        kept = read_constraints(request.path_constraints, world, start)
-        search = GoalSearch(group, start, scene, kept, deadline)
-        return GroupMoves(search, ours, self._pace(request, start), profile or ours.profile)
+    ) -> GroupPlanner:
+        world, node_planner = self._world, self._world.motion.planner
+        path_constraints = read_constraints(request.path_constraints, world, start)
+        validator = world.validator(group, start, path_constraints, avoid_collisions, deadline)
+        speed = self._speed_scaling(request, start)
+        limits = speed.limits(group.arm, node_planner)
+        context = PlanningContext.create(validator, limits, profile or node_planner.profile)
+        return GroupPlanner(group, context, speed)
 
-    def _pace(self, request: Any, start: Posture) -> SpeedScaling:
+    def _speed_scaling(self, request: Any, start: SceneState) -> SpeedScaling:
         """Zero means no wish. Humble's Cartesian request has none of these fields."""
         names = "max_velocity_scaling_factor", "max_acceleration_scaling_factor"
         velocity, acceleration, speed = (

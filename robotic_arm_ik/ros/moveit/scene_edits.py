@@ -18,9 +18,10 @@ from robotic_arm_ik import lie
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.checks import as_choice
 from robotic_arm_ik.base.errors import InputError
+from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.collision.geometry.shapes import Compound, HalfSpace, Shape, parts_of
 from robotic_arm_ik.collision.state import SceneObject
-from robotic_arm_ik.planning.groups.posture import Posture, Tip
+from robotic_arm_ik.model.link_frame import LinkFrame
 from robotic_arm_ik.planning.outcome import RefusalError
 from robotic_arm_ik.ros.conversions.messages import xyz, xyzw
 from robotic_arm_ik.ros.moveit.allowed_collision_matrix import Rules, read_matrix
@@ -33,6 +34,7 @@ from robotic_arm_ik.ros.moveit.collision_objects import (
     read_subframes,
     subframes_of,
 )
+from robotic_arm_ik.ros.moveit.scene_state import SceneState
 from robotic_arm_ik.ros.moveit.world import World, with_joints
 
 _ADDING = (CollisionObject.ADD, CollisionObject.APPEND)
@@ -45,7 +47,7 @@ class SceneEdit:
     clears its own objects must not take the floor from under a real arm.
     """
 
-    def __init__(self, world: World, posture: Posture, rules: Rules | None = None) -> None:
+    def __init__(self, world: World, posture: SceneState, rules: Rules | None = None) -> None:
         self.posture = posture
         self.rules = dict(rules or {})  # of the last collision matrix
         self._world, self._scene = world, posture.scene
@@ -156,7 +158,7 @@ class SceneEdit:
             centre = lie.inverse(frame) @ np.mean(origins, axis=0)
         parts, in_frame = read_object(message, centre[:3])
         subframes = read_subframes(message)
-        pose = lie.inverse(posture.pose(Tip(link))) @ frame @ in_frame
+        pose = lie.inverse(posture.link_pose(link)) @ frame @ in_frame
         if present is not None and message.operation == CollisionObject.APPEND:
             new, pose = pose, self._in_link(present, link)
             shift = lie.inverse(pose) @ new
@@ -181,8 +183,8 @@ class SceneEdit:
         for name in self._scene.arm.joint_names:
             if name not in known and robot.joints[name] in between:
                 raise InputError(f"there is no joint state for {name}, to say where it is")
-        pose = self.posture.pose(Tip(item.frame, item.pose))
-        return lie.inverse(self.posture.pose(Tip(link))) @ pose
+        pose = LinkFrame(item.frame, item.pose).pose(self.posture)
+        return lie.inverse(self.posture.link_pose(link)) @ pose
 
     def _clear(self, held: bool) -> None:
         for name, item in self._scene.objects.items():
@@ -207,12 +209,14 @@ class SceneEdit:
                 )
 
 
-def read_posture(world: World, state: RobotState, present: Posture | None = None) -> Posture:
+def read_posture(world: World, state: RobotState, present: SceneState | None = None) -> SceneState:
     """A request's state: what it leaves out is as it is now, and what the arm holds stays held."""
     posture = with_joints(present or world.present(), state)
     for transform in state.multi_dof_joint_state.transforms:
         if any(xyz(transform.translation)) or any(xyzw(transform.rotation)[:3]):
-            raise RefusalError("invalid_state", "a moved planar or floating joint is not supported")
+            raise RefusalError(
+                Status.INVALID_STATE, "a moved planar or floating joint is not supported"
+            )
     if state.attached_collision_objects:
         posture = replace(posture, scene=posture.scene.copy())
         SceneEdit(world, posture).attached_objects(state)

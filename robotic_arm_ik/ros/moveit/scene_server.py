@@ -1,7 +1,7 @@
 """The one scene, behind MoveIt's scene services and topics."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -21,7 +21,7 @@ from rclpy.serialization import deserialize_message
 
 from robotic_arm_ik import lie
 from robotic_arm_ik.base.errors import InputError
-from robotic_arm_ik.planning.groups.posture import Posture, Tip
+from robotic_arm_ik.model.link_frame import LinkFrame
 from robotic_arm_ik.planning.outcome import Outcome, refusal_for
 from robotic_arm_ik.ros.conversions.messages import fill_xyz, fill_xyzw
 from robotic_arm_ik.ros.moveit.allowed_collision_matrix import Rules, write_matrix
@@ -185,7 +185,7 @@ class SceneServer:
         self._world.cell.updater.flush()
         wanted = request.components.components or ~0
         world, message, present = self._world, response.scene, self._world.present()
-        posture = Posture(present.scene.copy(), present.positions)
+        posture = replace(present, scene=present.scene.copy())
         scene = posture.scene
         if wanted & Components.SCENE_SETTINGS:
             message.robot_model_name = posture.robot.name
@@ -194,7 +194,7 @@ class SceneServer:
             world.write_state(message.robot_state, posture, with_held)
         for name, item in scene.objects.items():
             if not item.held and wanted & Components.WORLD_OBJECT_GEOMETRY:
-                pose = posture.pose(Tip(item.frame, item.pose))
+                pose = LinkFrame(item.frame, item.pose).pose(posture)
                 described = write_object(name, item.shape, pose, world.planning_frame)
                 message.world.collision_objects.append(described)
             elif not item.held and wanted & Components.WORLD_OBJECT_NAMES:

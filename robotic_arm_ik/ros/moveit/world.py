@@ -1,19 +1,28 @@
 """What requests refer to by name: groups, frames, links and the robot's state."""
 
-from dataclasses import fields
+from collections.abc import Sequence
+from dataclasses import fields, replace
 
 from moveit_msgs.msg import AttachedCollisionObject, RobotState
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.errors import InputError, unknown_name
+from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.collision.scene import Scene
 from robotic_arm_ik.execution.motion import Motion
 from robotic_arm_ik.model.arm import Arm
-from robotic_arm_ik.planning.groups.planning_groups import PlanningGroups, SolverOptions
-from robotic_arm_ik.planning.groups.posture import Posture, Tip
+from robotic_arm_ik.model.link_frame import LinkFrame
+from robotic_arm_ik.planning.constraints.constraint import Constraint
+from robotic_arm_ik.planning.groups.planning_groups import (
+    PlanningGroup,
+    PlanningGroups,
+    SolverOptions,
+)
 from robotic_arm_ik.planning.outcome import RefusalError
+from robotic_arm_ik.planning.state_validator import StateValidator, frozen
 from robotic_arm_ik.ros.moveit.collision_objects import subframes_of, write_object
 from robotic_arm_ik.ros.moveit.error_codes import refused_as
+from robotic_arm_ik.ros.moveit.scene_state import SceneState
 from robotic_arm_ik.ros.nodes.trajectory_node import TrajectoryNode
 from robotic_arm_ik.ros.runtime.node import ArmNode, Settings
 
@@ -47,15 +56,29 @@ class World:
     def planning_frame(self) -> str:
         return self.prefix + self.cell.arm.robot.root
 
-    def present(self) -> Posture:
-        return Posture(self.cell.scene, self.cell.joints.positions())
+    def present(self) -> SceneState:
+        """The joints as they were last measured, in the live scene."""
+        scene = self.cell.scene
+        return SceneState(scene.arm.robot, self.cell.joints.positions(), scene)
 
-    def checked_scene(self, posture: Posture, arm: Arm) -> Scene | None:
+    def checked_scene(self, posture: SceneState, arm: Arm) -> Scene | None:
         if not self.node.settings["check_collisions"]:
             return None
         if self.scene_fault:
-            raise RefusalError("no_scene", self.scene_fault)
+            raise RefusalError(Status.NO_SCENE, self.scene_fault)
         return posture.scene_for(arm)
+
+    def validator(
+        self,
+        group: PlanningGroup,
+        posture: SceneState,
+        constraints: Sequence[Constraint],
+        avoid_collisions: bool,
+        deadline: float,
+    ) -> StateValidator:
+        """What the configurations of one request are checked against."""
+        scene = frozen(self.checked_scene(posture, group.arm)) if avoid_collisions else None
+        return StateValidator(group.joint_names, scene, None, constraints, posture, deadline)
 
     def require_known(self, state: RobotState, joints: list[str]) -> None:
         """Joints that a request leaves out must have been measured just now."""
@@ -65,45 +88,45 @@ class World:
             max_age = float("inf") if self.motion.rules.open_loop else max_age
             self.cell.joints.require(missing, self.node.now(), max_age)
 
-    def tip(self, name: str, posture: Posture) -> Tip:
+    def tip(self, name: str, posture: SceneState) -> LinkFrame:
         """A link, a held object, or a held object's subframe."""
         links = posture.robot.links
         if name in links:
-            return Tip(name)
+            return LinkFrame(name)
         tip = self._carried(name, posture, held_only=True)
         if tip is None:
-            raise RefusalError("invalid_link", unknown_name("link", name, links))
+            raise RefusalError(Status.INVALID_LINK, unknown_name("link", name, links))
         return tip
 
-    def frame(self, name: str, posture: Posture) -> Array:
+    def frame(self, name: str, posture: SceneState) -> Array:
         """The robot's own frames are taken from the posture, and others from the latest TF."""
         name = name.lstrip("/") or posture.robot.root
         if tip := self._carried(name, posture, held_only=False):
-            return posture.pose(tip)
-        with refused_as("unknown_frame"):
+            return tip.pose(posture)
+        with refused_as(Status.UNKNOWN_FRAME):
             try:
                 in_base = self.cell.frame_in_base(name, 0.0, self.node)
             except InputError:
                 if name in self.fixed_frames:
                     return self.fixed_frames[name]
                 raise
-        return self.present().pose(Tip(self.cell.arm.base)) @ in_base
+        return self.present().link_pose(self.cell.arm.base) @ in_base
 
-    def _carried(self, name: str, posture: Posture, held_only: bool) -> Tip | None:
+    def _carried(self, name: str, posture: SceneState, held_only: bool) -> LinkFrame | None:
         for link in (name, name.removeprefix(self.prefix)):
             if link in posture.robot.links:
-                return Tip(link)
+                return LinkFrame(link)
         objects = posture.scene.objects
         owner, _, subframe = (name, "", "") if name in objects else name.rpartition("/")
         item = objects.get(owner)
         if item is None or (held_only and not item.held):
             return None
         if not subframe:
-            return Tip(item.frame, item.pose)
+            return LinkFrame(item.frame, item.pose)
         offset = subframes_of(item.shape).get(subframe)
-        return None if offset is None else Tip(item.frame, item.pose @ offset)
+        return None if offset is None else LinkFrame(item.frame, item.pose @ offset)
 
-    def write_state(self, state: RobotState, posture: Posture, with_held: bool = True) -> None:
+    def write_state(self, state: RobotState, posture: SceneState, with_held: bool = True) -> None:
         """All joints that move, mimics too."""
         robot, joints = posture.robot, state.joint_state
         moving = [joint for joint in robot.joints.values() if joint.moves]
@@ -126,17 +149,19 @@ class World:
         ]
 
 
-def with_joints(posture: Posture, state: RobotState) -> Posture:
+def with_joints(posture: SceneState, state: RobotState) -> SceneState:
     """Other robots' joints may come along, as they do in joint_states."""
     names, positions, robot = state.joint_state.name, state.joint_state.position, posture.robot
     if len(names) != len(positions):
-        raise RefusalError("invalid_state", f"{len(names)} joints have {len(positions)} positions")
+        raise RefusalError(
+            Status.INVALID_STATE, f"{len(names)} joints have {len(positions)} positions"
+        )
     if not names:
         return posture
     given = {name: value for name, value in zip(names, positions) if name in robot.drivers}
     if not given and robot.joints.keys().isdisjoint(names):
-        raise RefusalError("invalid_state", unknown_name("joint", names[0], robot.drivers))
+        raise RefusalError(Status.INVALID_STATE, unknown_name("joint", names[0], robot.drivers))
     for name, value in given.items():
         if not abs(value) < _LARGEST_POSITION:
-            raise RefusalError("invalid_state", f"the state has {name} at {value}")
-    return Posture(posture.scene, {**posture.positions, **given})
+            raise RefusalError(Status.INVALID_STATE, f"the state has {name} at {value}")
+    return replace(posture, positions={**posture.positions, **given})

@@ -11,8 +11,11 @@ from rclpy.qos import HistoryPolicy, QoSProfile
 from sensor_msgs.msg import JointState
 
 from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.base.status import Status
+from robotic_arm_ik.ik.result import IKResult
+from robotic_arm_ik.planning.goals.pose_goal import PoseGoal
 from robotic_arm_ik.planning.outcome import Outcome, RefusalError, State, refusal_for
-from robotic_arm_ik.planning.targets import TargetSolver
+from robotic_arm_ik.planning.state_validator import StateValidator, frozen
 from robotic_arm_ik.ros.conversions.messages import seconds
 from robotic_arm_ik.ros.runtime.callback_thread import CallbackThread
 from robotic_arm_ik.ros.runtime.description import describe
@@ -53,15 +56,10 @@ class IkNode(ArmNode):
                 PoseStamped, "target_pose", self._on_target, _KEEP_ALL, callback_group=thread
             )
             thread.start()
-        self.announce_ready(f"{describe(self.cell.arm)}; {self._solver.solver.family}")
+        self.announce_ready(f"{describe(self.cell.arm)}; {self._solver.family}")
 
     def apply(self, settings: Settings) -> None:
-        self._solver = TargetSolver(
-            self.cell.solver(settings),
-            self.cell.checked_scene,
-            settings["max_orientation_error"],
-            settings["allow_branch_change"],
-        )
+        self._solver = self.cell.solver(settings)
         self._answer = JointState(name=self.cell.arm.joint_names)
 
     def _on_target(self, target: PoseStamped) -> None:
@@ -79,13 +77,13 @@ class IkNode(ArmNode):
             require_fresh(self, stamp, now)
             seed = self._seed(now)
             began = time.perf_counter()
-            result = self._solver.solve(pose, seed)
+            result = self._solve(pose, seed)
             took = time.perf_counter() - began
         except (RefusalError, ValueError) as error:
             outcome = refusal_for(error)
         except Exception as error:  # it must not take the other waiting targets with it
             log_bug(self)
-            outcome = Outcome(State.REFUSED, "internal_error", f"internal error: {error!r}")
+            outcome = Outcome(State.REFUSED, Status.INTERNAL_ERROR, f"internal error: {error!r}")
         else:
             self._answer.header.stamp = stamp
             self._answer.position = array("d", result.q.tobytes())
@@ -98,10 +96,19 @@ class IkNode(ArmNode):
                 "position_error": f"{result.position_error:.3g}",
                 "rotation_error": f"{result.rotation_error:.3g}",
             }
-            outcome = Outcome(State.ACCEPTED, "solved", result.message, details=details)
+            outcome = Outcome(State.ACCEPTED, Status.SOLVED, result.message, details=details)
         self._status.publish(outcome, "target_pose", stamp)
         self.cell.display.show_contacts(outcome.contacts, self.cell.arm.base)
         return outcome.state is State.ACCEPTED
+
+    def _solve(self, pose: Array, seed: Array) -> IKResult:
+        """The pipeline's first stages. trajectory_node takes the result through the others."""
+        solver, settings = self._solver, self.settings
+        goal = PoseGoal(
+            solver, pose, settings["max_orientation_error"], settings["allow_branch_change"]
+        )
+        validator = StateValidator(solver.arm.joint_names, frozen(self.cell.checked_scene))
+        return goal.nearest_valid(validator, seed)
 
     def _seed(self, now: float) -> Array:
         """During a move its goal, so that a stream of targets keeps to one branch."""

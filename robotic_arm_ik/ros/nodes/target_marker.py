@@ -14,8 +14,9 @@ from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.execution.joint_states import JointStates
 from robotic_arm_ik.model import outline
 from robotic_arm_ik.model.arm import Arm
+from robotic_arm_ik.planning.goals.pose_goal import PoseGoal
 from robotic_arm_ik.planning.outcome import Outcome, RefusalError, State
-from robotic_arm_ik.planning.targets import TargetSolver
+from robotic_arm_ik.planning.state_validator import StateValidator
 from robotic_arm_ik.ros.client.remote import Remote
 from robotic_arm_ik.ros.runtime.configured import solver_of
 from robotic_arm_ik.ros.runtime.description import describe, watch_description
@@ -49,7 +50,7 @@ class TargetMarker(ArmNode):
         watch_description(self, self._on_arm)
 
     def _on_arm(self, arm: Arm) -> None:
-        self._solver = _target_solver(arm, self.settings)
+        self._solver = solver_of(arm, self.settings)
         self._arm, self._joints, self._length = arm, JointStates(arm.robot), outline.length(arm)
         self._frame = self.settings["frame_prefix"] + arm.base
         self._target = self._heading = None
@@ -63,7 +64,7 @@ class TargetMarker(ArmNode):
         self.announce_ready(f"{describe(arm)}; dragging {mode}")
 
     def apply(self, settings: Settings) -> None:
-        self._solver = _target_solver(self._arm, settings)
+        self._solver = solver_of(self._arm, settings)
 
     def wind_down(self) -> None:
         self._window.close()
@@ -136,7 +137,9 @@ class TargetMarker(ArmNode):
         self._server.move(target)
         try:
             seed = self._measured() if self._heading is None else self._heading
-            q = self._solver.solve(target, seed).q
+            # Any orientation will do for `position_first`: hardly any dragged one could be met.
+            goal = PoseGoal(self._solver, target, np.inf, self.settings["allow_branch_change"])
+            q = goal.nearest_valid(StateValidator(self._arm.joint_names), seed).q
         except RefusalError as refusal:
             self._trouble = refusal.outcome
         else:
@@ -145,7 +148,7 @@ class TargetMarker(ArmNode):
         self._preview(None if go else q)
         if go:
             self._heading = self._heading if q is None else q
-            if q is not None and self._solver.solver.goal == "position_first":
+            if q is not None and self._solver.goal == "position_first":
                 target = self._arm.fk(q)
             self._remote.send_pose(target, self._frame)
 
@@ -179,11 +182,6 @@ class TargetMarker(ArmNode):
                     self._frame, self._target, self._length, words, bool(trouble), is_live
                 )
             )
-
-
-def _target_solver(arm: Arm, settings: Settings) -> TargetSolver:
-    """Any orientation will do for `position_first`: hardly any dragged one could be met."""
-    return TargetSolver(solver_of(arm, settings), None, np.inf, settings["allow_branch_change"])
 
 
 def main() -> int:

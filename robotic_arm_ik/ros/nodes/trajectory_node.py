@@ -16,11 +16,11 @@ from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.checks import as_array
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.execution.request import Request
+from robotic_arm_ik.planning.goals.pose_goal import require_orientations
 from robotic_arm_ik.planning.joint_path import joint_order
 from robotic_arm_ik.planning.outcome import Outcome, RefusalError, refusal_for
 from robotic_arm_ik.planning.plan import Plan
 from robotic_arm_ik.planning.planner import Planner
-from robotic_arm_ik.planning.targets import require_orientations
 from robotic_arm_ik.ros.conversions.messages import from_trajectory, require_few_enough, to_pose
 from robotic_arm_ik.ros.outputs.driver import Driver
 from robotic_arm_ik.ros.runtime.callback_thread import CallbackThread

@@ -24,7 +24,7 @@ class BranchGuard:
 
     def __init__(self, solver: IKSolver, target: Array, seed: Array) -> None:
         self._solver, self._target, self._seed = solver, target, seed
-        self._branch, self._units = solver.branch(seed), joint_units(solver.arm)
+        self.branch, self._units = solver.branch(seed), joint_units(solver.arm)
 
     def allows(self, q: Array) -> bool:
         """Whether the arm may go to the solution `q`."""
@@ -32,7 +32,7 @@ class BranchGuard:
 
     def objection(self, q: Array) -> str:
         """Why the arm may not go to the solution `q`, or an empty string if it may."""
-        if flipped := [label for label in self._solver.branch(q) if label not in self._branch]:
+        if flipped := [label for label in self._solver.branch(q) if label not in self.branch]:
             return (
                 f"the target needs a change of IK branch, to {' and '.join(flipped)}, which "
                 f"swings the arm widely; {_ADVICE}"

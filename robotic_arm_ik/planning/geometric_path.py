@@ -1,0 +1,127 @@
+"""The kinds of path that an arm can be asked to follow. A path says where, and not how fast."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.base.status import Status
+from robotic_arm_ik.ik.solver import IKSolver
+from robotic_arm_ik.planning import time_parameterization, validation
+from robotic_arm_ik.planning.cartesian.move import CartesianMove
+from robotic_arm_ik.planning.cartesian.tool_path import ToolPath
+from robotic_arm_ik.planning.context import PlanningContext, Start, final_configuration
+from robotic_arm_ik.planning.plan import Plan
+from robotic_arm_ik.trajectory.limit_check import find_violation
+from robotic_arm_ik.trajectory.motion_profile import with_lead_in
+
+START_TOLERANCE = 0.01  # rad or m between the start and a waypoint at time 0
+
+
+class GeometricPath(ABC):
+    """A path that leads on from wherever the arm starts."""
+
+    @abstractmethod
+    def plan(self, context: PlanningContext, start: Start) -> Plan:
+        """Parameterize the path in time, and validate the result."""
+
+
+@dataclass(eq=False)
+class WaypointPath(GeometricPath):
+    """Through joint waypoints (n, dof), as fast as the limits allow.
+
+    A move to one waypoint that would take less than `min_duration`, in s, is eased toward that.
+    """
+
+    waypoints: Array
+    min_duration: float = 0.0
+
+    def plan(self, context: PlanningContext, start: Start) -> Plan:
+        if (refusal := validation.check_waypoints(context, self.waypoints, start)) is not None:
+            return refusal
+        candidates = time_parameterization.through_waypoints(context, self.waypoints, start)
+        if self.min_duration:
+            candidates = time_parameterization.eased(context, candidates, self.min_duration)
+        return validation.first_valid(context, candidates)
+
+
+@dataclass(eq=False)
+class TimedWaypointPath(GeometricPath):
+    """Through joint waypoints (n, dof) at `times` (n,), in s from when the arm is at rest."""
+
+    waypoints: Array
+    times: Array
+
+    def plan(self, context: PlanningContext, start: Start) -> Plan:
+        waypoints, times, names = self.waypoints, self.times, context.validator.joint_names
+        braking = time_parameterization.brake(context, start)
+        q = final_configuration(braking)
+        if (refusal := validation.check_waypoints(context, waypoints, q)) is not None:
+            return refusal
+        if times[0] == 0:
+            joint = int(abs(waypoints[0] - q).argmax())
+            if abs(waypoints[0, joint] - q[joint]) > START_TOLERANCE:
+                return Plan(
+                    Status.START_MISMATCH,
+                    f"the waypoint at time 0 has {names[joint]} at {waypoints[0, joint]:.4g}, but "
+                    f"it starts at {q[joint]:.4g}; give the first waypoint a later time",
+                )
+            waypoints, times = waypoints[1:], times[1:]
+        bounds = context.bounds.including(q)
+        move = context.profile.at_times(np.vstack((q, waypoints)), np.append(0.0, times), bounds)
+        if violation := find_violation(move, bounds, names):
+            return validation.limit_refusal(violation)
+        return validation.first_valid(context, [with_lead_in(braking, move)])
+
+
+@dataclass(eq=False)
+class PolylinePath(GeometricPath):
+    """Within `tolerance` of the straight lines between joint waypoints (n, dof).
+
+    This is the path that a search gives. It starts at rest, at its first waypoint.
+    """
+
+    waypoints: Array
+    tolerance: float
+
+    def plan(self, context: PlanningContext, start: Start) -> Plan:
+        context = context._replace(bounds=context.bounds.including(self.waypoints[0]))
+        if (refusal := validation.check_waypoints(context, self.waypoints, start)) is not None:
+            return refusal
+        candidates = time_parameterization.near_polyline(context, self.waypoints, self.tolerance)
+        return validation.first_valid(context, candidates)
+
+
+@dataclass(eq=False)
+class CartesianPath(GeometricPath):
+    """The tool of `solver` through poses (n, 4, 4). `Planner.along` describes the fields.
+
+    Timing and validation take turns here, since a path that fails is cut short and timed again.
+    """
+
+    solver: IKSolver
+    poses: Array
+    kind: str = "line"
+    speed: float | None = None
+    partial: bool = False
+
+    def plan(self, context: PlanningContext, start: Start) -> Plan:
+        lead_in = time_parameterization.to_rest_within_limits(context, start)
+        if fault := validation.find_collision(context, lead_in):
+            return fault[0]
+        solver, q = self.solver, final_configuration(lead_in)
+        tool_path = ToolPath(
+            np.vstack((solver.arm.fk(q)[None], self.poses)), self.kind, solver.goal
+        )
+        bounds, is_smooth = context.bounds.including(q), context.profile.is_smooth
+        check = partial(validation.find_fault, context)
+        move = CartesianMove(solver, tool_path, bounds, is_smooth, self.speed, check)
+        plan = move.plan(q, self.partial)
+        if plan.trajectory is None:
+            return plan
+        whole = with_lead_in(lead_in, plan.trajectory)
+        if fault := validation.find_broken_constraint(context, whole):
+            return fault[0]
+        return validation.solved(context, whole) if plan else replace(plan, trajectory=whole)

@@ -1,0 +1,96 @@
+"""A goal given as a pose of the tool, and the one search for its nearest valid IK solution."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.base.status import Status
+from robotic_arm_ik.ik.result import IKResult
+from robotic_arm_ik.ik.solver import IKSolver
+from robotic_arm_ik.lie.poses import angle_between
+from robotic_arm_ik.planning.constraints.joint import narrowed_solver
+from robotic_arm_ik.planning.context import Start, final_configuration
+from robotic_arm_ik.planning.goals.branch_guard import BranchGuard
+from robotic_arm_ik.planning.goals.goal import Goal
+from robotic_arm_ik.planning.outcome import RefusalError
+from robotic_arm_ik.planning.plan import Plan
+from robotic_arm_ik.planning.state_validator import StateValidator
+
+
+@dataclass(eq=False)
+class PoseGoal(Goal):
+    """The tool of `solver` at a pose.
+
+    Attributes:
+        solver: Its own `goal` says how much of the pose is to be met.
+        target: The pose (4, 4) in the arm's base frame.
+        max_orientation_error: By how many radians a `position_first` solution may miss.
+        allow_branch_change: If false, a solution must also pass the `BranchGuard`.
+    """
+
+    solver: IKSolver
+    target: Array
+    max_orientation_error: float = math.inf
+    allow_branch_change: bool = True
+
+    def configurations(self, validator: StateValidator, start: Start) -> Iterator[Array]:
+        yield self.nearest_valid(validator, final_configuration(start)).q
+
+    def nearest_valid(self, validator: StateValidator, seed: Array) -> IKResult:
+        """The valid IK solution nearest to `seed`. The very nearest is tried even if it is late.
+
+        Raises:
+            RefusalError: There is none, or the validator's deadline has passed.
+        """
+        solver, target = self.solver, self.target
+        nearest = solver.solve(target, seed)
+        if not nearest.success:
+            raise RefusalError(Status(nearest.status), nearest.message)
+        require_orientation(solver, nearest.rotation_error, self.max_orientation_error)
+        guard = None if self.allow_branch_change else BranchGuard(solver, target, seed)
+        if guard and (objection := guard.objection(nearest.q)):
+            nearest = solver.solve(target, seed, branch=guard.branch, accept=guard.allows)
+            if not self._is_met(nearest):
+                # If no branch has a valid solution, that is the cause to report.
+                replace(self, allow_branch_change=True).nearest_valid(validator, seed)
+                raise RefusalError(Status.BRANCH_CHANGE, objection)
+        if validator.is_valid(nearest.q):
+            return nearest
+
+        def accept(q: Array) -> bool:
+            validator.check_deadline()
+            return validator.is_valid(q) and (guard is None or guard.allows(q))
+
+        narrowed = narrowed_solver(solver, validator.constraints, seed)
+        other = narrowed.solve(target, seed, accept=accept)
+        if self._is_met(other):
+            return other
+        raise validator.refusal(nearest.q)
+
+    def _is_met(self, result: IKResult) -> bool:
+        may_miss = self.solver.goal == "position_first"
+        return result.success and not (
+            may_miss and result.rotation_error > self.max_orientation_error
+        )
+
+
+def require_orientation(solver: IKSolver, error: float, max_error: float) -> None:
+    """Refuse a `position_first` solution whose orientation is over `max_error` radians off."""
+    if solver.goal == "position_first" and error > max_error:
+        raise RefusalError(
+            Status.ORIENTATION_ERROR,
+            f"the position is within reach, but the nearest orientation there is "
+            f"{math.degrees(error):.1f}° off, and max_orientation_error is "
+            f"{math.degrees(max_error):.1f}°",
+        )
+
+
+def require_orientations(
+    plan: Plan, solver: IKSolver, poses: Sequence[Array] | Array, max_error: float
+) -> None:
+    """The same for each of the poses that a plan passes through."""
+    move = plan.trajectory
+    if plan.success and move is not None and solver.goal == "position_first":
+        reached = solver.arm.fk(move(move.times[-len(poses) :]))
+        require_orientation(solver, max(map(angle_between, reached, poses)), max_error)

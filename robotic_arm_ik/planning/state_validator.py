@@ -1,0 +1,85 @@
+"""Decides whether the arm may be in a configuration."""
+
+import math
+import time
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.base.status import Status
+from robotic_arm_ik.model.robot_state import RobotState
+from robotic_arm_ik.planning.constraints.constraint import Constraint
+from robotic_arm_ik.planning.outcome import RefusalError
+from robotic_arm_ik.trajectory.bounds import Bounds
+from robotic_arm_ik.trajectory.limit_check import describe_outside_limits
+
+if TYPE_CHECKING:
+    from robotic_arm_ik.collision import Scene
+
+
+class StateValidator(NamedTuple):
+    """A valid configuration is free of collisions, within the bounds, and keeps the constraints.
+
+    Attributes:
+        joint_names: The joints of a configuration.
+        scene: A scene that nobody edits, as from `frozen`. Without one, nothing collides.
+        bounds: Position limits that are tighter than the arm's own, which IK keeps by itself.
+        constraints: What must hold along the whole move.
+        state: The rest of the robot, on which the constraints are evaluated.
+        deadline: When searching must end, in s on the monotonic clock.
+    """
+
+    joint_names: Sequence[str]
+    scene: "Scene | None" = None
+    bounds: Bounds | None = None
+    constraints: Sequence[Constraint] = ()
+    state: RobotState | None = None
+    deadline: float = math.inf
+
+    def is_valid(self, q: Array) -> bool:
+        """Whether a move may end at `q`."""
+        if self.scene is not None and self.scene.in_collision(q):
+            return False
+        return not (self._outside_bounds(q) or self.broken_constraint(q[None]))
+
+    def refusal(self, q: Array) -> RefusalError:
+        """Why a pose has no valid IK solution, given its nearest one."""
+        if broken := self.broken_constraint(q[None]):
+            message = f"no IK solution keeps the constraints; the nearest breaks {broken}"
+            return RefusalError(Status.REJECTED, message)
+        if contacts := [] if self.scene is None else self.scene.contacts(q):
+            bodies = ", ".join(f"{each.first} hits {each.second}" for each in contacts[:3])
+            message = f"no IK solution is free: in the nearest, {bodies}"
+            return RefusalError(Status.COLLISION, message, contacts)
+        return RefusalError(Status.JOINT_LIMIT, str(self._outside_bounds(q)))
+
+    def broken_constraint(self, rows: Array) -> Constraint | None:
+        """The first constraint that any of the configurations (n, dof) breaks."""
+        for constraint in self.constraints:
+            assert self.state is not None
+            if not constraint.evaluate(self.state, self.joint_names, rows)[0].all():
+                return constraint
+        return None
+
+    def require_constraints(self, q: Array, status: Status, what: str) -> None:
+        """Raise a RefusalError of that status if `q`, which is called `what`, breaks one."""
+        if broken := self.broken_constraint(q[None]):
+            raise RefusalError(status, f"{what} breaks {broken}, which holds along the path")
+
+    def check_deadline(self) -> None:
+        """Raise a RefusalError if the deadline has passed."""
+        if time.monotonic() > self.deadline:
+            raise RefusalError(Status.TIMED_OUT, "the time allowed ran out")
+
+    def _outside_bounds(self, q: Array) -> str | None:
+        if self.bounds is None:
+            return None
+        return describe_outside_limits(q[None], self.bounds, self.joint_names)
+
+
+def frozen(scene: "Scene | None") -> "Scene | None":
+    """The scene as it is now, whatever other threads do to it later."""
+    if scene is None:
+        return None
+    scene.snapshot()  # built in the original, so that its tables serve the next request too
+    return scene.copy()

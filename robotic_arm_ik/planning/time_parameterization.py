@@ -1,0 +1,119 @@
+"""Turns a path in joint space into trajectories that keep the limits.
+
+A path gives several candidates, the quickest first and the most cautious last. Validation takes
+the first that is free, so a later one is computed only if it is needed.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+import numpy as np
+
+from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.planning.context import PlanningContext, Start, final_configuration
+from robotic_arm_ik.planning.validation import find_broken_limit
+from robotic_arm_ik.trajectory.bounds import ACCELERATION, POSITION
+from robotic_arm_ik.trajectory.inputs import all_within
+from robotic_arm_ik.trajectory.limit_check import describe_outside_limits, find_violation
+from robotic_arm_ik.trajectory.motion_profile import with_lead_in
+from robotic_arm_ik.trajectory.parameterization.polyline import (
+    parameterize_polyline,
+    simplify_polyline,
+)
+from robotic_arm_ik.trajectory.parameterization.sampled_path import PathDeviationError
+from robotic_arm_ik.trajectory.snap.curves import SAME_WAYPOINT, stop_at_each, without_repeats
+from robotic_arm_ik.trajectory.trajectory import Trajectory
+
+_TOLERANCE_SHARES = (1.0, 0.2, 0.02)  # a polyline is followed more closely while it collides
+
+
+def through_waypoints(
+    context: PlanningContext, waypoints: Array, start: Start
+) -> Iterator[Trajectory]:
+    """From the start through waypoints (n, dof), to rest at the last."""
+    if isinstance(start, Trajectory):
+        state = start.state(0.0)
+        if not context.profile.is_at_rest(state):
+            return _from_motion(context, start, state, waypoints)
+        start = state[POSITION]
+    return _from_rest(context, np.vstack((start, waypoints)))
+
+
+def eased(
+    context: PlanningContext, candidates: Iterator[Trajectory], duration: float
+) -> Iterator[Trajectory]:
+    """The candidates, after a gentler one of about `duration` s if the first is shorter."""
+    quickest = next(candidates)
+    if 0 < quickest.duration < duration:
+        state, goal = quickest.state(0.0), final_configuration(quickest)
+        gentle = context.profile.blend_with_duration(
+            state, goal, quickest.duration, duration, context.bounds
+        )
+        if gentle is not None and not find_broken_limit(context, gentle):
+            yield gentle
+    yield quickest
+    yield from candidates
+
+
+def near_polyline(
+    context: PlanningContext, points: Array, tolerance: float
+) -> Iterator[Trajectory]:
+    """From rest along the lines between points (n, dof): corners rounded, and at last sharp."""
+    profile, bounds = context.profile, context.bounds
+    for share in _TOLERANCE_SHARES:
+        with suppress(PathDeviationError):
+            rounded = parameterize_polyline(points, share * tolerance, bounds, profile.is_smooth)
+            if find_violation(rounded, bounds) is None:
+                yield rounded
+    points, _ = without_repeats(points)
+    points = points[simplify_polyline(points, SAME_WAYPOINT)] if len(points) > 1 else points
+    yield (stop_at_each if profile.is_smooth else profile.from_rest)(points, bounds)
+
+
+def brake(context: PlanningContext, start: Start) -> Trajectory:
+    """To rest, on the running move's own path."""
+    if not isinstance(start, Trajectory):
+        return Trajectory.hold(start)
+    return context.profile.brake(start, context.bounds)
+
+
+def to_rest_within_limits(context: PlanningContext, start: Start) -> Trajectory:
+    """To rest, and then inside the position limits, since IK works only there."""
+    braking, bounds = brake(context, start), context.bounds
+    q = final_configuration(braking)
+    if describe_outside_limits(q[None], bounds) is None:
+        return braking
+    inside = q.clip(*bounds.exact[:, POSITION])
+    return with_lead_in(braking, context.profile.from_rest(np.array((q, inside)), bounds))
+
+
+def _from_rest(context: PlanningContext, points: Array) -> Iterator[Trajectory]:
+    bounds = context.bounds.including(points[0])
+    yield context.profile.from_rest(points, bounds)
+    if context.profile.is_smooth and len(points) > 2:
+        yield stop_at_each(points, bounds)  # this keeps to the straight lines between them
+
+
+def _from_motion(
+    context: PlanningContext, running: Trajectory, state: Array, waypoints: Array
+) -> Iterator[Trajectory]:
+    """The running move if it is the quickest, a blend, and then braking and a move from rest."""
+    profile, bounds = context.profile, context.bounds
+    blend = profile.blend(state, waypoints, bounds)
+    may_carry_on = len(waypoints) == 1 and (blend is None or blend.duration > running.duration)
+    if may_carry_on and _ends_at(running, waypoints[0]) and not find_broken_limit(context, running):
+        yield running.with_times([0.0, running.duration])
+    if blend is not None:
+        yield blend
+    braking = profile.brake(running, bounds)
+    q = final_configuration(braking)
+    if blend is None:
+        yield profile.blend_from_braking(braking, waypoints, bounds.including(q))
+    for onward in _from_rest(context, np.vstack((q, waypoints))):
+        yield with_lead_in(braking, onward)
+
+
+def _ends_at(move: Trajectory, goal: Array) -> bool:
+    miss = move.state(move.duration)[:ACCELERATION]
+    miss[POSITION] -= goal
+    return all_within(miss, SAME_WAYPOINT)

@@ -1,0 +1,105 @@
+"""Checks a trajectory along its whole length: its limits, collisions and path constraints."""
+
+import math
+from collections.abc import Iterable
+from typing import TypeAlias
+
+import numpy as np
+
+from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.base.errors import InputError
+from robotic_arm_ik.base.status import Status
+from robotic_arm_ik.planning.context import PlanningContext, Start
+from robotic_arm_ik.planning.plan import Plan
+from robotic_arm_ik.trajectory.bounds import POSITION
+from robotic_arm_ik.trajectory.limit_check import Violation, describe_outside_limits, find_violation
+from robotic_arm_ik.trajectory.trajectory import Trajectory
+
+Fault: TypeAlias = tuple[Plan, float]  # a refusal, and the time on the trajectory that it is about
+
+MAX_MOVE_SECONDS = 86_400.0
+
+_SAMPLE_STEP = 0.002  # rad or m between the places where path constraints are evaluated
+_MOST_SAMPLES = 50_000
+
+
+def first_valid(context: PlanningContext, candidates: Iterable[Trajectory]) -> Plan:
+    """The plan of the first candidate that is free and keeps the constraints.
+
+    If there is none, this is the refusal of the last. The candidates must be within the limits.
+    """
+    for candidate in candidates:
+        plan = solved(context, candidate)
+        fault = find_collision(context, candidate) or find_broken_constraint(context, candidate)
+        if fault is None:
+            return plan
+        refusal = fault[0]
+    return refusal
+
+
+def solved(context: PlanningContext, trajectory: Trajectory) -> Plan:
+    """The plan for a valid trajectory. One that takes over a day raises an InputError."""
+    if trajectory.duration > MAX_MOVE_SECONDS:
+        raise InputError(
+            f"the move would take {trajectory.duration:g} s; the limit is "
+            f"{MAX_MOVE_SECONDS:g} s: check the units of its goal, times and speed"
+        )
+    return Plan(Status.SOLVED, context.note, trajectory, 1.0)
+
+
+def check_waypoints(context: PlanningContext, waypoints: Array, start: Start) -> Plan | None:
+    """The refusal of waypoints (n, dof) that are outside the position limits.
+
+    Several waypoints may lead in from a start that is outside, but a single goal may not.
+    """
+    bounds = context.bounds
+    if len(waypoints) > 1 and not isinstance(start, Trajectory):
+        bounds = bounds.including(start)
+    problem = describe_outside_limits(waypoints, bounds, context.validator.joint_names)
+    return Plan(Status.JOINT_LIMIT, problem) if problem else None
+
+
+def find_fault(context: PlanningContext, trajectory: Trajectory) -> Fault | None:
+    """A broken limit or, failing that, a collision."""
+    return find_broken_limit(context, trajectory) or find_collision(context, trajectory)
+
+
+def find_broken_limit(context: PlanningContext, trajectory: Trajectory) -> Fault | None:
+    """A joint may start outside its position limits, but not go further out."""
+    bounds = context.bounds.including(trajectory.coefficients[0, POSITION])
+    violation = find_violation(trajectory, bounds, context.validator.joint_names)
+    return None if violation is None else (limit_refusal(violation), violation.time)
+
+
+def limit_refusal(violation: Violation) -> Plan:
+    """The plan that reports a broken limit."""
+    is_position = violation.quantity == "position"
+    return Plan(Status.JOINT_LIMIT if is_position else Status.TOO_FAST, str(violation))
+
+
+def find_collision(context: PlanningContext, trajectory: Trajectory) -> Fault | None:
+    """The first contact, by the exact sweep."""
+    scene = context.validator.scene
+    if scene is None or trajectory.duration == 0:
+        return None
+    hit = scene.sweep(trajectory.breakpoints, trajectory.coefficients)
+    if hit is None:
+        return None
+    message = f"{hit.contact.first} would hit {hit.contact.second} at {hit.time:.3f} s"
+    return Plan(Status.COLLISION, message, contact=hit.contact), hit.time
+
+
+def find_broken_constraint(context: PlanningContext, trajectory: Trajectory) -> Fault | None:
+    """The refusal is about the whole move, so its time is 0."""
+    validator = context.validator
+    if validator.constraints and (broken := validator.broken_constraint(dense_samples(trajectory))):
+        message = f"the direct move breaks {broken}, which holds along the path"
+        return Plan(Status.BREAKS_PATH, message), 0.0
+    return None
+
+
+def dense_samples(move: Trajectory) -> Array:
+    """Configurations (n, dof) at even times, at most about 2 mrad or 2 mm apart."""
+    fastest = abs(move(np.append(move.breakpoints, np.linspace(0, move.duration, 64)), 1)).max()
+    count = min(64 + math.ceil(fastest * move.duration / _SAMPLE_STEP), _MOST_SAMPLES)
+    return move(np.linspace(0, move.duration, count))
