@@ -58,7 +58,7 @@ class PathTracker:
                 )
                 q, progress = reached, ahead
                 rows.append(np.append(q, progress))
-                _check_size(len(rows))
+                _check_size(len(rows) - 1)
         return np.array(rows), None
 
     def _step(self, q: Array, progress: float, ahead: float) -> tuple[Array, float]:
