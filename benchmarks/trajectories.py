@@ -1,5 +1,6 @@
 """Minimum snap and replanning, beside SciPy, toppra and ruckig."""
 
+import time
 import tracemalloc
 
 import numpy as np
@@ -75,6 +76,26 @@ def growth():
     yield f"{what}: memory", target, sizes[1], sizes[0], verdict(peaks[1] < 20 * peaks[0])
 
 
+def retiming():
+    planner, sizes = cobot_planner(jerk=None), (100, 1000) if QUICK else (1000, 10_000)
+    seconds, peaks = [], []
+    planner.retime(np.sin(walk(10)))
+    for count in sizes:
+        waypoints, start = 0.8 * np.sin(walk(count) / 4), time.process_time()
+        planner.retime(waypoints)
+        seconds.append(time.process_time() - start)
+        tracemalloc.start()
+        planner.retime(waypoints)
+        peaks.append(tracemalloc.get_traced_memory()[1] / 1e6)
+        tracemalloc.stop()
+    what, target = f"`retime`, {sizes[1]:,} waypoints", f"linear: under 15× that of {sizes[0]:,}"
+    small, large = seconds
+    yield f"{what}: CPU time", target, duration(large), duration(small), verdict(large < 15 * small)
+    small, large = peaks
+    memory = f"{large:.0f} MB", f"{small:.0f} MB"
+    yield f"{what}: memory", target, *memory, verdict(large < 15 * small)
+
+
 def stop_and_go(waypoints):
     distances = abs(np.diff(waypoints, axis=0)).max(axis=1)
     return np.maximum(
@@ -145,8 +166,8 @@ class Ruckig:
         return self.move
 
 
-def cobot_planner():
-    return Planner(Arm.from_urdf("cobot"), limits=LIMITS.replace(jerk=JERK))
+def cobot_planner(jerk=JERK):
+    return Planner(Arm.from_urdf("cobot"), limits=LIMITS.replace(jerk=jerk))
 
 
 def replanning():
@@ -202,7 +223,7 @@ def following():
 
 
 def main():
-    topics = (at_given_times, growth, with_chosen_times, replanning, following)
+    topics = (at_given_times, growth, retiming, with_chosen_times, replanning, following)
     print_table(
         f"Trajectories ({DOF} joints; {VELOCITY:g} rad/s, {ACCELERATION:g} rad/s², and "
         f"{JERK:g} rad/s³ beside ruckig; medians)",
