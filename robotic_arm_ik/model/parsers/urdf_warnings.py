@@ -59,7 +59,8 @@ def jaw_warning(joints: Sequence[Joint]) -> tuple[str, ...]:
     """A warning if a chain whose tip was not chosen by the user seems to end in a gripper's jaw."""
     moving = [joint for joint in joints if joint.moves]
     jaws = list(takewhile(_is_jaw, reversed(moving)))
-    if not 0 < len(jaws) < len(moving) or joints[-1].child == "tool0":
+    is_all_finger = len(jaws) == len(moving) or _JAW.search(moving[0].name)
+    if not jaws or is_all_finger or joints[-1].child == "tool0":
         return ()
     jaw = jaws[-1]
     return (
