@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from robotic_arm_ik.collision.assembly import Assembler
 from robotic_arm_ik.collision.exact.snapshot import Snapshot
 from robotic_arm_ik.collision.geometry.layout import AABB, TOUCHING
 from robotic_arm_ik.collision.geometry.solids import Solids
-from robotic_arm_ik.collision.skeleton import Skeleton
-from robotic_arm_ik.collision.state import SceneObject, State
+from robotic_arm_ik.collision.snapshot_builder import SnapshotBuilder
+from robotic_arm_ik.collision.state import SceneObject, SceneState
+from robotic_arm_ik.model.kinematic_tree import KinematicTree
 from robotic_arm_ik.model.robot import Robot
 
 _SAMPLES = 200
@@ -21,18 +21,18 @@ def always_touching(
     robot: Robot, links: Mapping[str, Solids], known: set[frozenset[str]]
 ) -> set[frozenset[str]]:
     """The pairs of links, other than those `known`, that touch in every sampled configuration."""
-    skeleton = Skeleton(robot, robot.root, list(robot.drivers))
-    assembler = Assembler(skeleton, links, lambda a, b: frozenset((a, b)) in known, 0.0, AABB)
-    pairs = _always_within(assembler.snapshot(State()), robot, TOUCHING)
+    builder = SnapshotBuilder(robot.tree, links, lambda a, b: frozenset((a, b)) in known, 0.0, AABB)
+    pairs = _always_within(builder.snapshot(SceneState()), robot, TOUCHING)
     return {frozenset(pair) for pair in pairs}
 
 
 def standing_on(
     floor: SceneObject, robot: Robot, links: Mapping[str, Solids], padding: float
 ) -> frozenset[str]:
-    skeleton = Skeleton(robot, floor.frame, list(robot.drivers))
-    assembler = Assembler(skeleton, links, lambda a, b: True, padding, AABB)
-    snapshot = assembler.snapshot(State({floor.name: floor}))
+    """The links that stay on the floor in every sampled configuration."""
+    tree = KinematicTree(robot.joints, floor.frame, list(robot.drivers))
+    builder = SnapshotBuilder(tree, links, lambda a, b: True, padding, AABB)
+    snapshot = builder.snapshot(SceneState({floor.name: floor}))
     return frozenset(link for link, _ in _always_within(snapshot, robot, _STANDING))
 
 

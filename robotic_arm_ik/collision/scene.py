@@ -2,7 +2,9 @@
 
 import copy
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
 from types import MappingProxyType
 
 import numpy as np
@@ -12,31 +14,51 @@ from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.checks import as_array, as_choice, as_number
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.base.text_files import FilePath
-from robotic_arm_ik.collision.assembly import Assembler
-from robotic_arm_ik.collision.contents import Contents
 from robotic_arm_ik.collision.exact.contact import Contact, Hit, proximity
 from robotic_arm_ik.collision.exact.snapshot import Snapshot
 from robotic_arm_ik.collision.exact.sweep import as_curve, first_hit
-from robotic_arm_ik.collision.geometry.shapes import MAX_LENGTH, Sphere
-from robotic_arm_ik.collision.geometry.solids import BROAD_PHASES
-from robotic_arm_ik.collision.robot_body import RobotBody
-from robotic_arm_ik.collision.skeleton import Skeleton
-from robotic_arm_ik.collision.state import State, Store
+from robotic_arm_ik.collision.geometry.layout import HALF_SPACE, MAX_CARRIED_SOLIDS
+from robotic_arm_ik.collision.geometry.shapes import MAX_LENGTH, HalfSpace, Shape, Sphere, placement
+from robotic_arm_ik.collision.geometry.solids import BROAD_PHASES, solids_of
+from robotic_arm_ik.collision.permanent_contacts import standing_on
+from robotic_arm_ik.collision.robot_geometry import RobotGeometry
+from robotic_arm_ik.collision.snapshot_builder import SnapshotBuilder
+from robotic_arm_ik.collision.state import SceneObject, SceneState, SceneStore
+from robotic_arm_ik.lie.groups import inverse
+from robotic_arm_ik.lie.poses import pose as pose_at
 from robotic_arm_ik.model.arm import Arm
 from robotic_arm_ik.model.parsers.srdf import Srdf
 
 DEFAULT_BROAD_PHASE = "aabb"
+FLOOR = "floor"
 
 _FLOAT = np.dtype(np.float64)
 
 
-class Scene(Contents):
-    """The robot's own collision geometry, with obstacles and held objects.
+class Scene:
+    """A robot's collision geometry, with obstacles and held objects.
 
-    Threads may query while others edit: a query sees the scene as it was at one moment.
-    `srdf` is a path, the text or an Srdf. `padding` grows every obstacle by that much.
-    `broad_phase` is aabb, obb or spheres, and changes only the speed. A collision element that
-    cannot be read raises, unless `missing_meshes` is "skip": then see `unchecked_links`.
+    Threads may query while others edit: a query sees the scene as it was at one moment, and never
+    waits. An edit that raises `InputError` changes nothing.
+
+    Args:
+        arm: The chain that queries move. The rest of its robot stands still.
+        srdf: An SRDF with pairs of links that may touch, as a path, its text or an `Srdf`.
+        padding: How much every obstacle is grown, in m.
+        broad_phase: The bounding volumes: "aabb", "obb" or "spheres". Only the speed differs.
+        missing_meshes: "raise" if a collision element cannot be read, or "skip" it and list its
+            link in `unchecked_links`.
+
+    Raises:
+        InputError: An argument is not valid, or a mesh or the SRDF cannot be read.
+
+    Example:
+        >>> scene = Scene(Arm.from_urdf("industrial_arm"))
+        >>> scene.in_collision(scene.arm.home)
+        False
+        >>> scene.add("ball", Sphere(0.1), scene.arm.fk(scene.arm.home))
+        >>> scene.contacts(scene.arm.home)[0].second
+        'ball'
     """
 
     def __init__(
@@ -50,81 +72,299 @@ class Scene(Contents):
         self._padding = as_number(padding, "padding", 0.0, MAX_LENGTH)
         self._broad_phase = as_choice(broad_phase, "broad phase", BROAD_PHASES)
         skip = as_choice(missing_meshes, "missing_meshes", ("raise", "skip")) == "skip"
-        self._body = RobotBody(_checked(arm).robot, srdf, skip)
-        self._store = Store(State())
-        self._drive(arm)
+        self._geometry = RobotGeometry(_checked(arm).robot, srdf, skip)
+        self._store = SceneStore(SceneState())
+        self._use_arm(arm)
 
-    def _drive(self, arm: Arm) -> None:
-        self.arm = arm
-        skeleton = Skeleton(self._body.robot, arm.base, arm.joint_names)
-        self._assembler = Assembler(
-            skeleton,
-            self._body.links,
-            self._body.skips,
-            self._padding,
-            BROAD_PHASES[self._broad_phase],
+    def _use_arm(self, arm: Arm) -> None:
+        self.arm, geometry, volumes = arm, self._geometry, BROAD_PHASES[self._broad_phase]
+        self._builder = SnapshotBuilder(
+            arm.tree, geometry.links, geometry.skips, self._padding, volumes
         )
 
     @property
     def padding(self) -> float:
+        """How much every obstacle is grown, in m."""
         return self._padding
 
     @property
     def broad_phase(self) -> str:
+        """The kind of bounding volumes."""
         return self._broad_phase
 
     @property
     def srdf(self) -> Srdf | None:
-        return self._body.srdf
+        """The SRDF, if one was given."""
+        return self._geometry.srdf
 
     @property
     def unchecked_links(self) -> Mapping[str, str]:
         """The links that lack some or all of their collision geometry, each with the reason."""
-        return MappingProxyType(self._body.faults)
+        return MappingProxyType(self._geometry.faults)
 
     @property
     def checked_links(self) -> list[str]:
         """The links that have collision geometry."""
-        return list(self._body.links)
+        return list(self._geometry.links)
+
+    @property
+    def objects(self) -> Mapping[str, SceneObject]:
+        """The obstacles and held objects by name, as they are now. Later edits do not show."""
+        return MappingProxyType(self._store.read().objects)
+
+    @property
+    def allowed(self) -> Mapping[frozenset[str], bool]:
+        """What `allow` was told: by pair of names, or by one name for all of its pairs."""
+        return MappingProxyType(self._store.read().allowed)
+
+    @property
+    def joint_positions(self) -> Mapping[str, float]:
+        """What `set_joints` was told, in rad or m."""
+        return MappingProxyType(self._store.read().positions)
+
+    @property
+    def revision(self) -> int:
+        """A number that grows with each edit, and as the joints off the chain move."""
+        state, chain = self._store.read(), self.arm.joint_names
+        return state.edits + sum(n for joint, (n, _) in state.steps.items() if joint not in chain)
 
     def copy(self) -> "Scene":
-        """A scene with the same contents, whose edits are its own."""
+        """Return an independent scene with the same contents."""
         twin = copy.copy(self)
-        twin._store, twin._assembler = Store(self._store.read()), copy.copy(self._assembler)
+        twin._store, twin._builder = SceneStore(self._store.read()), copy.copy(self._builder)
         return twin
 
     def for_arm(self, arm: Arm) -> "Scene":
-        """The scene for another chain of the same robot. Edits to either show in both."""
+        """Return this scene for another chain. Edits to either show in both.
+
+        Args:
+            arm: A chain of the same robot.
+
+        Raises:
+            InputError: The arm has another description.
+        """
         if _checked(arm).robot.urdf != self.arm.robot.urdf:
             raise InputError(f"{arm!r} has another description than this scene; make a new Scene")
         view = copy.copy(self)
-        view._drive(arm)
+        view._use_arm(arm)
         return view
 
     def in_collision(self, q: ArrayLike) -> bool:
-        """Whether any checked pair touches or overlaps."""
+        """Return whether any checked pair of bodies touches or overlaps.
+
+        Args:
+            q: The (dof,) joint values, in rad or m.
+        """
         return self.snapshot().in_collision(self._configuration(q))
 
     def contacts(self, q: ArrayLike, margin: float = 0.0) -> list[Contact]:
-        """One contact for each pair of bodies within `margin` of each other, deepest first."""
+        """Find the pairs of bodies that touch, or nearly do.
+
+        Args:
+            q: The (dof,) joint values, in rad or m.
+            margin: The largest distance that counts, in m.
+
+        Returns:
+            One contact for each pair, the deepest first.
+        """
         margin = as_number(margin, "margin", 0.0, MAX_LENGTH)
         return self.snapshot().contacts(self._configuration(q), margin)
 
     def distance(self, q: ArrayLike) -> float:
-        """The least signed distance of any checked pair; infinite if there is no such pair."""
+        """Measure the least signed distance of any checked pair of bodies.
+
+        Args:
+            q: The (dof,) joint values, in rad or m.
+
+        Returns:
+            The distance in m: negative for an overlap, and infinite if no pair is checked.
+        """
         return self.snapshot().distance(self._configuration(q))
 
     def nearest(self, q: ArrayLike) -> Contact | None:
-        """The pair that `distance` measures."""
+        """Find the pair of bodies that `distance` measures.
+
+        Args:
+            q: The (dof,) joint values, in rad or m.
+
+        Returns:
+            Their contact, or None if no pair is checked.
+        """
         return self.snapshot().nearest(self._configuration(q))
 
     def sweep(self, breakpoints: ArrayLike, coefficients: ArrayLike) -> Hit | None:
-        """The first contact along a piecewise polynomial in joint space, or None if it is free.
+        """Find the first contact along a piecewise polynomial in joint space, without sampling.
 
-        `coefficients` is (pieces, degree + 1, dof), in rising powers of the time into each piece.
         A pair that starts in contact counts only if it goes deeper, or parts and touches again.
+
+        Args:
+            breakpoints: The (pieces + 1,) times at which the pieces meet, in s.
+            coefficients: Of shape (pieces, degree + 1, dof), in rising powers of the time into
+                each piece.
+
+        Returns:
+            The last free instant before the contact, or None if the whole motion is free.
+
+        Raises:
+            InputError: The curve is malformed, or jumps at a breakpoint.
         """
         return first_hit(self.snapshot(), as_curve(breakpoints, coefficients, self.arm.dof))
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Group the edits of a `with` block. Other threads see all of them at its end, or none."""
+        with self._store.editing():
+            yield
+
+    def add(
+        self,
+        name: str,
+        shape: Shape,
+        pose: ArrayLike | None = None,
+        *,
+        link: str | None = None,
+        touch: Iterable[str] = (),
+        frame: str | None = None,
+    ) -> None:
+        """Add an obstacle or a held object, or replace the one of that name.
+
+        Args:
+            name: A name that no link has.
+            shape: The object's shape.
+            pose: Its (4, 4) pose in `link`, in `frame`, or else in the arm's base frame.
+            link: The link that holds the object. Without one, it is an obstacle.
+            touch: The links that may touch it.
+            frame: The link in whose frame an obstacle is given.
+
+        Raises:
+            InputError: An argument is not valid, or the scene would be over a limit.
+        """
+        links = self.arm.robot.links
+        if link is not None and frame is not None:
+            raise InputError(f"{name}: give `link` for a held object or `frame` for an obstacle")
+        anchor = next(given for given in (link, frame, self.arm.base) if given is not None)
+        touching = touch if isinstance(touch, Iterable) and not isinstance(touch, str) else [touch]
+        item = SceneObject(
+            name,
+            shape,
+            placement(np.eye(4) if pose is None else pose),
+            as_choice(anchor, "link", links),
+            held=link is not None,
+            touch=frozenset(as_choice(other, "link", links) for other in touching),
+            solids=solids_of(shape),
+        )
+        self._update([item])
+
+    def move(self, name: str, pose: ArrayLike) -> None:
+        """Give an object a new pose.
+
+        Args:
+            name: The object's name.
+            pose: Its (4, 4) pose, in the frame that it was added in.
+        """
+        with self.transaction():
+            self._update([replace(self._named(name), pose=placement(pose))])
+
+    def remove(self, name: str) -> None:
+        """Remove an object, and forget what it was allowed to touch.
+
+        Args:
+            name: The object's name.
+        """
+        with self.transaction():
+            self._update(remove={self._named(name).name})
+
+    def attach(
+        self, name: str, link: str, q: ArrayLike | None = None, touch: Iterable[str] = ()
+    ) -> None:
+        """Let a link take hold of an object where it is.
+
+        Args:
+            name: The object's name.
+            link: The link that holds it from now on.
+            q: The arm's (dof,) joint values in rad or m; by default those of `set_joints`.
+            touch: Further links that may touch it, such as the fingers.
+        """
+        with self.transaction():
+            pose = self.pose_of(name, q, link)
+            self.add(name, self._named(name).shape, pose, link=link, touch=touch)
+
+    def detach(self, name: str, q: ArrayLike | None = None, frame: str | None = None) -> None:
+        """Leave a held object where it is, as an obstacle.
+
+        Args:
+            name: The object's name.
+            q: The arm's (dof,) joint values in rad or m; by default those of `set_joints`.
+            frame: The link in whose frame it then stays; by default the arm's base.
+        """
+        with self.transaction():
+            self.add(name, self._named(name).shape, self.pose_of(name, q, frame), frame=frame)
+
+    def pose_of(self, name: str, q: ArrayLike | None = None, frame: str | None = None) -> Array:
+        """Return an object's (4, 4) pose.
+
+        Args:
+            name: The object's name.
+            q: The arm's (dof,) joint values in rad or m; by default those of `set_joints`.
+            frame: The link in whose frame the pose is given; by default the arm's base.
+        """
+        item, positions = self._named(name), dict(self.joint_positions)
+        frame = as_choice(self.arm.base if frame is None else frame, "link", self.arm.robot.links)
+        if frame == item.frame:
+            return item.pose.copy()
+        if q is not None:
+            positions.update(zip(self.arm.joint_names, as_array(q, "q", (self.arm.dof,))))
+        poses = self.arm.robot.link_poses(positions)
+        return inverse(poses[frame]) @ poses[item.frame] @ item.pose
+
+    def set_floor(self, height: float, name: str = FLOOR) -> None:
+        """Fill all space below a height. The links that stand on this floor may touch it.
+
+        Args:
+            height: The floor's z in the arm's base frame, in m.
+            name: The floor's name among the objects.
+        """
+        level = placement(pose_at((0.0, 0.0, as_number(height, "the floor's height"))))
+        shape = HalfSpace()
+        floor = SceneObject("", shape, level, self.arm.base, False, frozenset(), solids_of(shape))
+        standing = standing_on(floor, self.arm.robot, self._geometry.links, self._padding)
+        self.add(name, shape, level, touch=standing)
+
+    def allow(self, first: str, second: str | None = None, allowed: bool | None = True) -> None:
+        """Let two bodies touch, or have them checked.
+
+        Args:
+            first: A link's or an object's name.
+            second: Another such name. Without it, `first` may touch anything.
+            allowed: True skips the pair. False checks it even where it would be skipped, and
+                None restores the default.
+        """
+        with self._store.editing() as state:
+            names = [first] if second is None else [first, second]
+            for name in names:
+                if not (isinstance(name, str) and name in state.objects):
+                    as_choice(name, "link or object", [*self.arm.robot.links, *state.objects])
+            if first == second:
+                raise InputError(f"{first!r} is never checked against itself; name two bodies")
+            pairs = {**state.allowed, frozenset(names): bool(allowed)}
+            if allowed is None or (second is None and not allowed):
+                del pairs[frozenset(names)]
+            if pairs != state.allowed:
+                self._store.write(replace(state, allowed=pairs, edits=state.edits + 1))
+
+    def set_joints(self, positions: Mapping[str, float]) -> None:
+        """Record measured joint values, which place the joints off the chain. Never waits.
+
+        Args:
+            positions: Values by joint name, in rad or m. A mimic joint follows its driver.
+        """
+        if not isinstance(positions, Mapping):
+            raise InputError(f"positions must map joint names to values, not {positions!r:.60}")
+        robot = self.arm.robot
+        names = [as_choice(name, "joint", robot.joints) for name in positions]
+        values = as_array(list(positions.values()), "positions", (len(names),)).tolist()
+        measured = {name: value for name, value in zip(names, values) if name in robot.drivers}
+        self._store.measure(lambda state: state.with_positions(measured, robot))
 
     def warm_up(self) -> None:
         """Compile or load every kernel now, so that no later query waits for that."""
@@ -135,11 +375,35 @@ class Scene(Contents):
         return f"<Scene of {self.arm.robot.name} with {len(self.objects)} objects>"
 
     def snapshot(self) -> Snapshot:
-        """The scene as the kernels read it; for this package's own use."""
-        return self._assembler.snapshot(self._store.read())
+        """Return the scene as the kernels read it. This is for the package's own use."""
+        return self._builder.snapshot(self._store.read())
+
+    def _named(self, name: str) -> SceneObject:
+        objects = self._store.read().objects
+        return objects[as_choice(name, "object", objects)]
+
+    def _update(self, put: Collection[SceneObject] = (), remove: Collection[str] = ()) -> None:
+        """Remove some objects, and add or replace others, in one edit. The nodes call this too."""
+        if not put and not remove:
+            return
+        for item in put:
+            if not isinstance(item.name, str) or not item.name or item.name in self.arm.robot.links:
+                raise InputError(f"an object needs a name that no link has, not {item.name!r:.60}")
+            if item.held and (item.solids.rows["kind"] == HALF_SPACE).any():
+                raise InputError(f"{item.name}: a half-space cannot be held; use a Box")
+        with self._store.editing() as state:
+            state = state.with_objects(put, remove)
+            if name := next((item.name for item in put if item.held), ""):
+                held = [item.solids for item in state.objects.values() if item.held]
+                carried = sum(len(body.rows) for body in (*self._geometry.links.values(), *held))
+                if carried > MAX_CARRIED_SOLIDS:
+                    raise InputError(
+                        f"{name}: the limit is {MAX_CARRIED_SOLIDS} shapes on the robot"
+                    )
+            self._store.write(state)
 
     def _configuration(self, q: ArrayLike) -> Array:
-        """The usual case first: the general check takes as long as a whole query."""
+        """Check q. A float array has a shortcut, as `as_array` takes as long as a whole query."""
         if type(q) is np.ndarray and q.dtype is _FLOAT and q.shape == (self.arm.dof,):
             usual: Array = q.copy()
             if math.isfinite(sum(usual.tolist())):

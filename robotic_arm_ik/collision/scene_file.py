@@ -13,7 +13,6 @@ from robotic_arm_ik.base.checks import as_array, as_number, as_positive
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.base.text_files import FilePath
 from robotic_arm_ik.base.yaml_files import Value, read_yaml
-from robotic_arm_ik.collision.contents import MAX_SHAPES
 from robotic_arm_ik.collision.geometry.mesh import Mesh
 from robotic_arm_ik.collision.geometry.shapes import (
     Box,
@@ -24,6 +23,7 @@ from robotic_arm_ik.collision.geometry.shapes import (
     placement,
 )
 from robotic_arm_ik.collision.scene import Scene
+from robotic_arm_ik.collision.state import MAX_SHAPES
 from robotic_arm_ik.lie.poses import pose
 
 MAX_LOOSE_OBJECTS = 50
@@ -64,7 +64,14 @@ class LooseObject:
 
 
 class SceneFile:
-    """A checked file. Poses are in the arm's base frame; mesh paths start at the file's folder."""
+    """A YAML scene file, read and checked. Its poses are in the arm's base frame.
+
+    Args:
+        path: The file. The paths of its meshes start at its folder.
+
+    Raises:
+        FileError: The file or one of its meshes cannot be read; the message gives the line.
+    """
 
     def __init__(self, path: FilePath) -> None:
         self._folder = Path(path).expanduser().absolute().parent
@@ -86,21 +93,28 @@ class SceneFile:
         ]
 
     def apply(self, scene: Scene) -> None:
-        """Add the floor, the obstacles and the allowed pairs: all of them, or on an error none."""
+        """Add the floor, the obstacles and the allowed pairs: all of them, or on an error none.
+
+        Args:
+            scene: The scene to edit.
+
+        Raises:
+            FileError: An entry does not fit the scene's robot; the message gives the line.
+        """
         with scene.transaction():
             if self._floor:
-                with _blamed_on(self._floor):
+                with _located_at(self._floor):
                     scene.set_floor(self._floor.number())
             for entry, fields, shape, placed in self._obstacles:
                 name, link, frame = (_text(fields, key) for key in ("name", "link", "frame"))
                 touch = (
                     [item.text() for item in fields["touch"].items()] if "touch" in fields else []
                 )
-                with _blamed_on(entry):
+                with _located_at(entry):
                     scene.add(name or "", shape, placed, link=link, frame=frame, touch=touch)
             for pair in self._allowed:
                 first, second = (item.text() for item in pair.items())
-                with _blamed_on(pair):
+                with _located_at(pair):
                     scene.allow(first, second)
 
     def _shape(self, entry: Value, fields: Mapping[str, Value]) -> Shape:
@@ -108,7 +122,7 @@ class SceneFile:
         if len(kinds) != 1:
             raise entry.error(f"needs exactly one of the keys {', '.join(_SHAPES)}")
         kind, value = kinds[0], fields[kinds[0]]
-        with _blamed_on(value):
+        with _located_at(value):
             if kind == "box":
                 return Box(_dimensions(value, "size")[0].numbers(3))
             if kind == "sphere":
@@ -132,7 +146,7 @@ class SceneFile:
         given: dict[str, Any] = {key: fields[key].number() for key in _MATERIAL if key in fields}
         given |= {key: tuple(fields[key].numbers(3)) for key in _MOTION if key in fields}
         given |= {"shape": self._shape(entry, fields), "pose": _pose(entry, fields)}
-        with _blamed_on(entry):
+        with _located_at(entry):
             return LooseObject(fields["name"].text(), **given)
 
 
@@ -161,7 +175,7 @@ def _dimensions(value: Value, *names: str) -> list[Value]:
 
 def _pose(entry: Value, fields: Mapping[str, Value]) -> Array:
     given = {key: fields[key].numbers(3 + (key == "quaternion")) for key in _POSE if key in fields}
-    with _blamed_on(entry):
+    with _located_at(entry):
         return placement(pose(**given))
 
 
@@ -170,7 +184,7 @@ def _text(fields: Mapping[str, Value], key: str) -> str | None:
 
 
 @contextmanager
-def _blamed_on(value: Value) -> Iterator[None]:
+def _located_at(value: Value) -> Iterator[None]:
     """Give an error the file and line of a value, unless it has them."""
     try:
         yield

@@ -1,14 +1,20 @@
-"""What a scene holds. A state never changes: each edit makes a new one."""
+"""What a scene holds. A state never changes: each edit makes a new one, which is swapped in."""
 
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.collision.geometry.shapes import Shape, parts_of
 from robotic_arm_ik.collision.geometry.solids import Solids
+from robotic_arm_ik.model.robot import Robot
+
+MAX_SHAPES = 20_000
+
+_STEP = 1e-3  # rad or m: a joint off the chain that moves this far changes the revision
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,40 +41,64 @@ class SceneObject:
 
 
 @dataclass(frozen=True, eq=False)
-class State:
+class SceneState:
+    """The objects around a robot, the pairs that may touch, and the measured joints."""
+
     objects: dict[str, SceneObject] = field(default_factory=dict)
     # Whether two bodies may touch; with one name, whether that body may touch anything.
-    rules: Mapping[frozenset[str], bool] = field(default_factory=dict)
+    allowed: Mapping[frozenset[str], bool] = field(default_factory=dict)
     positions: Mapping[str, float] = field(default_factory=dict)
     shapes: int = 0  # in all objects
     edits: int = 0
     # By joint: how often it has moved by a step that matters, and where it last did so.
     steps: Mapping[str, tuple[int, float]] = field(default_factory=dict)
 
+    def with_objects(self, put: Collection[SceneObject], remove: Collection[str]) -> "SceneState":
+        """Remove some objects, along with what they may touch, and add or replace others."""
+        objects, allowed, name = self.objects.copy(), self.allowed, ""
+        shapes = self.shapes - sum(len(objects.pop(gone).solids.rows) for gone in remove)
+        if remove:
+            allowed = {pair: value for pair, value in allowed.items() if pair.isdisjoint(remove)}
+        for item in put:
+            replaced = objects.get(name := item.name)
+            shapes += len(item.solids.rows) - (len(replaced.solids.rows) if replaced else 0)
+            objects[name] = item
+        if shapes > MAX_SHAPES:
+            raise InputError(f"{name}: a scene's limit is {MAX_SHAPES} shapes")
+        return replace(self, objects=objects, allowed=allowed, shapes=shapes, edits=self.edits + 1)
 
-class Store:
+    def with_positions(self, measured: Mapping[str, float], robot: Robot) -> "SceneState":
+        steps = dict(self.steps)
+        for name, value in measured.items():
+            count, last = steps.get(name) or (0, robot.joints[name].rest)
+            if abs(value - last) >= _STEP:
+                steps[name] = count + 1, value
+        return replace(self, positions={**self.positions, **measured}, steps=steps)
+
+
+class SceneStore:
     """The latest state, shared by threads and by the scenes of several chains."""
 
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: SceneState) -> None:
         self._published = self._draft = state
         self._lock = threading.RLock()  # held through a whole transaction
         self._swap = threading.Lock()  # held only to replace `_published`
         self._editor: int | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Store, (self.read(),)
+        return SceneStore, (self.read(),)
 
-    def read(self) -> State:
-        """Never waits. Only the thread that is editing sees unfinished edits."""
+    def read(self) -> SceneState:
+        """Return the state without waiting. Only the editing thread sees its unfinished edits."""
         if self._editor is not None and self._editor == threading.get_ident():
             return self._draft
         return self._published
 
-    def write(self, state: State) -> None:
-        """Call within `editing`."""
+    def write(self, state: SceneState) -> None:
+        """Replace the draft. Call this only within `editing`."""
         self._draft = state
 
-    def measure(self, change: Callable[[State], State]) -> None:
+    def measure(self, change: Callable[[SceneState], SceneState]) -> None:
         """Change the joint positions, without waiting for another thread's transaction."""
         if self._editor == threading.get_ident():
             self._draft = change(self._draft)
@@ -77,8 +107,8 @@ class Store:
                 self._published = change(self._published)
 
     @contextmanager
-    def editing(self) -> Iterator[State]:
-        """Publishes what was written when the outermost block ends; an exception undoes it."""
+    def editing(self) -> Iterator[SceneState]:
+        """Publish what was written when the outermost block ends; an exception undoes it."""
         with self._lock:
             outer_editor = self._editor
             before = self._draft = self.read()
@@ -95,7 +125,7 @@ class Store:
                 self._editor = outer_editor
 
 
-def _merged(draft: State, before: State, latest: State) -> State:
+def _merged(draft: SceneState, before: SceneState, latest: SceneState) -> SceneState:
     """The draft, with the joints that other threads have measured since it began."""
     if latest is before:
         return draft

@@ -11,11 +11,10 @@ from numpy.typing import ArrayLike
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.checks import as_array, as_number
 from robotic_arm_ik.base.errors import InputError
-from robotic_arm_ik.collision.contents import FLOOR
 from robotic_arm_ik.collision.geometry.layout import ALL_OBSTACLES
 from robotic_arm_ik.collision.geometry.shapes import Box, Compound, Shape, Sphere
-from robotic_arm_ik.collision.geometry.solids import carried_by
-from robotic_arm_ik.collision.scene import Scene
+from robotic_arm_ik.collision.geometry.solids import transformed
+from robotic_arm_ik.collision.scene import FLOOR, Scene
 from robotic_arm_ik.collision.scene_file import LooseObject
 from robotic_arm_ik.lie.groups import skew
 from robotic_arm_ik.lie.poses import pose
@@ -125,7 +124,7 @@ class LooseObjects:
         solids = self._world.tables.solids
         for body, rows in self._rows.items():
             if _is_awake(body):
-                solids["pose"][rows] = carried_by(body.pose, self._shape_poses[rows])
+                solids["pose"][rows] = transformed(body.pose, self._shape_poses[rows])
         pairs = self._world.within(q, margin)
         twists: dict[str, Array] = {}
         for pair in pairs:

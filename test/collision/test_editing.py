@@ -17,7 +17,7 @@ from robotic_arm_ik.collision import (
     Scene,
     Sphere,
 )
-from robotic_arm_ik.collision.contents import MAX_SHAPES
+from robotic_arm_ik.collision.state import MAX_SHAPES
 from robotic_arm_ik.lie.poses import pose
 
 ORIGIN = np.zeros(3)

@@ -1,22 +1,15 @@
-"""Pairs of solids in a scene at one configuration: the broad phase, feeding the narrow one."""
+"""The broad phase: a depth-first search of the obstacles' bounding volume hierarchy.
+
+Only pairs whose volumes are near enough go on to the exact distance.
+"""
 
 import math
 
 from robotic_arm_ik.base.jit import inlined, subroutine
 from robotic_arm_ik.collision.exact.bounding_volumes import bound, volume_gap
 from robotic_arm_ik.collision.exact.distance import core_gap
-from robotic_arm_ik.collision.geometry.layout import ALL_OBSTACLES, NONE, PARENT, Row, Table, Tables
-from robotic_arm_ik.lie.frames import IDENTITY, Frame, compose, load_frame, relative, store_frame
-from robotic_arm_ik.model.forward_kinematics import moved
-
-
-@subroutine
-def place_frames(joints: Table, q: Table, frames: Table) -> None:
-    store_frame(frames[0], 0, IDENTITY)
-    for index in range(1, len(joints)):
-        joint = joints[index]
-        at_zero = compose(load_frame(frames[int(joint[PARENT])], 0), load_frame(joint, 0))
-        store_frame(frames[index], 0, moved(at_zero, joint, q))
+from robotic_arm_ik.collision.geometry.layout import ALL_OBSTACLES, NONE, Row, SceneTables, Table
+from robotic_arm_ik.lie.frames import Frame, compose, load_frame, relative
 
 
 @inlined
@@ -25,13 +18,13 @@ def solid_pose(solid: Row, frames: Table) -> Frame:
 
 
 @inlined
-def _volume(tables: Tables, scratch: Row, solid: int) -> Row:
-    """Each carried solid has its own, and any other borrows the spare one after those."""
+def _volume(tables: SceneTables, scratch: Row, solid: int) -> Row:
+    """Return a carried solid's bounding volume. All other solids share one spare row."""
     return scratch["volumes"][min(solid, len(tables.exempt))]
 
 
 @inlined
-def place_volume(tables: Tables, scratch: Row, index: int) -> None:
+def place_volume(tables: SceneTables, scratch: Row, index: int) -> None:
     solid = tables.solids[index]
     volume = _volume(tables, scratch, index)
     bound(solid, solid_pose(solid, scratch["frames"]), tables.broad_phase, volume)
@@ -39,7 +32,7 @@ def place_volume(tables: Tables, scratch: Row, index: int) -> None:
 
 @inlined
 def _distance(
-    tables: Tables, scratch: Row, first: int, second: int, cutoff: float, enough: float
+    tables: SceneTables, scratch: Row, first: int, second: int, cutoff: float, enough: float
 ) -> float:
     a, b = tables.solids[first], tables.solids[second]
     a_from_b = relative(solid_pose(a, scratch["frames"]), solid_pose(b, scratch["frames"]))
@@ -50,7 +43,7 @@ def _distance(
 
 @subroutine
 def search_pair(
-    tables: Tables,
+    tables: SceneTables,
     scratch: Row,
     first: int,
     second: int,

@@ -1,4 +1,4 @@
-"""The first contact along a joint-space curve, with no gap between samples.
+"""The first contact along a joint-space curve, by conservative advancement.
 
 A pair that is more than a margin apart at one instant is apart for as long, before and after, as
 no point can travel that margin. The margin grows where there is room and shrinks where not.
@@ -7,7 +7,7 @@ no point can travel that margin. The margin grows where there is room and shrink
 import math
 
 from robotic_arm_ik.base.jit import inlined, kernel
-from robotic_arm_ik.collision.exact.broad_phase import place_frames, place_volume, search_pair
+from robotic_arm_ik.collision.exact.broad_phase import place_volume, search_pair
 from robotic_arm_ik.collision.exact.speed_bounds import (
     Curve,
     advance,
@@ -15,23 +15,24 @@ from robotic_arm_ik.collision.exact.speed_bounds import (
     configuration_at,
     set_levers,
 )
-from robotic_arm_ik.collision.geometry.layout import ALL_OBSTACLES, NONE, Row, Table, Tables
+from robotic_arm_ik.collision.geometry.layout import ALL_OBSTACLES, NONE, Row, SceneTables, Table
+from robotic_arm_ik.model.forward_kinematics import forward_kinematics
 
 CLEARANCE = 1e-5  # m: a pair that comes this near may count as a contact
 _FIRST_MARGIN = 0.05  # m
 _MOST_STEPS = 2_000_000  # for one pair
 
-# A row of `pairs` here has a third solid. If that is not NONE, it stands in for the second until
-# the first has come clear of it by the row's `release`.
-STAND_IN = 2
+# A row of `pairs` here has a third solid. If that is not NONE, it is a proxy that is checked in
+# place of the second, until the first has come clear of it by the row's `release`.
+PROXY = 2
 
 
 @inlined
 def _distance_within(
-    tables: Tables, scratch: Row, first: int, second: int, margin: float, listed: Table
+    tables: SceneTables, scratch: Row, first: int, second: int, margin: float, listed: Table
 ) -> float:
     """A distance up to the margin that the pair does not exceed, or infinity if there is none."""
-    place_frames(tables.joints, scratch["q"], scratch["frames"])
+    forward_kinematics(tables.joints, scratch["q"], scratch["frames"])
     place_volume(tables, scratch, first)
     if second != ALL_OBSTACLES:
         place_volume(tables, scratch, second)
@@ -41,7 +42,7 @@ def _distance_within(
 
 @inlined
 def _first_contact(
-    tables: Tables,
+    tables: SceneTables,
     curve: Curve,
     pair: Table,
     release: float,
@@ -51,7 +52,7 @@ def _first_contact(
 ) -> float:
     """The last instant before a pair touches, or infinity; NaN if telling takes too long."""
     first, second = pair[0], pair[1]
-    watched = second if pair[STAND_IN] == NONE else pair[STAND_IN]
+    watched = second if pair[PROXY] == NONE else pair[PROXY]
     set_levers(tables, first, watched, curve, scratch)
     levers = scratch["levers"]
     cell, time, margin = 0, curve.breakpoints[0], _FIRST_MARGIN
@@ -80,7 +81,7 @@ def _first_contact(
 
 @kernel
 def sweep_pairs(
-    tables: Tables, pairs: Table, releases: Table, curve: Curve, memory: Table, hit: Table
+    tables: SceneTables, pairs: Table, releases: Table, curve: Curve, memory: Table, hit: Table
 ) -> tuple[float, int, int]:
     """The time of the first contact and its solids, or NONE. `hit` is (1, 2) scratch."""
     bound_rates(curve)

@@ -1,4 +1,4 @@
-"""Whether one solid lies inside a closed mesh, where no surfaces meet to show it."""
+"""Whether one solid lies inside a closed mesh, by casting a ray and counting its crossings."""
 
 from robotic_arm_ik.base.jit import inlined, subroutine
 from robotic_arm_ik.base.vectors import ZERO, Vector, cross, dot, load, subtract
@@ -38,7 +38,7 @@ def _crossing(points: Table, row: int, start: Vector) -> int:
 
 
 @inlined
-def _holds_point(mesh: Row, point: Vector, meshes: Meshes, stack: Table) -> bool:
+def _contains_point(mesh: Row, point: Vector, meshes: Meshes, stack: Table) -> bool:
     if aligned_gap(point, load(mesh["half"], 0), ZERO) > 0.0:
         return False
     winding = 0
@@ -57,7 +57,7 @@ def _holds_point(mesh: Row, point: Vector, meshes: Meshes, stack: Table) -> bool
 
 
 @subroutine
-def holds(outer: Row, inner: Row, outer_from_inner: Frame, meshes: Meshes, scratch: Row) -> bool:
+def contains(outer: Row, inner: Row, outer_from_inner: Frame, meshes: Meshes, scratch: Row) -> bool:
     """Whether a part of `inner` is within `outer`, given that their surfaces are apart.
 
     One point then answers for a whole connected part: a mesh's probes, or a primitive's centre.
@@ -67,6 +67,8 @@ def holds(outer: Row, inner: Row, outer_from_inner: Frame, meshes: Meshes, scrat
     is_mesh = inner["tree"] != NONE
     for probe in range(inner["end"] - inner["probes"] if is_mesh else 1):
         point = load(meshes.points[inner["probes"] + probe], 0) if is_mesh else ZERO
-        if _holds_point(outer, transform(outer_from_inner, point), meshes, scratch["node_pairs"]):
+        if _contains_point(
+            outer, transform(outer_from_inner, point), meshes, scratch["node_pairs"]
+        ):
             return True
     return False

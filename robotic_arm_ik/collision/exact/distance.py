@@ -1,13 +1,17 @@
-"""The exact gap between two solids, concave meshes included."""
+"""The exact gap between two solids, concave meshes included.
+
+GJK measures the convex hulls first. Concave meshes then go by branch and bound through their trees
+of oriented boxes. Here `a` and `b` are the solids, and `a_from_b` is the pose of b in a's frame.
+"""
 
 import math
 
 from robotic_arm_ik.base.jit import inlined, subroutine
 from robotic_arm_ik.base.vectors import Vector, dot, load, scale
 from robotic_arm_ik.collision.exact.bounding_volumes import oriented_gap, reach
-from robotic_arm_ik.collision.exact.containment import holds
+from robotic_arm_ik.collision.exact.containment import contains
 from robotic_arm_ik.collision.exact.gjk import Gap, convex_gap
-from robotic_arm_ik.collision.exact.support import Piece, triangle, whole
+from robotic_arm_ik.collision.exact.support import Piece, convex_core, triangle
 from robotic_arm_ik.collision.geometry.layout import HALF_SPACE, NONE, Meshes, Row, Table
 from robotic_arm_ik.lie.frames import IDENTITY, Frame, compose, load_frame, relative, unrotate
 
@@ -54,7 +58,7 @@ def _branch(solid: Row, nodes: Table, index: int) -> tuple[int, float]:
 @inlined
 def _leaf(solid: Row, nodes: Table, index: int) -> Piece:
     if solid["tree"] == NONE:
-        return whole(solid)
+        return convex_core(solid)
     return triangle(solid, nodes[solid["tree"] + index]["item"])
 
 
@@ -122,13 +126,13 @@ def core_gap(
 
     Two links meet as surfaces, as in MoveIt and Pinocchio: neither can enter the other otherwise.
     """
-    gap = convex_gap(whole(a), whole(b), a_from_b, meshes.points, cutoff, enough)
+    gap = convex_gap(convex_core(a), convex_core(b), a_from_b, meshes.points, cutoff, enough)
     if gap[0] > cutoff or hulls_decide(a, b):
         return gap
     may_nest = gap[0] <= enough and not (a["is_link"] and b["is_link"])
     gap = _surface_gap(a, b, a_from_b, meshes, scratch, cutoff, enough, gap)
     if may_nest and gap[0] > enough:
         b_from_a = relative(a_from_b, IDENTITY)
-        if holds(a, b, a_from_b, meshes, scratch) or holds(b, a, b_from_a, meshes, scratch):
+        if contains(a, b, a_from_b, meshes, scratch) or contains(b, a, b_from_a, meshes, scratch):
             return 0.0, gap[1], gap[2]
     return gap

@@ -25,7 +25,7 @@ from robotic_arm_ik.lie.frames import Frame
 
 _TOLERANCE = 1e-9  # m
 _COPLANAR = 1e-12  # m
-_ROOMY = 1e-3  # m: high enough for a seed whose faces have accurate normals
+_SEED_HEIGHT = 1e-3  # m: high enough for a seed whose faces have accurate normals
 
 
 @inlined
@@ -35,7 +35,7 @@ def _unit(v: Vector) -> Vector:
 
 
 @inlined
-def _across(spanned: int, first: Vector, second: Vector, attempt: int) -> Vector:
+def _perpendicular(spanned: int, first: Vector, second: Vector, attempt: int) -> Vector:
     """A unit vector at right angles to the `spanned` edges found so far; attempts differ."""
     if spanned == 2:
         direction = cross(first, second)
@@ -56,9 +56,9 @@ def _seed(
     store(vertices[0], 0, corner)
     for spanned in range(3):
         height, attempt = -1.0, 0
-        while attempt < 6 and height < _ROOMY:
+        while attempt < 6 and height < _SEED_HEIGHT:
             side = -1.0 if attempt % 2 else 1.0
-            direction = scale(_across(spanned, first, second, attempt // 2), side)
+            direction = scale(_perpendicular(spanned, first, second, attempt // 2), side)
             attempt += 1
             vertex = difference_support(a, b, a_from_b, points, direction)[0]
             rise = dot(subtract(vertex, corner), direction)
@@ -147,7 +147,8 @@ def convex_depth(
             return depth, normal
         store(vertices[apex], 0, vertex)
         count = _expand(scratch, count, apex)
-    # About a cylinder's axis all ways out tie, and no polytope settles. They are square to it.
+    # Around a cylinder's axis all directions are equally deep, so the polytope never converges.
+    # Those directions are perpendicular to the axis.
     for axis in ((0.0, 0.0, 1.0), a_from_b[0][2]):
         direction = _unit(add_scaled(normal, axis, -dot(normal, axis)))
         reach = dot(difference_support(a, b, a_from_b, points, direction)[0], direction)

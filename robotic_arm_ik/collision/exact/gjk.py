@@ -1,7 +1,8 @@
 """Distance between convex pieces, by the method of Gilbert, Johnson and Keerthi.
 
 The distance is that of the origin from the Minkowski difference a - b. A simplex of points of the
-difference bounds it from above, each support plane from below, and the two close in.
+difference bounds it from above, each support plane from below, until the two bounds meet.
+The simplex's vertices are p (the newest), q, r and s; `a_from_b` is the pose of b in a's frame.
 """
 
 import math

@@ -1,4 +1,7 @@
-"""Signed distance between two solids: how far apart, or how far one must move to come free."""
+"""Signed distance between two solids: how far apart, or how far one must move to come free.
+
+EPA gives the depth of convex solids. For a concave mesh, a local search shortens a separating move.
+"""
 
 import math
 
@@ -7,7 +10,7 @@ from robotic_arm_ik.base.vectors import Vector, add, dot, norm, scale
 from robotic_arm_ik.collision.exact.distance import core_gap, hulls_decide
 from robotic_arm_ik.collision.exact.epa import convex_depth
 from robotic_arm_ik.collision.exact.gjk import Gap
-from robotic_arm_ik.collision.exact.support import whole
+from robotic_arm_ik.collision.exact.support import convex_core
 from robotic_arm_ik.collision.geometry.layout import HALF_SPACE, TOUCHING, Meshes, Row
 from robotic_arm_ik.lie.frames import NO_ROTATION, Frame, rotate, shifted
 
@@ -15,35 +18,36 @@ _CLEAR = 2e-6  # m: solids are drawn this far apart to find the points where the
 _SHALLOWEST = 3.0**-5  # of the hulls' depth: the first length of move that is tried
 _SLIDES = 16
 _S = 3.0**-0.5
-# Axes lead off a wall, and diagonals out of a corner. Each is tried both ways, in both frames.
-_WAYS = (*NO_ROTATION, (_S, _S, _S), (_S, _S, -_S), (_S, -_S, _S), (-_S, _S, _S))
+# The axes lead away from a wall, and the diagonals out of a corner. Each is tried forward and
+# backward, in the frames of both solids.
+_DIRECTIONS = (*NO_ROTATION, (_S, _S, _S), (_S, _S, -_S), (_S, -_S, _S), (-_S, _S, _S))
 
 
 @inlined
-def _way_out(
+def _separating_move(
     a: Row, b: Row, a_from_b: Frame, meshes: Meshes, scratch: Row, guess: Vector, off_hull: Vector
 ) -> Vector:
     """A short move that frees b: the guess, one of ever longer tries, or else `off_hull`."""
     apart = a["margin"] + b["margin"] + TOUCHING
-    ways = 4 * (len(NO_ROTATION) if a["is_link"] and b["is_link"] else len(_WAYS))
+    tries = 4 * (len(NO_ROTATION) if a["is_link"] and b["is_link"] else len(_DIRECTIONS))
     longest = norm(off_hull)
     move, length, attempt = guess, _SHALLOWEST * longest, 0
     while core_gap(a, b, shifted(a_from_b, move), meshes, scratch, apart, apart)[0] <= apart:
-        if attempt > ways:
+        if attempt > tries:
             length, attempt = 3.0 * length, 0
         if length > 0.5 * longest:
             return off_hull
         if attempt == 0:
             move = scale(off_hull, length / longest)
         else:
-            move = scale(_WAYS[(attempt - 1) // 4], length if attempt % 2 else -length)
+            move = scale(_DIRECTIONS[(attempt - 1) // 4], length if attempt % 2 else -length)
             move = rotate(a_from_b[0], move) if attempt % 4 < 2 else move
         attempt += 1
     return move
 
 
 @inlined
-def _settle(
+def _gap_after_move(
     a: Row, b: Row, a_from_b: Frame, meshes: Meshes, scratch: Row, move: Vector, slide: bool
 ) -> tuple[Vector, Gap]:
     """The cores' gap after a move that frees b.
@@ -81,13 +85,15 @@ def signed_gap(a: Row, b: Row, a_from_b: Frame, meshes: Meshes, scratch: Row, cu
     distance, point, normal = core_gap(a, b, a_from_b, meshes, scratch, math.inf, TOUCHING)
     if distance <= rounding + TOUCHING and b["kind"] != HALF_SPACE:
         guess = scale(normal, rounding - distance + _CLEAR)
-        depth, normal = convex_depth(whole(a), whole(b), a_from_b, meshes.points, scratch)
+        depth, normal = convex_depth(
+            convex_core(a), convex_core(b), a_from_b, meshes.points, scratch
+        )
         if -depth - margins > cutoff:
             return -depth - margins, point, normal
         move = scale(normal, max(depth + rounding, 0.0) + _CLEAR)
         if concave:
-            move = _way_out(a, b, a_from_b, meshes, scratch, guess, move)
-        move, parted = _settle(a, b, a_from_b, meshes, scratch, move, concave)
+            move = _separating_move(a, b, a_from_b, meshes, scratch, guess, move)
+        move, parted = _gap_after_move(a, b, a_from_b, meshes, scratch, move, concave)
         if concave:
             normal = scale(move, 1.0 / norm(move))
             depth = max(norm(move) - parted[0], -rounding)

@@ -1,17 +1,17 @@
-"""What Python asks about one configuration. A row of `pairs` is (carried solid, other solid)."""
+"""The kernels for queries at one configuration. A row of `pairs` is (carried solid, other)."""
 
 from robotic_arm_ik.base.jit import kernel
 from robotic_arm_ik.collision.exact.bounding_volumes import volume_gap
 from robotic_arm_ik.collision.exact.broad_phase import (
-    place_frames,
     place_volume,
     search_pair,
     solid_pose,
 )
 from robotic_arm_ik.collision.exact.gjk import Gap
 from robotic_arm_ik.collision.exact.penetration import signed_gap
-from robotic_arm_ik.collision.geometry.layout import ALL_OBSTACLES, NONE, Table, Tables
+from robotic_arm_ik.collision.geometry.layout import ALL_OBSTACLES, NONE, SceneTables, Table
 from robotic_arm_ik.lie.frames import relative, rotate, transform
+from robotic_arm_ik.model.forward_kinematics import forward_kinematics
 
 _FIRST_CUTOFF = 0.01  # m
 _CUTOFF_GROWTH = 3.0
@@ -19,7 +19,13 @@ _CUTOFF_GROWTH = 3.0
 
 @kernel
 def nearest_pair(
-    tables: Tables, pairs: Table, q: Table, memory: Table, near: float, reach: float, listed: Table
+    tables: SceneTables,
+    pairs: Table,
+    q: Table,
+    memory: Table,
+    near: float,
+    reach: float,
+    listed: Table,
 ) -> tuple[int, int, int]:
     """List the pairs within `near`, until `listed` is full; else find the nearest within `reach`.
 
@@ -27,7 +33,7 @@ def nearest_pair(
     """
     scratch = memory[0]
     volumes = scratch["volumes"]
-    place_frames(tables.joints, q, scratch["frames"])
+    forward_kinematics(tables.joints, q, scratch["frames"])
     for index in range(len(tables.exempt)):
         place_volume(tables, scratch, index)
     # A tight cutoff prunes nearly everything, so widening it is cheaper than starting wide.
@@ -51,11 +57,11 @@ def nearest_pair(
 
 @kernel
 def measure_pair(
-    tables: Tables, first: int, second: int, q: Table, memory: Table, cutoff: float
+    tables: SceneTables, first: int, second: int, q: Table, memory: Table, cutoff: float
 ) -> Gap:
-    """`signed_gap` of two solids, in the base frame."""
+    """Return the `signed_gap` of two solids at q, in the base frame."""
     scratch = memory[0]
-    place_frames(tables.joints, q, scratch["frames"])
+    forward_kinematics(tables.joints, q, scratch["frames"])
     a, b = tables.solids[first], tables.solids[second]
     pose = solid_pose(a, scratch["frames"])
     a_from_b = relative(pose, solid_pose(b, scratch["frames"]))

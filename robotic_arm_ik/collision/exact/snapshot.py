@@ -10,7 +10,7 @@ from robotic_arm_ik.base.arrays import Array, IntArray
 from robotic_arm_ik.collision.exact.contact import Contact, signed
 from robotic_arm_ik.collision.exact.gjk import Gap
 from robotic_arm_ik.collision.exact.queries import measure_pair, nearest_pair
-from robotic_arm_ik.collision.geometry.layout import NONE, TOUCHING, Tables, per_thread
+from robotic_arm_ik.collision.geometry.layout import NONE, TOUCHING, SceneTables, per_thread
 from robotic_arm_ik.collision.geometry.solids import MeshPool
 
 _FARTHEST = 1e6  # m
@@ -18,7 +18,9 @@ _FARTHEST = 1e6  # m
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
-    tables: Tables
+    """An immutable scene, laid out for the kernels. Solids are named by their row numbers."""
+
+    tables: SceneTables
     pairs: IntArray  # the solids to check
     names: Sequence[str]  # by body
     body_of: IntArray  # by solid

@@ -12,13 +12,19 @@ from robotic_arm_ik.base.vectors import load
 from robotic_arm_ik.collision.geometry.layout import (
     ALL_OBSTACLES,
     ORIGIN,
-    PARENT,
     Row,
+    SceneTables,
     Table,
-    Tables,
 )
 from robotic_arm_ik.lie.frames import load_frame, transform
-from robotic_arm_ik.model.forward_kinematics import DRIVER, MULTIPLIER, OFFSET, SLIDES, moved
+from robotic_arm_ik.model.forward_kinematics import (
+    DRIVER,
+    MULTIPLIER,
+    OFFSET,
+    PARENT,
+    SLIDES,
+    moved,
+)
 
 
 class Curve(NamedTuple):
@@ -90,7 +96,7 @@ def _add_levers(joints: Table, solid: Row, top: int, curve: Curve, scratch: Row)
 
 
 @inlined
-def set_levers(tables: Tables, first: int, second: int, curve: Curve, scratch: Row) -> None:
+def set_levers(tables: SceneTables, first: int, second: int, curve: Curve, scratch: Row) -> None:
     """The levers of a pair. Joints that carry both solids move neither toward the other."""
     for joint in range(len(curve.extremes)):
         scratch["levers"][joint] = 0.0

@@ -13,7 +13,7 @@ Piece: TypeAlias = tuple[int, Vector, int, int]
 
 
 @inlined
-def whole(solid: Row) -> Piece:
+def convex_core(solid: Row) -> Piece:
     """A solid's core; for a mesh, its convex hull."""
     return solid["kind"], load(solid["half"], 0), solid["hull"], solid["probes"]
 

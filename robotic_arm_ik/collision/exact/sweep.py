@@ -1,8 +1,8 @@
 """Checks a whole motion, letting an arm that starts in contact move away but not deeper.
 
 For a pair that starts in contact, a copy of the second solid, moved just clear of the first,
-stands in for it. Touching the copy means going deeper. Once the first has moved clear of the real
-solid too, that takes over again.
+is checked as its proxy. Touching the proxy means going deeper. Once the first has moved clear of
+the real solid too, the real one is checked again.
 """
 
 import math
@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from robotic_arm_ik.base.arrays import Array, IntArray
 from robotic_arm_ik.base.checks import as_array
 from robotic_arm_ik.base.errors import InputError
-from robotic_arm_ik.collision.exact.conservative_advancement import CLEARANCE, STAND_IN, sweep_pairs
+from robotic_arm_ik.collision.exact.conservative_advancement import CLEARANCE, PROXY, sweep_pairs
 from robotic_arm_ik.collision.exact.contact import Contact, Hit
 from robotic_arm_ik.collision.exact.queries import measure_pair
 from robotic_arm_ik.collision.exact.snapshot import Snapshot
@@ -23,16 +23,16 @@ from robotic_arm_ik.collision.geometry.layout import (
     NONE,
     ORIGIN,
     SOLID,
-    Tables,
+    SceneTables,
     per_thread,
 )
-from robotic_arm_ik.collision.geometry.solids import joined
+from robotic_arm_ik.collision.geometry.solids import concatenated
 
 SLACK = 1e-4  # m: how much deeper than at the start a contact may get
 
 
 _CELLS = 24  # more cells bound the speeds more tightly
-_NUDGES = 4  # in a corner, a stand-in needs one for each side
+_NUDGES = 4  # in a corner, a proxy needs one for each side
 _MAX_JUMP = 1e-6  # rad or m, from one piece to the next
 _MAX_TERMS = 1e9  # rad or m, summed over the motion
 
@@ -54,7 +54,7 @@ def as_curve(breakpoints: ArrayLike, coefficients: ArrayLike, dof: int) -> Curve
 
 
 def first_hit(snapshot: Snapshot, curve: Curve) -> Hit | None:
-    tables, pairs, releases = _with_stand_ins(snapshot, curve.coefficients[0, 0].copy())
+    tables, pairs, releases = _with_proxies(snapshot, curve.coefficients[0, 0].copy())
     memory, listed = per_thread.scratch, per_thread.one_pair
     time, first, second = sweep_pairs(tables, pairs, releases, curve, memory, listed)
     if math.isnan(time):
@@ -67,36 +67,37 @@ def first_hit(snapshot: Snapshot, curve: Curve) -> Hit | None:
     return Hit(float(time), q, Contact.from_gap(*snapshot.bodies(first, second), gap))
 
 
-def _with_stand_ins(snapshot: Snapshot, start: Array) -> tuple[Tables, IntArray, Array]:
+def _with_proxies(snapshot: Snapshot, start: Array) -> tuple[SceneTables, IntArray, Array]:
     tables = snapshot.tables
-    pairs = np.full((len(snapshot.pairs), STAND_IN + 1), NONE)
-    pairs[:, :STAND_IN] = snapshot.pairs
+    pairs = np.full((len(snapshot.pairs), PROXY + 1), NONE)
+    pairs[:, :PROXY] = snapshot.pairs
     touching = snapshot.within(start, 2 * CLEARANCE)
     if not touching:
         return tables, pairs, np.zeros(len(pairs))
 
     first, second = np.array(touching).T
-    stand_ins = len(tables.solids) + np.arange(len(touching))
-    exempt, solids = tables.exempt.copy(), joined([tables.solids, tables.solids[second]], SOLID)
+    proxies = len(tables.solids) + np.arange(len(touching))
+    exempt, solids = (
+        tables.exempt.copy(),
+        concatenated([tables.solids, tables.solids[second]], SOLID),
+    )
     exempt[first, second] = True
     tables = tables._replace(solids=solids, exempt=exempt)
-    releases = [
-        SLACK + _move_clear(tables, int(a), int(b), start) for a, b in zip(first, stand_ins)
-    ]
+    releases = [SLACK + _move_clear(tables, int(a), int(b), start) for a, b in zip(first, proxies)]
     pairs = pairs[(pairs[:, 1] == ALL_OBSTACLES) | ~exempt[pairs[:, 0], pairs[:, 1]]]
-    pairs = np.concatenate([np.column_stack([first, second, stand_ins]), pairs])
+    pairs = np.concatenate([np.column_stack([first, second, proxies]), pairs])
     return tables, pairs, np.append(releases, np.zeros(len(pairs) - len(releases)))
 
 
-def _move_clear(tables: Tables, first: int, stand_in: int, q: Array) -> float:
-    """Move a stand-in just clear of a solid, and give how far it went."""
-    memory, position = per_thread.scratch, tables.solids["pose"][stand_in, ORIGIN:]
+def _move_clear(tables: SceneTables, first: int, proxy: int, q: Array) -> float:
+    """Move a proxy just clear of a solid, and give how far it went."""
+    memory, position = per_thread.scratch, tables.solids["pose"][proxy, ORIGIN:]
     before = position.copy()
     for _ in range(_NUDGES):
-        distance, _, normal = measure_pair(tables, first, stand_in, q, memory, math.inf)
+        distance, _, normal = measure_pair(tables, first, proxy, q, memory, math.inf)
         if distance > SLACK / 2:
             break
         # Measuring left the frames at q in the scratch memory.
-        axes = memory["frames"][0, tables.solids["frame"][stand_in], :ORIGIN].reshape(3, 3)
+        axes = memory["frames"][0, tables.solids["frame"][proxy], :ORIGIN].reshape(3, 3)
         position += axes @ normal * (SLACK - distance)
     return math.dist(position, before)

@@ -1,4 +1,4 @@
-"""Builds balanced trees of bounding volumes, a whole level at a time."""
+"""Builds bounding volume hierarchies (BVH) by median split, a whole level at a time."""
 
 import numpy as np
 

@@ -16,8 +16,8 @@ Row: TypeAlias = Any  # one record of a table, read by field name
 
 TOUCHING = 1e-9  # m: bodies no farther apart than this are in contact
 
-# What a solid is before its margin rounds it. A sphere is a box with no extent, a capsule a box
-# with one, and a half-space a vast box of which only the top face counts.
+# A solid is a core of one of these kinds, grown by a margin. A sphere's core is a box of size 0,
+# a capsule's is a line, and a half-space is a very large box of which only the top face counts.
 BOX, CYLINDER, HULL, HALF_SPACE = range(4)
 AABB, OBB, SPHERES = range(3)
 
@@ -25,10 +25,6 @@ NONE = -1  # no child, no tree, no solid
 ALL_OBSTACLES = -1  # in place of a pair's second solid
 
 ORIGIN = 9  # where a pose's position starts
-
-# A row of `joints` is a moving frame, as in `model.forward_kinematics`. Its parent's row
-# comes before it. A joint off the chain has multiplier 0. Row 0 is the arm's base.
-PARENT = 16
 
 # One shape, placed in a frame. `pose` and `half` also give the box that bounds its core.
 SOLID = np.dtype(
@@ -95,10 +91,10 @@ class Meshes(NamedTuple):
     points: Table  # (n, 3)
 
 
-class Tables(NamedTuple):
+class SceneTables(NamedTuple):
     """A whole scene."""
 
-    joints: Table  # (frames, PARENT + 1)
+    joints: Table  # as in `model.forward_kinematics`; row 0 is the arm's base
     solids: Table  # SOLID: those that the robot carries, then the obstacles
     meshes: Meshes
     obstacle_tree: Table  # NODE

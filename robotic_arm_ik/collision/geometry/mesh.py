@@ -27,7 +27,16 @@ class MeshTables(NamedTuple):
 
 
 class Mesh(Shape):
-    """Triangles, convex or not. Closed parts are solid; open ones are surfaces with no inside."""
+    """A triangle mesh, convex or not. Its closed parts are solid, and open ones only surfaces.
+
+    Args:
+        vertices: The (n, 3) points, in m.
+        triangles: The (m, 3) indices of each triangle's vertices.
+        scale: A factor for all axes, or one for each of x, y and z.
+
+    Raises:
+        InputError: The mesh is empty, malformed or over a limit.
+    """
 
     def __init__(self, vertices: ArrayLike, triangles: ArrayLike, scale: ArrayLike = 1.0) -> None:
         self.vertices, self.triangles = _checked(vertices, triangles, scale)
@@ -37,7 +46,16 @@ class Mesh(Shape):
     def from_file(
         cls, address: FilePath, scale: ArrayLike = 1.0, *, near: Path | None = None
     ) -> "Mesh":
-        """From an STL, OBJ or DAE file: a package://, file:// or plain path, relative to `near`."""
+        """Read a mesh from an STL, OBJ or DAE file.
+
+        Args:
+            address: A path, or a `file://` or `package://` address.
+            scale: A factor for all axes, or one for each of x, y and z.
+            near: The folder where a relative path starts; by default the working directory.
+
+        Raises:
+            FileError: The file is missing, damaged or over a limit.
+        """
         path = find_file(str(address), near or Path.cwd())
         vertices, triangles = read_mesh(path)
         try:
@@ -50,7 +68,7 @@ class Mesh(Shape):
 
     @cached_property
     def tables(self) -> MeshTables:
-        """In the frame of the mesh's bounding box, so that the box is the solid's own."""
+        """The mesh as the kernels read it, in its bounding box's frame; built on first use."""
         # Files repeat a vertex for each triangle, which hides how the triangles join.
         vertices, triangles = _welded(self.vertices[self.triangles].reshape(-1, 3))
         part_of, closed, oriented = _topology(triangles, len(vertices))

@@ -19,7 +19,13 @@ class Shape:
 
 @dataclass(frozen=True, init=False)
 class Box(Shape):
-    size: tuple[float, ...]  # the full extents
+    """A box, centred on its origin.
+
+    Args:
+        size: The full extents along x, y and z, in m.
+    """
+
+    size: tuple[float, ...]
 
     def __init__(self, size: ArrayLike) -> None:
         sides = (_length(side, "a box's size") for side in as_array(size, "a box's size", (3,)))
@@ -28,6 +34,12 @@ class Box(Shape):
 
 @dataclass(frozen=True)
 class Sphere(Shape):
+    """A sphere, centred on its origin.
+
+    Args:
+        radius: The radius, in m.
+    """
+
     radius: float
 
     def __post_init__(self) -> None:
@@ -35,7 +47,7 @@ class Sphere(Shape):
 
 
 @dataclass(frozen=True)
-class _Rod(Shape):
+class _RoundShape(Shape):
     radius: float
     length: float
 
@@ -45,12 +57,22 @@ class _Rod(Shape):
             object.__setattr__(self, name, _length(getattr(self, name), what))
 
 
-class Cylinder(_Rod):
-    """`length` is the full length."""
+class Cylinder(_RoundShape):
+    """A cylinder along z, centred on its origin.
+
+    Args:
+        radius: The radius, in m.
+        length: The full length, in m.
+    """
 
 
-class Capsule(_Rod):
-    """`length` is that between the centres of the two round ends."""
+class Capsule(_RoundShape):
+    """A cylinder with round ends, along z and centred on its origin.
+
+    Args:
+        radius: The radius, in m.
+        length: The distance between the centres of the two round ends, in m.
+    """
 
 
 @dataclass(frozen=True)
@@ -59,7 +81,12 @@ class HalfSpace(Shape):
 
 
 class Compound(Shape):
-    """Several shapes as one, from (shape, pose) pairs. `parts` holds no further Compound."""
+    """Several shapes as one object.
+
+    Args:
+        parts: Pairs of a shape and its (4, 4) pose in the compound's frame. A compound among
+            them is replaced by its own parts.
+    """
 
     def __init__(self, parts: Iterable[tuple[Shape, ArrayLike]]) -> None:
         try:
@@ -106,7 +133,7 @@ def as_shape(shape: Shape) -> Shape:
 
 
 def placement(pose: ArrayLike) -> Array:
-    """A checked pose of a shape, which cannot be written to."""
+    """Check a shape's pose, and return a read-only copy."""
     checked = as_pose(pose)
     if abs(checked).max() > MAX_LENGTH:
         raise InputError(f"the position {checked[:3, 3]} is beyond the limit of {MAX_LENGTH:g} m")

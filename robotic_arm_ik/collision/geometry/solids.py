@@ -27,7 +27,7 @@ from robotic_arm_ik.lie.frames import packed
 
 BROAD_PHASES = {"aabb": layout.AABB, "obb": layout.OBB, "spheres": layout.SPHERES}
 
-_VAST = 8 * MAX_LENGTH  # half the side of the box that stands for a half-space
+_HALF_SPACE_EXTENT = 8 * MAX_LENGTH  # half the side of the box that stands for a half-space
 _CORNERS = np.array(list(product((-1.0, 1.0), repeat=3)))
 
 
@@ -45,8 +45,8 @@ def solids_of(shape: Shape) -> Solids:
     if not isinstance(shape, Compound):
         return _primitive_solids(as_shape(shape))
     parts = [solids_of(part) for part, _ in shape.parts]
-    rows = joined((part.rows for part in parts), SOLID)
-    rows["pose"] = carried_by(np.array([pose for _, pose in shape.parts]), rows["pose"])
+    rows = concatenated((part.rows for part in parts), SOLID)
+    rows["pose"] = transformed(np.array([pose for _, pose in shape.parts]), rows["pose"])
     return Solids(rows, tuple(part.meshes[0] for part in parts))
 
 
@@ -64,20 +64,24 @@ def _primitive_solids(primitive: Shape) -> Solids:
         row["kind"] = layout.CYLINDER
         row["half"] = primitive.radius, primitive.radius, primitive.length / 2
     else:
-        row["kind"], row["half"], row["pose"][0, -1] = layout.HALF_SPACE, _VAST, -_VAST
+        row["kind"], row["half"], row["pose"][0, -1] = (
+            layout.HALF_SPACE,
+            _HALF_SPACE_EXTENT,
+            -_HALF_SPACE_EXTENT,
+        )
     row["radius"] = np.linalg.norm(row["half"][0, isinstance(primitive, Cylinder) :])
     return Solids(row, (None,))
 
 
-def carried_by(pose: Array, packed_poses: Array) -> Array:
-    """Packed poses (n, 12) in a frame, as seen from where `pose`, one or n, places that frame."""
+def transformed(pose: Array, packed_poses: Array) -> Array:
+    """Multiply packed poses (n, 12) from the left by `pose`, which is (4, 4) or (n, 4, 4)."""
     moved = packed_poses.reshape(-1, 4, 3) @ pose[..., :3, :3].swapaxes(-1, -2)
     moved[:, 3] += pose[..., :3, 3]
     return moved.reshape(-1, 12)
 
 
-def joined(tables: Iterable[Table], dtype: DTypeLike) -> Table:
-    """Tables end to end. NumPy's own concatenation compares the fields of each, slowly."""
+def concatenated(tables: Iterable[Table], dtype: DTypeLike) -> Table:
+    """Join many small tables. `np.concatenate` would compare the fields of each, slowly."""
     return np.frombuffer(bytearray().join([table.tobytes() for table in tables]), dtype)
 
 

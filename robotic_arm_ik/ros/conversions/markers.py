@@ -10,9 +10,9 @@ from visualization_msgs.msg import Marker
 from robotic_arm_ik import lie
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.errors import InputError
-from robotic_arm_ik.collision.contents import MAX_SHAPES
 from robotic_arm_ik.collision.geometry.mesh import Mesh
 from robotic_arm_ik.collision.geometry.shapes import Box, Capsule, Compound, Cylinder, Shape, Sphere
+from robotic_arm_ik.collision.state import MAX_SHAPES
 from robotic_arm_ik.lie.poses import QUATERNION_TOLERANCE
 from robotic_arm_ik.ros.conversions.marker_cdr import NO_POINTS, MarkerData, write_markers
 

@@ -14,7 +14,6 @@ from robotic_arm_ik import lie
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.checks import as_array
 from robotic_arm_ik.base.errors import InputError
-from robotic_arm_ik.collision.contents import MAX_SHAPES
 from robotic_arm_ik.collision.geometry.mesh import Mesh
 from robotic_arm_ik.collision.geometry.shapes import (
     Box,
@@ -26,6 +25,7 @@ from robotic_arm_ik.collision.geometry.shapes import (
     Sphere,
     parts_of,
 )
+from robotic_arm_ik.collision.state import MAX_SHAPES
 from robotic_arm_ik.model.kinematic_tree import z_along
 from robotic_arm_ik.ros.conversions.messages import to_pose, xyz, xyzw
 from robotic_arm_ik.ros.scene.meshes import built_mesh

@@ -1,6 +1,6 @@
 """Assembles a robot and a scene's objects into the kernels' tables, and decides what to check."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -9,69 +9,70 @@ import numpy as np
 
 from robotic_arm_ik.base.arrays import Array, BoolArray
 from robotic_arm_ik.collision.exact.snapshot import Snapshot
-from robotic_arm_ik.collision.geometry.layout import ALL_OBSTACLES, SOLID, Tables
+from robotic_arm_ik.collision.geometry.layout import ALL_OBSTACLES, SOLID, SceneTables
 from robotic_arm_ik.collision.geometry.solids import (
     MeshPool,
     Solids,
-    carried_by,
-    joined,
+    concatenated,
     obstacle_tree,
+    transformed,
 )
-from robotic_arm_ik.collision.skeleton import Skeleton
-from robotic_arm_ik.collision.state import SceneObject, State
+from robotic_arm_ik.collision.state import SceneObject, SceneState
+from robotic_arm_ik.model.kinematic_tree import KinematicTree
 
 
-class _Assembled(NamedTuple):
-    state: State
+class _Built(NamedTuple):
+    state: SceneState
     anchors: Mapping[str, Array]  # the poses of the links that obstacles are given in
     snapshot: Snapshot
 
 
 @dataclass(eq=False)
-class Assembler:
-    """Makes the snapshots of one chain, each from as much of the last as still holds."""
+class SnapshotBuilder:
+    """Builds the snapshots of one chain. What has not changed is taken from an earlier one."""
 
-    skeleton: Skeleton
+    tree: KinematicTree
     links: Mapping[str, Solids]
     skips: Callable[[str, str], bool]  # whether two links go unchecked by default
     padding: float
     broad_phase: int
     # Two, since queries go on with the published state while a transaction assembles the next.
-    _recent: tuple[_Assembled, ...] = ()
+    _recent: tuple[_Built, ...] = ()
 
-    def snapshot(self, state: State) -> Snapshot:
+    def snapshot(self, state: SceneState) -> Snapshot:
         recent = self._recent  # read once: another thread may replace it
         for known in recent:
             if known.state is state:
                 return known.snapshot
-        joints = self.skeleton.joints(state.positions)
-        if same := next((r for r in recent if self._same_bodies(state, r.state, r.anchors)), None):
+        joints = self.tree.joint_table(state.positions)
+        if same := next((r for r in recent if self._same_bodies(state, r)), None):
             anchors, snapshot = same.anchors, same.snapshot.with_joints(joints)
         else:
-            frames = {item.frame for item in state.objects.values() if not item.held}
-            anchors = {link: self.skeleton.link_pose(link, state.positions) for link in frames}
+            links = {item.frame for item in state.objects.values() if not item.held}
+            anchors = self._link_poses(links, state)
             pool = recent[0].snapshot.pool if recent else MeshPool()
-            snapshot = self._assemble(state, joints, anchors, pool)
+            snapshot = self._build(state, joints, anchors, pool)
         others = [known for known in self._recent if known.state.edits != state.edits]
         others.sort(key=lambda known: known.state.edits)
-        self._recent = _Assembled(state, anchors, snapshot), *others[-1:]
+        self._recent = _Built(state, anchors, snapshot), *others[-1:]
         return snapshot
 
-    def _same_bodies(self, state: State, before: State, anchors: Mapping[str, Array]) -> bool:
-        return (
-            state.objects is before.objects
-            and state.rules is before.rules
-            and all(
-                np.allclose(self.skeleton.link_pose(link, state.positions), pose, 0.0, 1e-12)
-                for link, pose in anchors.items()
-                if self.skeleton.frame_of[link] != 0
-            )
-        )
+    def _link_poses(self, links: Collection[str], state: SceneState) -> dict[str, Array]:
+        tree = self.tree
+        are_fixed = not any(tree.frame_of[link] for link in links)
+        poses = tree.in_frame if are_fixed else tree.link_poses(state.positions)
+        return {link: poses[link] for link in links}
 
-    def _assemble(
-        self, state: State, joints: Array, anchors: Mapping[str, Array], pool: MeshPool
+    def _same_bodies(self, state: SceneState, built: _Built) -> bool:
+        if state.objects is not built.state.objects or state.allowed is not built.state.allowed:
+            return False
+        pairs = zip(self._link_poses(built.anchors, state).values(), built.anchors.values())
+        return all(now is then or np.allclose(now, then, 0.0, 1e-12) for now, then in pairs)
+
+    def _build(
+        self, state: SceneState, joints: Array, anchors: Mapping[str, Array], pool: MeshPool
     ) -> Snapshot:
-        """Bodies come in the order: links, held objects, obstacles. So do their solids."""
+        """Lay out the bodies and their solids in the order: links, held objects, obstacles."""
         held = [item for item in state.objects.values() if item.held]
         obstacles = [item for item in state.objects.values() if not item.held]
         carriers = [*self.links, *(item.frame for item in held)]
@@ -80,14 +81,14 @@ class Assembler:
         body_of = np.repeat(np.arange(len(names)), [len(body.rows) for body in solids]).astype(int)
         carried = sum(len(body.rows) for body in solids[: len(carriers)])
 
-        in_frames = [self.skeleton.in_frame[link] for link in carriers]
+        in_frames = [self.tree.in_frame[link] for link in carriers]
         in_frames += [anchors[item.frame] for item in obstacles]
         poses = np.array(in_frames).reshape(-1, 4, 4)
         in_links = np.array([item.pose for item in held + obstacles]).reshape(-1, 4, 4)
         poses[len(self.links) :] = poses[len(self.links) :] @ in_links
-        frames = np.array([self.skeleton.frame_of[link] for link in carriers], int)
-        rows = joined((body.rows for body in solids), SOLID)
-        rows["pose"] = carried_by(poses[body_of], rows["pose"])
+        frames = np.array([self.tree.frame_of[link] for link in carriers], int)
+        rows = concatenated((body.rows for body in solids), SOLID)
+        rows["pose"] = transformed(poses[body_of], rows["pose"])
         rows["frame"][:carried] = frames[body_of[:carried]]
         rows["is_link"] = body_of < len(self.links)
         rows["margin"][carried:] += self.padding
@@ -104,14 +105,14 @@ class Assembler:
                 np.argwhere(np.triu(~exempt[:, :carried])),
             ]
         )
-        tree = obstacle_tree(rows, carried, self.broad_phase)
-        tables = Tables(joints, rows, pool.data, tree, exempt, self.broad_phase)
+        bvh = obstacle_tree(rows, carried, self.broad_phase)
+        tables = SceneTables(joints, rows, pool.data, bvh, exempt, self.broad_phase)
         return Snapshot(tables, np.ascontiguousarray(pairs), names, body_of, pool)
 
     def _skipped(
-        self, state: State, names: list[str], objects: list[SceneObject], frames: Array
+        self, state: SceneState, names: list[str], objects: list[SceneObject], frames: Array
     ) -> BoolArray:
-        """[carried body, any body]: whether the pair goes unchecked."""
+        """Return whether each pair goes unchecked, indexed by [carried body, any body]."""
         index, carried = {name: i for i, name in enumerate(names)}, len(frames)
         skipped = np.zeros((carried, len(names)), bool)
 
@@ -125,19 +126,19 @@ class Assembler:
         for item in objects:
             for link in item.touch:
                 mark(link, item.name, True)
-        for body, *others in state.rules:
+        for body, *others in state.allowed:
             if not others and body in index:
                 skipped[index[body] : index[body] + 1] = skipped[:, index[body]] = True
-        for (body, *others), allowed in state.rules.items():
+        for (body, *others), allowed in state.allowed.items():
             if others:
                 mark(body, others[0], allowed)
         return skipped
 
     @cached_property
     def _skipped_links(self) -> BoolArray:
-        """Links that the chain cannot move against each other are none of its business."""
+        """[link, link]: skipped by default, as is any pair that the chain cannot move apart."""
         links = list(self.links)
-        group = np.array([self.skeleton.moved_with[self.skeleton.frame_of[link]] for link in links])
+        group = np.array([self.tree.moved_with[self.tree.frame_of[link]] for link in links])
         skipped: BoolArray = group[:, None] == group
         for i, j in np.argwhere(np.triu(~skipped)).tolist():
             skipped[i, j] = self.skips(links[i], links[j])

@@ -1,4 +1,4 @@
-"""The robot as something that can collide: its links' solids, and the pairs that go unchecked."""
+"""The solids of a robot's links, and the pairs of links that go unchecked."""
 
 import os
 import warnings
@@ -14,8 +14,8 @@ from robotic_arm_ik.model.parsers.srdf import Srdf, load_srdf, parse_srdf
 from robotic_arm_ik.model.robot import Robot
 
 
-class RobotBody:
-    """The same for every chain of a robot."""
+class RobotGeometry:
+    """The collision geometry of a robot, which all of its chains share."""
 
     def __init__(self, robot: Robot, srdf: Srdf | FilePath | None, skip_faults: bool) -> None:
         self.robot = robot
@@ -34,11 +34,12 @@ class RobotBody:
         self.links = {link: solids_of(Compound(parts)) for link, parts in shapes.items()}
 
     def skips(self, first: str, second: str) -> bool:
+        """Whether two links go unchecked unless the scene says otherwise."""
         disabled = self.srdf is not None and self.srdf.disables(first, second)
-        return disabled or frozenset((first, second)) in self._joined
+        return disabled or frozenset((first, second)) in self._always_allowed
 
     @cached_property
-    def _joined(self) -> set[frozenset[str]]:
+    def _always_allowed(self) -> set[frozenset[str]]:
         pairs = neighbours(self.robot)
         return pairs if self.srdf else pairs | always_touching(self.robot, self.links, pairs)
 
