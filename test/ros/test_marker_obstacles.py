@@ -12,11 +12,11 @@ from visualization_msgs.msg import Marker, MarkerArray, UVCoordinate
 
 from robotic_arm_ik import InputError, lie
 from robotic_arm_ik.collision import Mesh, Scene
-from robotic_arm_ik.execution.frame_tree import FrameTree, RobotFrames, Sample
 from robotic_arm_ik.execution.joint_states import JointStates
 from robotic_arm_ik.ros.conversions.marker_cdr import MarkerData, read_markers, write_markers
 from robotic_arm_ik.ros.conversions.messages import fill_xyz, to_pose, to_time, xyz, xyzw
 from robotic_arm_ik.ros.scene import meshes
+from robotic_arm_ik.ros.scene.frame_tree import FrameTree, RobotFrames, Sample
 from robotic_arm_ik.ros.scene.obstacles import MarkerObstacles, Received
 
 ARM = load("industrial_arm")

@@ -11,8 +11,8 @@ from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.collision.geometry.layout import ORIGIN
 from robotic_arm_ik.collision.scene import Scene
 from robotic_arm_ik.collision.state import SceneObject
-from robotic_arm_ik.execution.frame_tree import RobotFrames
 from robotic_arm_ik.model.arm import Arm
+from robotic_arm_ik.ros.scene.frame_tree import RobotFrames
 
 # Obstacles follow at once when they are off by more than NOISE, and within SETTLING when they are
 # off by more than TOLERANCE. So a frame that only jitters costs at most one update in that time.

@@ -11,8 +11,8 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.serialization import deserialize_message
 from tf2_msgs.msg import TFMessage
 
-from robotic_arm_ik.execution.frame_tree import FrameTree, Sample
 from robotic_arm_ik.ros.conversions.messages import seconds, xyz, xyzw
+from robotic_arm_ik.ros.scene.frame_tree import FrameTree, Sample
 
 _MOVING = QoSProfile(depth=100, reliability=ReliabilityPolicy.BEST_EFFORT)
 _STATIC = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)

@@ -16,10 +16,10 @@ from robotic_arm_ik.collision.geometry.shapes import MAX_LENGTH, Shape, placemen
 from robotic_arm_ik.collision.geometry.solids import solids_of
 from robotic_arm_ik.collision.scene import Scene
 from robotic_arm_ik.collision.state import SceneObject
-from robotic_arm_ik.execution.frame_tree import RobotFrames
 from robotic_arm_ik.ros.conversions.marker_cdr import MarkerData, read_markers
 from robotic_arm_ik.ros.conversions.markers import marker_poses, marker_shape
 from robotic_arm_ik.ros.scene.anchors import Anchor, Anchored, moves_with_chain
+from robotic_arm_ik.ros.scene.frame_tree import RobotFrames
 from robotic_arm_ik.ros.scene.meshes import built_mesh, built_mesh_file
 
 Frames = Callable[[float], RobotFrames]  # with all of TF from that time on

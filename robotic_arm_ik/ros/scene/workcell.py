@@ -15,7 +15,6 @@ from robotic_arm_ik import lie
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.collision.scene import Scene
-from robotic_arm_ik.execution.frame_tree import RobotFrames, pose_in_base
 from robotic_arm_ik.execution.joint_states import JointStates
 from robotic_arm_ik.execution.motion import Motion
 from robotic_arm_ik.ik.solver import IKSolver
@@ -30,6 +29,7 @@ from robotic_arm_ik.ros.runtime.node import DISCOVERY, SENSOR, ArmNode, Settings
 from robotic_arm_ik.ros.runtime.parameters import CELL, ROBOT
 from robotic_arm_ik.ros.runtime.status import StatusPublisher, request_stamp
 from robotic_arm_ik.ros.scene.display import SceneDisplay
+from robotic_arm_ik.ros.scene.frame_tree import RobotFrames, pose_in_base
 from robotic_arm_ik.ros.scene.frames import FrameListener
 from robotic_arm_ik.ros.scene.loading import build_scene
 from robotic_arm_ik.ros.scene.obstacles import MarkerObstacles, Received

@@ -4,8 +4,8 @@ from scipy.spatial.transform import Rotation, Slerp
 from support.arms import load
 
 from robotic_arm_ik import InputError, lie
-from robotic_arm_ik.execution.frame_tree import FrameTree, Sample, pose_in_base
 from robotic_arm_ik.execution.joint_states import JointStates
+from robotic_arm_ik.ros.scene.frame_tree import FrameTree, Sample, pose_in_base
 
 ARM = load("industrial_arm")
 MEASURED = JointStates(ARM.robot)
