@@ -1,4 +1,4 @@
-"""Trajectories that come from, or go to, another planner."""
+"""Trajectories that come from another planner, or go to one."""
 
 from collections.abc import Callable, Sequence
 
@@ -43,7 +43,7 @@ def points_on_chain(path: JointPath, chain: Sequence[str], q: Array) -> Points:
 def expand_to_chain(
     move: Trajectory, names: Sequence[str], chain: Sequence[str], q: Array
 ) -> Trajectory:
-    """A move of some of the chain's joints, with the others standing at q."""
+    """Turn a move of the named joints into one of the whole chain, with the others at `q`."""
     coefficients = np.zeros((*move.coefficients.shape[:2], len(chain)))
     coefficients[:, 0] = q
     coefficients[:, :, [chain.index(name) for name in names]] = move.coefficients
@@ -51,7 +51,7 @@ def expand_to_chain(
 
 
 def plan_external(planner: Planner, points: Points, start: Array, tolerance: float) -> Plan:
-    """The controller's curve through the points, slowed evenly if it is too fast, and checked.
+    """Check another planner's points as a controller would run them, slowing them if need be.
 
     Points without velocities or times have corners that no speed would make smooth, so they are
     retimed. A first point within `tolerance` of the start is reached by a small move of its own.
@@ -98,9 +98,10 @@ def _ending_at_rest(points: Points) -> Points:
 
 
 def subdivide(move: Trajectory, shares: Callable[[Array], Array]) -> Trajectory:
-    """The same curve in shorter pieces, for those who look only at a message's points.
+    """The same curve in shorter pieces, for clients that look only at a message's points.
 
-    Given breakpoints, `shares` says how long each piece is, where 1 is the longest allowed.
+    `shares` takes breakpoints (n + 1,) and gives the length of each piece (n,), where 1 is the
+    longest that is allowed.
     """
     times = move.breakpoints
     while (counts := np.ceil(shares(times)).clip(1)).max() > 1:

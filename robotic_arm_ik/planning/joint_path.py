@@ -12,7 +12,7 @@ Rows = Sequence[Sequence[float]]
 
 
 def joint_order(given: Sequence[str], wanted: Sequence[str], others: bool = False) -> list[int]:
-    """Where each wanted joint is among the given ones. `others` lets further joints pass."""
+    """The index in `given` of each wanted joint. Further joints are an error unless `others`."""
     places = {name: place for place, name in enumerate(given)}
     if len(places) < len(given):
         doubled = next(name for place, name in enumerate(given) if places[name] != place)
@@ -28,7 +28,7 @@ def joint_order(given: Sequence[str], wanted: Sequence[str], others: bool = Fals
 
 @dataclass(frozen=True)
 class JointPath:
-    """Unchecked points, one row each, in the order of `names`."""
+    """A JointTrajectory message's points, not yet checked, with columns in the order of `names`."""
 
     names: Sequence[str]
     times: Sequence[float]
@@ -38,7 +38,7 @@ class JointPath:
     has_efforts: bool = False
 
     def points(self, joint_names: Sequence[str], others: bool = False) -> Points:
-        """Checked, and in the given order. A derivative counts only if every point has it."""
+        """The checked points in that order of joints. A rate counts only if every point has it."""
         order = joint_order(self.names, joint_names, others)
         if len(self.times) == 0:
             raise InputError("there are no points")

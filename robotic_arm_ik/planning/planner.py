@@ -28,7 +28,7 @@ from robotic_arm_ik.planning.goals.pose_goal import PoseGoal
 from robotic_arm_ik.planning.outcome import RefusalError
 from robotic_arm_ik.planning.pipeline import direct_path, plan_to_goal
 from robotic_arm_ik.planning.plan import Plan, with_note
-from robotic_arm_ik.planning.state_validator import StateValidator, frozen
+from robotic_arm_ik.planning.state_validator import StateValidator, snapshot_of
 from robotic_arm_ik.trajectory.inputs import as_rows, as_times, check_count, within_size
 from robotic_arm_ik.trajectory.points import controller_points, interpolate
 from robotic_arm_ik.trajectory.profiles import PROFILES
@@ -290,7 +290,7 @@ class Planner:
         context = self._without_scene
         if self.scene is None:
             return context
-        validator = StateValidator(self.arm.joint_names, frozen(self.scene), context.bounds)
+        validator = StateValidator(self.arm.joint_names, snapshot_of(self.scene), context.bounds)
         return PlanningContext(validator, *context[1:])
 
     def _start(self, start: ArrayLike | Trajectory) -> Start:

@@ -15,6 +15,7 @@ from robotic_arm_ik.trajectory.limit_check import describe_outside_limits
 
 if TYPE_CHECKING:
     from robotic_arm_ik.collision import Scene
+    from robotic_arm_ik.collision.exact.snapshot import Snapshot
 
 
 class StateValidator(NamedTuple):
@@ -22,7 +23,7 @@ class StateValidator(NamedTuple):
 
     Attributes:
         joint_names: The joints of a configuration.
-        scene: A scene that nobody edits, as from `frozen`. Without one, nothing collides.
+        scene: The scene at one moment, from `snapshot_of`. Without one, nothing collides.
         bounds: Position limits that are tighter than the arm's own, which IK keeps by itself.
         constraints: What must hold along the whole move.
         state: The rest of the robot, on which the constraints are evaluated.
@@ -30,7 +31,7 @@ class StateValidator(NamedTuple):
     """
 
     joint_names: Sequence[str]
-    scene: "Scene | None" = None
+    scene: "Snapshot | None" = None
     bounds: Bounds | None = None
     constraints: Sequence[Constraint] = ()
     state: RobotState | None = None
@@ -47,7 +48,7 @@ class StateValidator(NamedTuple):
         if broken := self.broken_constraint(q[None]):
             message = f"no IK solution keeps the constraints; the nearest breaks {broken}"
             return RefusalError(Status.REJECTED, message)
-        if contacts := [] if self.scene is None else self.scene.contacts(q):
+        if contacts := [] if self.scene is None else self.scene.contacts(q, 0.0):
             bodies = ", ".join(f"{each.first} hits {each.second}" for each in contacts[:3])
             message = f"no IK solution is free: in the nearest, {bodies}"
             return RefusalError(Status.COLLISION, message, contacts)
@@ -77,9 +78,6 @@ class StateValidator(NamedTuple):
         return describe_outside_limits(q[None], self.bounds, self.joint_names)
 
 
-def frozen(scene: "Scene | None") -> "Scene | None":
+def snapshot_of(scene: "Scene | None") -> "Snapshot | None":
     """The scene as it is now, whatever other threads do to it later."""
-    if scene is None:
-        return None
-    scene.snapshot()  # built in the original, so that its tables serve the next request too
-    return scene.copy()
+    return None if scene is None else scene.snapshot()

@@ -82,7 +82,12 @@ def find_collision(context: PlanningContext, trajectory: Trajectory) -> Fault | 
     scene = context.validator.scene
     if scene is None or trajectory.duration == 0:
         return None
-    hit = scene.sweep(trajectory.breakpoints, trajectory.coefficients)
+    # Imported here, so that a planner without a scene does not load the collision kernels.
+    from robotic_arm_ik.collision.exact.sweep import as_curve, first_hit
+
+    hit = first_hit(
+        scene, as_curve(trajectory.breakpoints, trajectory.coefficients, trajectory.dof)
+    )
     if hit is None:
         return None
     message = f"{hit.contact.first} would hit {hit.contact.second} at {hit.time:.3f} s"

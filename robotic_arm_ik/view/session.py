@@ -11,7 +11,7 @@ from robotic_arm_ik.base.checks import as_pose
 from robotic_arm_ik.ik.solver import IKSolver
 from robotic_arm_ik.planning.goals.pose_goal import PoseGoal
 from robotic_arm_ik.planning.outcome import Outcome, RefusalError, State
-from robotic_arm_ik.planning.state_validator import StateValidator
+from robotic_arm_ik.planning.state_validator import StateValidator, snapshot_of
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 from robotic_arm_ik.view.backend import ArmBackend, PlaybackArm
 
@@ -153,7 +153,7 @@ class Session:
         solutions, best = list(solver.solve_all(self.target, seed)), None
         # Any orientation will do for `position_first`: hardly any dragged one could be met.
         goal = PoseGoal(solver, self.target, np.inf, self.backend.may_change_branch)
-        validator = StateValidator(self.arm.joint_names, self.backend.scene)
+        validator = StateValidator(self.arm.joint_names, snapshot_of(self.backend.scene))
         try:
             result = goal.nearest_valid(validator, seed)
         except RefusalError as refusal:

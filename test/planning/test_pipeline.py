@@ -15,7 +15,7 @@ from robotic_arm_ik.planning.goals.joint_goal import JointGoal
 from robotic_arm_ik.planning.goals.pose_goal import PoseGoal
 from robotic_arm_ik.planning.outcome import RefusalError
 from robotic_arm_ik.planning.pipeline import plan_to_goal
-from robotic_arm_ik.planning.state_validator import StateValidator
+from robotic_arm_ik.planning.state_validator import StateValidator, snapshot_of
 
 pytestmark = pytest.mark.compiled
 
@@ -29,7 +29,9 @@ def arm():
 
 def context_for(arm, scene=None, constraints=()):
     state = RobotState(arm.robot, {})
-    validator = StateValidator(arm.joint_names, scene, constraints=constraints, state=state)
+    validator = StateValidator(
+        arm.joint_names, snapshot_of(scene), constraints=constraints, state=state
+    )
     return PlanningContext.create(validator, arm.limits, "minimum_snap")
 
 

@@ -16,7 +16,7 @@ from robotic_arm_ik.planning.goals.pose_goal import PoseGoal
 from robotic_arm_ik.planning.outcome import RefusalError
 from robotic_arm_ik.planning.plan import Plan
 from robotic_arm_ik.planning.planner import MAX_STOPS, Planner
-from robotic_arm_ik.planning.state_validator import StateValidator
+from robotic_arm_ik.planning.state_validator import StateValidator, snapshot_of
 from robotic_arm_ik.trajectory import Trajectory
 
 _ROUNDING = 1e-6  # by which a printed value may pass a limit
@@ -85,7 +85,7 @@ def _checked_times(points: Waypoints) -> Array | None:
 
 def _solved(planner: Planner, poses: Array, places: list[str], seed: Array | None) -> Array | Plan:
     """For each pose, the free solution nearest the one before."""
-    validator, joints = StateValidator(planner.arm.joint_names, planner.scene), []
+    validator, joints = StateValidator(planner.arm.joint_names, snapshot_of(planner.scene)), []
     seed = planner.arm.home if seed is None else seed
     for pose, place in zip(poses, places):
         try:

@@ -19,7 +19,7 @@ from robotic_arm_ik.planning.groups.planning_groups import (
     SolverOptions,
 )
 from robotic_arm_ik.planning.outcome import RefusalError
-from robotic_arm_ik.planning.state_validator import StateValidator, frozen
+from robotic_arm_ik.planning.state_validator import StateValidator, snapshot_of
 from robotic_arm_ik.ros.moveit.collision_objects import subframes_of, write_object
 from robotic_arm_ik.ros.moveit.error_codes import refused_as
 from robotic_arm_ik.ros.moveit.scene_state import SceneState
@@ -77,7 +77,7 @@ class World:
         deadline: float,
     ) -> StateValidator:
         """What the configurations of one request are checked against."""
-        scene = frozen(self.checked_scene(posture, group.arm)) if avoid_collisions else None
+        scene = snapshot_of(self.checked_scene(posture, group.arm)) if avoid_collisions else None
         return StateValidator(group.joint_names, scene, None, constraints, posture, deadline)
 
     def require_known(self, state: RobotState, joints: list[str]) -> None:

@@ -15,7 +15,7 @@ from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.ik.result import IKResult
 from robotic_arm_ik.planning.goals.pose_goal import PoseGoal
 from robotic_arm_ik.planning.outcome import Outcome, RefusalError, State, refusal_for
-from robotic_arm_ik.planning.state_validator import StateValidator, frozen
+from robotic_arm_ik.planning.state_validator import StateValidator, snapshot_of
 from robotic_arm_ik.ros.conversions.messages import seconds
 from robotic_arm_ik.ros.runtime.callback_thread import CallbackThread
 from robotic_arm_ik.ros.runtime.description import describe
@@ -107,7 +107,7 @@ class IkNode(ArmNode):
         goal = PoseGoal(
             solver, pose, settings["max_orientation_error"], settings["allow_branch_change"]
         )
-        validator = StateValidator(solver.arm.joint_names, frozen(self.cell.checked_scene))
+        validator = StateValidator(solver.arm.joint_names, snapshot_of(self.cell.checked_scene))
         return goal.nearest_valid(validator, seed)
 
     def _seed(self, now: float) -> Array:
