@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Protocol, runtime_checkable
 
 from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.collision.geometry.shapes import Shape
 from robotic_arm_ik.collision.scene import Scene
 from robotic_arm_ik.model.arm import Arm
@@ -102,4 +103,4 @@ class PlaybackArm:
         if self._move is None or self._clock() - self._began < self._move.duration:
             return None
         duration, self._move = self._move.duration, None
-        return Outcome(State.SUCCEEDED, "solved", f"the move took {duration:.2f} s")
+        return Outcome(State.SUCCEEDED, Status.SOLVED, f"the move took {duration:.2f} s")

@@ -23,9 +23,7 @@ from robotic_arm_ik.view.session import Notice, Session, Severity
 _FRAME_PERIOD = 1 / 30  # s
 _PANEL_WIDTH = 360  # px
 _HINT = "Drag the target, or click a ghost."
-_LOADING = Notice(
-    Severity.BUSY, "Loading", "a solver compiles at its first use, for up to a minute"
-)
+_LOADING = Notice(Severity.BUSY, "Loading", "a solver compiles at first use, for up to a minute")
 _LOADING_NOTICE_DELAY = 0.7  # s that a job may take before the page says that it is loading
 
 
@@ -40,7 +38,7 @@ def clear(server: viser.ViserServer, status: Notice) -> viser.GuiHtmlHandle:
 
 
 class Page:
-    """The arm is on show while the kernels load; the controls come after."""
+    """Draws the arm at once, and adds the controls when the kernels have loaded."""
 
     def __init__(self, server: viser.ViserServer, backend: ArmBackend) -> None:
         self._server, self._backend = server, backend
@@ -65,10 +63,8 @@ class Page:
     def notes(self) -> list[str]:
         """Warnings about links that are not drawn in full, or not checked for collisions."""
         notes, scene = [], self._backend.scene
-        if unreadable_links := self.scene_view.unreadable_links:
-            notes.append(
-                f"{len(unreadable_links)} links are drawn as sticks: their meshes cannot be read."
-            )
+        if count := len(self.scene_view.unreadable_links):
+            notes.append(f"{count} links are drawn as sticks: their meshes cannot be read.")
         if scene is not None and scene.unchecked_links:
             notes.append(f"{len(scene.unchecked_links)} links are not checked for collisions.")
         return notes
@@ -115,18 +111,12 @@ class Page:
             self._if_changed("obstacles", scene_view.show_obstacles, self._backend.obstacles())
             self._if_changed("handle", scene_view.show_target, session.target)
             self._if_changed("numbers", controls.show_target, session.target)
-            self._if_changed(
-                "ghosts",
-                scene_view.show_branches,
-                session.branches,
-                session.chosen,
-                controls.ghosts.value,
-            )
+            ghosts = session.branches, session.chosen, controls.ghosts.value
+            self._if_changed("ghosts", scene_view.show_branches, *ghosts)
             self._if_changed("move", self._show_move, session.trajectory)
             self._if_changed("status", self._show_status, session.status)
-            self._if_changed(
-                "controls", lambda *_: controls.show(), session.status, session.follow_target
-            )
+            panel = session.status, session.follow_target
+            self._if_changed("controls", lambda *_: controls.show(), *panel)
 
     def _if_changed(self, part: str, show: Callable[..., None], *values: Any) -> None:
         shown = self._shown.get(part)

@@ -8,6 +8,7 @@ import numpy as np
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.checks import as_pose
+from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.ik.solver import IKSolver
 from robotic_arm_ik.planning.goals.pose_goal import PoseGoal
 from robotic_arm_ik.planning.outcome import Outcome, RefusalError, State
@@ -38,7 +39,7 @@ class Notice:
     @classmethod
     def of(cls, outcome: Outcome) -> "Notice":
         if outcome.success:
-            headline = "Ready" if outcome.code == "resume" else "Arrived"
+            headline = "Ready" if outcome.code == Status.RESUME else "Arrived"
             return cls(Severity.OK, headline, outcome.message)
         headline = outcome.code.replace("_", " ")
         text = outcome.message.removeprefix(f"{headline}: ")
@@ -132,7 +133,7 @@ class Session:
             return
         if outcome.state in (State.STOPPED, State.FAILED) and self.backend.is_real:
             self.follow_target = False
-        if outcome.code != "solved" or not outcome.success:
+        if outcome.code != Status.SOLVED or not outcome.success:
             self.status = Notice.of(outcome)
         elif self._move_started:
             message = f"{self._ik_message}; {outcome.message}"
@@ -145,11 +146,8 @@ class Session:
 
     def _solve(self) -> bool:
         solver, self._move_started = self.solver, False
-        seed = (
-            self.chosen.q
-            if self._user_selected and self.chosen
-            else self.backend.goal_configuration()
-        )
+        selected = self.chosen if self._user_selected else None
+        seed = selected.q if selected else self.backend.goal_configuration()
         solutions, best = list(solver.solve_all(self.target, seed)), None
         # Any orientation will do for `position_first`: hardly any dragged one could be met.
         goal = PoseGoal(solver, self.target, np.inf, self.backend.may_change_branch)
@@ -163,11 +161,9 @@ class Session:
             solutions = [best, *self._other_solutions(best, solutions)]
         branches = [self._branch(q, n) for n, q in enumerate(solutions[:MAX_BRANCHES], 1)]
         self.chosen = None if best is None else branches[0]
-        # By name, so that each keeps its place and colour while the target moves.
-        is_named = bool(solver.branch(seed))
-        self.branches = (
-            sorted(branches, key=lambda b: b.name, reverse=True) if is_named else branches
-        )
+        if solver.branch(seed):  # by name, each keeps its place and colour while the target moves
+            branches.sort(key=lambda branch: branch.name, reverse=True)
+        self.branches = branches
         return best is not None
 
     def _other_solutions(self, best: Array, solutions: list[Array]) -> list[Array]:
@@ -193,16 +189,15 @@ class Session:
         plan = self._planner.to_joints(self.chosen.q, begin)
         self.trajectory, self._move_started = plan.trajectory, execute
         if plan.trajectory is None:
-            self.status = Notice.of(Outcome(State.REFUSED, str(plan.status), plan.message))
+            self.status = Notice.of(Outcome(State.REFUSED, plan.status, plan.message))
             return
         text = f"{self._ik_message}; the move takes {plan.trajectory.duration:.2f} s"
         if execute:
             same_solver = (self.method, self.goal) == (self.backend.method, self.backend.goal)
             # With few joints, the pose that was previewed is the one to ask for.
             target = self.arm.fk(self.chosen.q) if self.goal == "position_first" else self.target
-            self.backend.move(
-                plan.trajectory, target if same_solver and not self._user_selected else None
-            )
+            send_pose = same_solver and not self._user_selected
+            self.backend.move(plan.trajectory, target if send_pose else None)
             self.status, self._user_selected = Notice(Severity.BUSY, "Moving", text), False
         else:
             self.status = Notice(Severity.OK, "Preview", f"{text}; press Move to go there")

@@ -57,13 +57,9 @@ def _run_on_arguments(args: Namespace, arm: "Arm", units: "Units") -> str:
     if args.json:
         frames = {"base": arm.base, "tip": arm.tip, "angles": units.angle}
         return as_json({**frames, **parts, "matrix": pose})
-    notes = (f"m, {arm.tip} in {arm.base}", units.angle, "x y z w")
-    return output.format_table(
-        [
-            (name, " ".join(map(format_number, values)), f"({note})")
-            for (name, values), note in zip(parts.items(), notes)
-        ]
-    )
+    notes = (f"(m, {arm.tip} in {arm.base})", f"({units.angle})", "(x y z w)")
+    cells = [" ".join(map(format_number, values)) for values in parts.values()]
+    return output.format_table(list(zip(parts, cells, notes)))
 
 
 def _run_on_csv(args: Namespace, arm: "Arm", units: "Units") -> str:
@@ -72,23 +68,15 @@ def _run_on_csv(args: Namespace, arm: "Arm", units: "Units") -> str:
     points = read_joints(args.csv, units)
     joints, names = points.values, points.names
     _warn_outside_limits(arm, units, joints, [f"{place}: " for place in points.places])
-    poses = [
-        _pose_fields(pose, units)
-        for rows in in_chunks(len(joints))
-        for pose in arm.fk(joints[rows])
-    ]
+    matrices = (pose for rows in in_chunks(len(joints)) for pose in arm.fk(joints[rows]))
+    poses = [_pose_fields(pose, units) for pose in matrices]
     labels = [{"name": name} for name in names] if names else [{}] * len(poses)
     if args.json:
         rows = [label | pose for label, pose in zip(labels, poses)]
         return as_json({"base": arm.base, "tip": arm.tip, "angles": units.angle, "rows": rows})
     header = [*labels[0], *XYZ, *(units.heading(name, units.angle) for name in RPY), *QUATERNION]
-    return as_csv(
-        header,
-        (
-            [*label.values(), *pose["xyz"], *pose["rpy"], *pose["quaternion"]]
-            for label, pose in zip(labels, poses)
-        ),
-    )
+    values = ([*pose["xyz"], *pose["rpy"], *pose["quaternion"]] for pose in poses)
+    return as_csv(header, ([*label.values(), *row] for label, row in zip(labels, values)))
 
 
 def _pose_fields(pose: "Array", units: "Units") -> dict[str, Any]:
@@ -106,6 +94,5 @@ def _warn_outside_limits(arm: "Arm", units: "Units", joints: "Array", places: li
     if outside.any():
         row, joint = divmod(int(outside.argmax()), arm.dof)
         hint = "" if units.degrees or abs(joints).max() < 7 else "; for degrees, add --degrees"
-        output.print_message(
-            f"warning: {places[row]}{arm.joint_names[joint]} is outside its limits{hint}"
-        )
+        name = arm.joint_names[joint]
+        output.print_message(f"warning: {places[row]}{name} is outside its limits{hint}")

@@ -11,17 +11,13 @@ called name is copied. The exit code is 1 if any pose has no solution.
 """
 
 from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING
 
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.cli.helpers import options, output
 from robotic_arm_ik.cli.helpers.arm_options import add_arm_options, arm_files, load_arm
 from robotic_arm_ik.cli.helpers.progress import in_chunks
 from robotic_arm_ik.formats.output_files import check_outputs
-from robotic_arm_ik.formats.text import as_json, format_number
-
-if TYPE_CHECKING:
-    from robotic_arm_ik.cli.helpers.ik_report import IKReport
+from robotic_arm_ik.formats.text import as_json
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -72,22 +68,11 @@ def _run_on_arguments(args: Namespace) -> int:
     if args.json:
         output.write_result(as_json(report.common_fields | answer), args.output)
     elif answer["success"]:
-        output.write_result(_table(report, answer), args.output)
-    if not args.json:
-        output.print_message(
-            ("" if answer["success"] else "no solution: ") + report.summary(answer)
-        )
+        output.write_result(report.as_table(answer), args.output)
+        output.print_message(report.summary(answer))
+    else:
+        output.print_message(f"no solution: {report.summary(answer)}")
     return 0 if answer["success"] else output.NO_SOLUTION
-
-
-def _table(report: "IKReport", answer: dict[str, object]) -> str:
-    rows = [
-        [*map(format_number, solution["q"]), " ".join(solution["branch"])]
-        for solution in report.solutions(answer)
-    ]
-    return output.format_table(
-        [[*report.units.joint_headings, "branch" if rows[0][-1] else ""], *rows]
-    )
 
 
 def _run_on_csv(args: Namespace) -> int:

@@ -5,7 +5,8 @@ from typing import Any
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.cli.helpers.options import chosen_goal
-from robotic_arm_ik.formats.text import as_csv
+from robotic_arm_ik.cli.helpers.output import format_table
+from robotic_arm_ik.formats.text import as_csv, format_number
 from robotic_arm_ik.formats.units import Units
 from robotic_arm_ik.ik import IKResult, IKSolver
 from robotic_arm_ik.model.arm import Arm
@@ -50,8 +51,13 @@ class IKReport:
             return f"{message}, for the position only"
         return message
 
+    def as_table(self, answer: Answer) -> str:
+        found = self.solutions(answer)
+        rows = [[*map(format_number, each["q"]), " ".join(each["branch"])] for each in found]
+        return format_table([[*self.units.joint_headings, "branch" if rows[0][-1] else ""], *rows])
+
     def as_csv(self, answers: list[Answer]) -> str:
-        """A row a solution. With every branch, `row` says which pose it belongs to."""
+        """One row for each solution. With every branch, `row` says which pose it belongs to."""
         labels = ["row"] * self._all + ["name"] * ("name" in answers[0])
         unsolved = {"q": [""] * len(self.units.joint_names), "branch": ()}
         errors = ("position_error", self.units.heading("rotation_error", self.units.angle))

@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
 from robotic_arm_ik.base.errors import InputError
+from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.cli.helpers import options, output
 from robotic_arm_ik.formats.text import as_json
 
@@ -56,6 +57,6 @@ def report(outcome: "Outcome", args: Namespace) -> int:
     elif outcome.success:
         print(outcome.message)
     else:
-        elsewhere = outcome.code == "no_answer" and not args.network
+        elsewhere = outcome.code == Status.NO_ANSWER and not args.network
         output.print_message(f"{outcome}{' For another machine, add --network.' * elsewhere}")
     return 0 if outcome.success else output.NO_SOLUTION

@@ -22,12 +22,7 @@ from robotic_arm_ik.formats.tables.columns import (
     plain_number,
     unescape_cell,
 )
-from robotic_arm_ik.formats.tables.rows import (
-    Row,
-    find_header,
-    is_numeric,
-    split_rows,
-)
+from robotic_arm_ik.formats.tables.rows import Row, find_header, is_numeric, split_rows
 
 MAX_CSV_BYTES = 50_000_000
 MAX_ROWS = 200_000
@@ -35,13 +30,7 @@ MAX_ROWS = 200_000
 _COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?]$)")  # and no spreadsheet's error, such as #DIV/0!
 _SUMMARIES = ("total", "totals", "sum", "average", "mean")
 _NAME_HEADINGS = ("name", "label", "id")
-_IK_OUTPUT_HEADINGS = (
-    "row",
-    "status",
-    "branch",
-    "positionerror",
-    "rotationerror",
-)  # as `ik` writes them
+_IK_OUTPUT_HEADINGS = ("row", "status", "branch", "positionerror", "rotationerror")
 
 ColumnIndex = dict[str, tuple[int, str]]  # by a column's name, its index and its unit
 
