@@ -30,6 +30,7 @@ class Joint:
     jerk: float = np.inf
     soft_lower: float = -np.inf  # from <safety_controller>; used only on request
     soft_upper: float = np.inf
+    effort: float = np.inf
     fault: str = ""  # an error if the joint is on the chain, a warning elsewhere
 
     @property

@@ -44,7 +44,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--gripper-action",
         default="gripper_cmd",
         metavar="NAME",
-        help="the GripperCommand action (default: gripper_cmd)",
+        help="the gripper's action (default: gripper_cmd)",
     )
     add_ros_options(parser)
 

@@ -105,6 +105,8 @@ def _with_limits(joint: Joint, limit: Element, owner: str, notes: list[str]) -> 
         notes.append(f"{limit.place}: {owner}: its {name} limit is negative; the sign is ignored")
     rates = {name: min(abs(rate), MAX_MAGNITUDE) or math.inf for name, rate in rates.items()}
     joint = with_rates(joint, rates)
+    with suppress(FileError):  # only a gripper's default force depends on it
+        joint = replace(joint, effort=abs(limit.number("effort", owner, 0.0)) or math.inf)
     if joint.kind == "continuous":
         with suppress(FileError):
             if 0 < limit.number("upper", owner, 0.0) - limit.number("lower", owner, 0.0) < _TURN:

@@ -1,47 +1,62 @@
 """A small blocking client for the nodes."""
 
 import atexit
-import itertools
-import math
-import os
-import threading
+import random
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-import rclpy
-from action_msgs.msg import GoalStatus
-from control_msgs.action import GripperCommand
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import Path
 from numpy.typing import ArrayLike
-from rclpy.action import ActionClient
-from rclpy.executors import SingleThreadedExecutor
-from rclpy.parameter import Parameter
-from rclpy.signals import SignalHandlerOptions
+from rclpy.duration import Duration
 from sensor_msgs.msg import JointState
 from std_srvs.srv import Trigger
 
 from robotic_arm_ik.base.checks import as_array, as_number, as_pose, as_poses, as_positive
 from robotic_arm_ik.base.errors import InputError
+from robotic_arm_ik.base.status import Status
+from robotic_arm_ik.model.arm import Arm
+from robotic_arm_ik.model.parsers.urdf import parse_robot
 from robotic_arm_ik.planning.outcome import Outcome, State
-from robotic_arm_ik.ros.conversions.messages import to_pose
-from robotic_arm_ik.ros.runtime.node import RELIABLE, SENSOR, STATUS
+from robotic_arm_ik.ros.client.client_node import ClientNode
+from robotic_arm_ik.ros.client.gripper import GripperClient, gentle_effort
+from robotic_arm_ik.ros.client.rest_detector import RestDetector
+from robotic_arm_ik.ros.conversions.messages import seconds, to_pose
+from robotic_arm_ik.ros.runtime.node import DISCOVERY, RELIABLE, SENSOR, STATUS
 from robotic_arm_ik.ros.runtime.status import read_status
 
-_POLL = 0.002  # s
-
-_numbers = itertools.count()
+_LOOK_AGAIN = 0.2  # s between looks at whether the node that took a request is still there
+_FIRST_STATE = DISCOVERY + 1.0  # s that a driver may take to be found
+_LONGEST_BRAKING = 15.0  # s
+_SETTINGS = (
+    *("robot_description", "base_link", "tip_link"),
+    *("gripper_joint", "gripper_effort", "max_joint_state_age", "open_loop"),
+)
 
 
 class ArmClient:
-    """Each call waits for its end and returns an Outcome: `.success .state .code .message`.
+    """Commands running nodes. Each call waits for its end, and returns an `Outcome`.
 
-    `timeout` bounds the wait for the nodes and for a move to begin, not the move. `stop` may be
-    called from another thread. The client has a ROS context of its own, so it needs no
-    `rclpy.init` and disturbs none.
+    An outcome has `success`, `state`, `code` and `message`. If the nodes do not answer, or end or
+    restart during a move, its code is `no_answer`. `stop` may be called from another thread. The
+    client has a ROS context of its own, so it needs no `rclpy.init` and disturbs none.
+
+        with ArmClient() as arm:
+            print(arm.move_joints([0, 0.2, 0.2, 0, 1.0, 0]))
+
+    Args:
+        namespace: The namespace that the nodes were started in.
+        timeout: The longest wait for the nodes, for a move to begin, and for the gripper, in s.
+            A move itself may take longer.
+        use_sim_time: Whether to stamp requests with the time on /clock, as the nodes then need.
+        gripper_action: The name of the gripper's GripperCommand or ParallelGripperCommand action.
+
+    Raises:
+        InputError: From any call, for a bad argument or after `close`.
     """
 
     def __init__(
@@ -53,17 +68,9 @@ class ArmClient:
         gripper_action: str = "gripper_cmd",
     ) -> None:
         self._timeout = as_positive(timeout, "timeout")
-        self._context = rclpy.Context()
-        rclpy.init(args=[], context=self._context, signal_handler_options=SignalHandlerOptions.NO)
-        self._node = node = rclpy.create_node(
-            f"arm_client_{os.getpid()}_{next(_numbers)}",
-            context=self._context,
-            namespace=namespace,
-            start_parameter_services=False,
-            parameter_overrides=[Parameter("use_sim_time", value=use_sim_time)],
-        )
+        self._node = node = ClientNode("arm_client", namespace, use_sim_time)
         self._heard: dict[tuple[int, int], list[Outcome]] = {}
-        self._positions: dict[str, float] = {}
+        self._rest = RestDetector()
         for topic in ("ik_status", "trajectory_status"):
             node.create_subscription(DiagnosticArray, topic, self._on_status, STATUS)
         node.create_subscription(JointState, "joint_states", self._on_joint_state, SENSOR)
@@ -71,73 +78,91 @@ class ArmClient:
         self._joints = node.create_publisher(JointState, "joint_target", RELIABLE)
         self._path = node.create_publisher(Path, "pose_waypoints", RELIABLE)
         self._stop, self._resume = (node.create_client(Trigger, n) for n in ("stop", "resume"))
-        self._gripper = ActionClient(node, GripperCommand, gripper_action)
-        self._executor = SingleThreadedExecutor(context=self._context)
-        self._executor.add_node(node)
-        self._open = True
-        self._thread = threading.Thread(target=self._spin, daemon=True)
-        self._thread.start()
+        self._gripper = GripperClient(node, gripper_action)
+        node.start()
         atexit.register(self.close)
 
     def move_to(self, pose: ArrayLike, frame: str = "") -> Outcome:
-        """To a 4×4 pose, in a TF frame or by default in the arm's base."""
+        """Moves the tool to a pose, on a straight line in joint space.
+
+        Args:
+            pose: The tool's target, (4, 4), with its position in m.
+            frame: The TF frame or link that the pose is given in. By default the arm's base.
+
+        Returns:
+            The final outcome of the move.
+        """
         message = PoseStamped(pose=to_pose(as_pose(pose)))
         message.header.frame_id = frame
         return self._request(self._pose, message, "ik_status")
 
     def move_joints(self, positions: Mapping[str, float] | ArrayLike) -> Outcome:
-        """To joint values by name, or to a value for each joint in chain order."""
+        """Moves the joints to the given values.
+
+        Args:
+            positions: Values in rad or m, by joint name or as (dof,) in chain order.
+
+        Returns:
+            The final outcome of the move.
+        """
         names = list(positions) if isinstance(positions, Mapping) else []
         values = list(positions.values()) if isinstance(positions, Mapping) else positions
         numbers = as_array(values, "positions", (None,)).tolist()
         return self._request(self._joints, JointState(name=names, position=numbers))
 
     def move_along(self, poses: ArrayLike, frame: str = "") -> Outcome:
-        """From where the tool is, through 4×4 poses, on straight lines."""
+        """Moves the tool from where it is through poses, by default on straight lines.
+
+        Args:
+            poses: The tool's waypoints, (n, 4, 4), with their positions in m.
+            frame: The TF frame or link that the poses are given in. By default the arm's base.
+
+        Returns:
+            The final outcome of the move.
+        """
         message = Path(poses=[PoseStamped(pose=to_pose(pose)) for pose in as_poses(poses)])
         message.header.frame_id = frame
         return self._request(self._path, message)
 
     def grip(self, position: float, max_effort: float = 0.0) -> Outcome:
-        """Moves the gripper's joint. Fingers that stop on an object succeed, as `stalled`."""
-        goal = GripperCommand.Goal()
-        goal.command.position = as_number(position, "position")
-        goal.command.max_effort = as_number(max_effort, "max_effort", 0.0)
-        if not self._wait(self._gripper.server_is_ready):
+        """Moves the gripper's joint.
+
+        Args:
+            position: The joint's target, in m or rad.
+            max_effort: The most that the joint may exert, in N or N·m. 0 means the parameter
+                `gripper_effort` of trajectory_node: by default a fifth of the joint's limit.
+
+        Returns:
+            The outcome. Fingers that stop on an object succeed, with the code `stalled`.
+        """
+        position, effort = as_number(position, "position"), as_number(max_effort, "max_effort", 0.0)
+        if not self._node.wait(self._gripper.is_ready, self._timeout):
             return self._silence("the gripper's action server")
-        handle = self._answer(lambda: self._gripper.send_goal_async(goal))
-        if handle is not None and not handle.accepted:
-            return Outcome(State.REFUSED, "gripper_rejected", "the gripper rejected the goal")
-        answer = handle and self._answer(handle.get_result_async)
-        if answer is None:
-            return self._silence("the gripper")
-        result, words = answer.result, f"the gripper is at {answer.result.position:.4g}"
-        if result.stalled or answer.status == GoalStatus.STATUS_SUCCEEDED:
-            return Outcome(State.SUCCEEDED, "stalled" if result.stalled else "solved", words)
-        return Outcome(State.FAILED, "gripper_aborted", words)
+        outcome = self._gripper.grip(position, effort or self._configured_effort(), self._timeout)
+        return outcome or self._silence("the gripper")
 
     def stop(self) -> Outcome:
-        """Brakes to rest. Every move is then refused until `resume`."""
-        outcome = self._call(self._stop)
-        for _ in range(50 if outcome.success else 0):
-            before = dict(self._positions)
-            self._wait(lambda: False, 0.15)
-            if all(abs(self._positions[name] - before[name]) < 2e-3 for name in before):
-                return Outcome(State.SUCCEEDED, "stopped", "at rest; call resume to move again")
-        return outcome
+        """Brakes the arm, and waits for it to come to rest. Moves are refused until `resume`.
+
+        Returns:
+            Success only once joint states from after the call show the arm at rest. Otherwise the
+            code is `not_stopped` or `no_answer`, and the arm may still be moving.
+        """
+        outcome = self._call(self._stop, Status.STOP, Status.NOT_STOPPED)
+        return self._wait_for_rest() if outcome.success else outcome
 
     def resume(self) -> Outcome:
-        return self._call(self._resume)
+        """Lets the arm take moves again after `stop` or a fault.
+
+        Returns:
+            Success if the nodes take moves again.
+        """
+        return self._call(self._resume, Status.RESUME, Status.LATCHED)
 
     def close(self) -> None:
-        if self._open:
-            self._open = False
-            atexit.unregister(self.close)
-            self._executor.create_task(lambda: None)
-            self._thread.join()
-            self._executor.shutdown()
-            self._node.destroy_node()
-            self._context.shutdown()
+        """Ends the client, as leaving a `with` block does. A running move goes on."""
+        atexit.unregister(self.close)
+        self._node.close()
 
     def __enter__(self) -> "ArmClient":
         return self
@@ -146,68 +171,106 @@ class ArmClient:
         self.close()
 
     def _request(self, publisher: Any, message: Any, *status_topics: str) -> Outcome:
-        node, topics = self._node, [*status_topics, "trajectory_status"]
-        if not self._wait(lambda: self._heard_by_node(publisher) and self._published(topics)):
+        node, clock = self._node, self._node.get_clock()
+
+        def is_connected() -> bool:
+            answering = all(map(self._publishers, [*status_topics, "trajectory_status"]))
+            return answering and self._is_heard_by_node(publisher)
+
+        if not node.wait(is_connected, self._timeout):
             return self._silence(f"the node behind {publisher.topic_name}")
         # If no driver shows up, the node's refusal will say what is missing.
-        self._wait(lambda: self._positions and node.get_clock().now().nanoseconds, 5.0)
-        stamp = message.header.stamp = node.get_clock().now().to_msg()
+        node.wait(lambda: self._rest.joint_names and clock.now().nanoseconds, _FIRST_STATE)
+        # Answers are matched by stamp, and a simulated clock gives many requests the same time.
+        offset = Duration(nanoseconds=random.SystemRandom().randrange(1, 100_000))
+        stamp = message.header.stamp = (clock.now() + offset).to_msg()
         heard = self._heard[stamp.sec, stamp.nanosec] = []
         try:
+            asked = self._publishers("trajectory_status")
             publisher.publish(message)
-            if not self._wait(lambda: any(map(_is_answer, heard))):
-                return self._silence("the node, which drops targets in a flood,")
-            self._wait(lambda: any(map(_is_final, heard)) or not self._published(topics), math.inf)
+            lost = self._wait_for_end(heard, asked)
         finally:
-            self._heard.pop((stamp.sec, stamp.nanosec), None)
+            del self._heard[stamp.sec, stamp.nanosec]
         details = {key: value for outcome in heard for key, value in outcome.details.items()}
-        lost = Outcome(State.FAILED, "no_answer", "the node ended during the move")
-        return replace(next(filter(_is_final, heard), lost), details=details)
+        return replace(lost or next(filter(_is_final, heard)), details=details)
 
-    def _heard_by_node(self, publisher: Any) -> bool:
+    def _wait_for_end(self, heard: list[Outcome], asked: set[bytes]) -> Outcome | None:
+        """None once a final status is among `heard`, or else why none will come."""
+        deadline, is_gone = time.monotonic() + self._timeout, False
+        while not self._node.wait(lambda: any(map(_is_final, heard)), _LOOK_AGAIN):
+            if is_gone:  # since the last look, which left time for a last status to arrive
+                words = "the nodes ended or restarted during the move; the arm may still be moving"
+                return Outcome(State.FAILED, Status.NO_ANSWER, words)
+            if time.monotonic() > deadline and not any(map(_is_answer, heard)):
+                return self._silence("the node, which drops a request for a newer one,")
+            # A killed node stays in the graph for a while, beside the one that replaces it.
+            present = self._publishers("trajectory_status")
+            is_gone = not present or not present <= asked
+        return None
+
+    def _publishers(self, topic: str) -> set[bytes]:
+        """The identities of our nodes' publishers on a topic. A restarted node has new ones."""
+        infos = self._node.get_publishers_info_by_topic(self._node.resolve_topic_name(topic))
+        return {bytes(info.endpoint_gid) for info in infos if _is_ours(info)}
+
+    def _is_heard_by_node(self, publisher: Any) -> bool:
         """A recorder or RViz may subscribe before the node is ready."""
         listeners = self._node.get_subscriptions_info_by_topic(publisher.topic_name)
-        ours = any(info.node_name in ("ik_node", "trajectory_node") for info in listeners)
-        return ours and publisher.get_subscription_count() >= len(listeners)
+        are_matched = publisher.get_subscription_count() >= len(listeners)
+        return are_matched and any(map(_is_ours, listeners))
 
-    def _published(self, topics: Iterable[str]) -> bool:
-        return all(self._node.count_publishers(self._node.resolve_topic_name(t)) for t in topics)
+    def _wait_for_rest(self) -> Outcome:
+        self._rest = rest = RestDetector()  # earlier states do not count
+        began, settings = time.monotonic(), self._settings()
+        arm, max_age = self._arm(settings), settings.get("max_joint_state_age", 0.5)
+        while True:
+            now, names = time.monotonic(), arm.joint_names if arm else rest.joint_names
+            unreported = rest.unreported(names or ["the arm"], now, max_age)
+            if not (problems := unreported or rest.moving(names)):
+                break
+            if now - began > (_FIRST_STATE if unreported else _LONGEST_BRAKING):
+                cause = "there is no fresh joint state for" if unreported else "it still moves"
+                words = f"the arm was told to stop, but {cause} {', '.join(problems)}"
+                return Outcome(State.FAILED, Status.NOT_STOPPED, words)
+            self._node.wait(lambda: False, 0.01)
+        seen = "the command stands still (open loop)" if settings.get("open_loop") else "at rest"
+        return Outcome(State.SUCCEEDED, Status.STOPPED, f"{seen}; call resume to move again")
 
-    def _call(self, service: Any) -> Outcome:
-        ready = self._wait(service.service_is_ready)
-        response = self._answer(lambda: service.call_async(Trigger.Request())) if ready else None
+    def _configured_effort(self) -> float:
+        settings = self._settings()
+        if settings.get("gripper_effort"):
+            return float(settings["gripper_effort"])  # it may have been set as an integer
+        arm = self._arm(settings)
+        return gentle_effort(arm, settings["gripper_joint"]) if arm else 0.0
+
+    def _settings(self) -> dict[str, Any]:
+        timeout = min(self._timeout, DISCOVERY)
+        return self._node.read_parameters("trajectory_node", _SETTINGS, timeout)
+
+    def _arm(self, settings: Mapping[str, Any]) -> Arm | None:
+        """The chain that the nodes move, if they and their description can be found."""
+        node = self._node
+        own_text = settings.get("robot_description")
+        if settings and node.wait(lambda: own_text or node.description, DISCOVERY):
+            with suppress(InputError):
+                robot = parse_robot(own_text or node.description)
+                return Arm(robot, settings["base_link"], settings["tip_link"])
+        return None
+
+    def _call(self, service: Any, done: Status, failed: Status) -> Outcome:
+        node, request = self._node, Trigger.Request()
+        ready = node.wait(service.service_is_ready, self._timeout)
+        response = node.call(lambda: service.call_async(request), self._timeout) if ready else None
         if response is None:
             return self._silence(f"the service {service.srv_name}")
-        return Outcome(State.SUCCEEDED, service.srv_name, response.message)
-
-    def _answer(self, send: Callable[[], Any]) -> Any:
-        # Sent from the spinning thread: from another, an answer can overtake its request.
-        futures: list[Any] = []
-        self._executor.create_task(lambda: futures.append(send()))
-        return futures[0].result() if self._wait(lambda: futures and futures[0].done()) else None
-
-    def _wait(self, condition: Callable[[], object], timeout: float | None = None) -> bool:
-        deadline = time.monotonic() + (timeout or self._timeout)
-        while self._open and not condition():
-            if time.monotonic() > deadline:
-                return False
-            time.sleep(_POLL)
-        if not self._open:
-            raise InputError("the client is closed")
-        return True
-
-    def _spin(self) -> None:
-        """In a thread of its own, where Ctrl-C cannot strike: `stop` must work after one."""
-        while self._open:
-            try:
-                self._executor.spin_once()
-            except Exception as error:  # such as a status that is not ours
-                self._node.get_logger().warning(f"ignored: {error!r}", throttle_duration_sec=1.0)
+        if not response.success:
+            return Outcome(State.FAILED, failed, response.message)
+        return Outcome(State.SUCCEEDED, done, response.message)
 
     def _silence(self, who: str) -> Outcome:
         return Outcome(
             State.FAILED,
-            "no_answer",
+            Status.NO_ANSWER,
             f"{who} did not answer in {self._timeout:g} s; are the nodes running, in this "
             "namespace and ROS_DOMAIN_ID?",
         )
@@ -218,7 +281,12 @@ class ArmClient:
             heard.append(read_status(message))
 
     def _on_joint_state(self, state: JointState) -> None:
-        self._positions.update(zip(state.name, state.position))
+        stamp = seconds(state.header.stamp)
+        self._rest.update(state.name, state.position, stamp, time.monotonic())
+
+
+def _is_ours(endpoint: Any) -> bool:
+    return endpoint.node_name in ("ik_node", "trajectory_node")
 
 
 def _is_final(outcome: Outcome) -> bool:
@@ -226,5 +294,5 @@ def _is_final(outcome: Outcome) -> bool:
 
 
 def _is_answer(outcome: Outcome) -> bool:
-    """IK's acceptance is only half of one."""
+    """ik_node's acceptance is only half of an answer."""
     return _is_final(outcome) or outcome.details["source"] != "target_pose"

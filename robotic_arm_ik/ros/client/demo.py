@@ -48,4 +48,4 @@ def _read_from_tf(client: ArmClient, frames: FrameListener, tool: str, base: str
                 poses.append(tree.pose(tool, base, tree.newest))
         return bool(poses)
 
-    return poses[0] if client._wait(look) else None
+    return poses[0] if client._node.wait(look, _PATIENCE) else None

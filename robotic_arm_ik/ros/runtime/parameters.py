@@ -156,6 +156,16 @@ DRIVER = (
     ),
 )
 
+GRIPPER = (
+    Parameter(
+        "gripper_effort",
+        0.0,
+        "The effort of a `grip` that names none, in N or N·m; 0 for a fifth of the joint's limit",
+        (0.0, 1e6),
+        live=True,
+    ),
+)
+
 BROADCAST = (
     Parameter("publish_tf", True, "False leaves TF and the description to the robot's publisher"),
 )
@@ -189,7 +199,7 @@ SIMULATION = (
 
 NODES = {
     "ik_node": (*ROBOT, *CELL, *TARGETS, *BRANCHES),
-    "trajectory_node": (*ROBOT, *CELL, *TARGETS, *PLANNING, *RULES, *DRIVER),
+    "trajectory_node": (*ROBOT, *CELL, *TARGETS, *PLANNING, *RULES, *DRIVER, *GRIPPER),
     "moveit_bridge": (*ROBOT, *CELL, *TARGETS),
     "tf_broadcaster": (*ROBOT, *BROADCAST),
     "sim_arm": (*ROBOT, *DRIVER, *SIMULATION),
