@@ -31,7 +31,7 @@ class Snapshot:
 
     def in_collision(self, q: Array) -> bool:
         memory, listed = per_thread.scratch, per_thread.one_pair
-        return nearest_pair(self.tables, self.pairs, q, memory, TOUCHING, 0.0, listed)[0] > 0
+        return bool(nearest_pair(self.tables, self.pairs, q, memory, TOUCHING, 0.0, listed)[0] > 0)
 
     def within(self, q: Array, near: float, reach: float = 0.0) -> list[list[int]]:
         """The pairs of solids within `near`; if there are none, the nearest within `reach`."""
