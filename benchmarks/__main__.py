@@ -8,7 +8,15 @@ from importlib.util import find_spec
 
 from robotic_arm_ik.ros.bringup.supervisor import missing_ros
 
-LIBRARY = ("ik", "ik_limits", "ik_kinematics", "trajectories", "collision", "command_line")
+LIBRARY = (
+    "ik",
+    "ik_limits",
+    "ik_nearest",
+    "ik_kinematics",
+    "trajectories",
+    "collision",
+    "command_line",
+)
 NODES = ("nodes", "stop_latency", "moveit", "soak")
 
 

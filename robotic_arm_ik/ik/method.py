@@ -78,7 +78,7 @@ class IKMethod:
         """Return the distinct solutions that many starts lead to, nearest first."""
         target, seed = as_pose(target, "target"), as_array(seed, "seed")
         problem = self.problem.copy()
-        problem["precision"] = FINE_PRECISION
+        problem["precision"], problem["prefers_small_move"] = FINE_PRECISION, False
         starts = spread_starts(problem, seed)
         targets = np.tile(target, (len(starts), 1, 1))
         answers = np.zeros((len(starts), Q + self.arm.dof))

@@ -8,6 +8,9 @@ from robotic_arm_ik.ik.common.problem import AXIS, POSITION, Problem
 from robotic_arm_ik.model.arm import Arm
 from robotic_arm_ik.model.forward_kinematics import DRIVER, MULTIPLIER, OFFSET, SLIDES
 
+DEFAULT_TOLERANCE = 1e-6
+ROUNDED_TOLERANCE = 1e-4  # rad: for arms of under six joints whose right angles are rounded
+
 _ROTATION_WEIGHT = 0.3
 _NO_EFFECT = 1e-9
 
@@ -17,17 +20,20 @@ def build_problem(
 ) -> RecordArray:
     # An arm that cannot meet both position and rotation must share the error as the tolerances do.
     ratio = np.clip(position_tolerance / rotation_tolerance, 1e-3, 1e2) if arm.dof < 6 else 1.0
+    rounded = DEFAULT_TOLERANCE <= rotation_tolerance < ROUNDED_TOLERANCE and _is_rounded(arm)
     return new_record(
         Problem,
         dof=arm.dof,
         goal=goal,
         position_tolerance=position_tolerance,
-        rotation_tolerance=rotation_tolerance,
-        precision=np.inf,
+        rotation_tolerance=ROUNDED_TOLERANCE if rounded else rotation_tolerance,
+        precision=rotation_tolerance if rounded else np.inf,
+        rounded=rounded,
         length=size_of(arm),
         rotation_weight=_ROTATION_WEIGHT * ratio,
         reach=_link_lengths(arm) + _travel(arm),
         diagnose_only=diagnose_only,
+        prefers_small_move=rotation_tolerance > ROUNDED_TOLERANCE and goal != POSITION,
         lower=arm.limits.lower,
         upper=arm.limits.upper,
         periodic=_periodic(arm),
@@ -58,6 +64,12 @@ def degrees_of_redundancy(jacobians: Array) -> int:
     """Return in how many independent ways the joints can move while the goal stays met."""
     singular_values = np.linalg.svd(jacobians, compute_uv=False)
     return int((~_idle(jacobians)).sum() - (singular_values.max(axis=0) > 1e-4).sum())
+
+
+def _is_rounded(arm: Arm) -> bool:
+    """Whether a frame is just off a right angle, as with 1.5708, on an arm of few joints."""
+    cosines = np.abs(arm.chain[:, :9])
+    return arm.dof < 6 and bool(((cosines > 1e-7) & (cosines < ROUNDED_TOLERANCE)).any())
 
 
 def _idle(jacobians: Array) -> BoolArray:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from robotic_arm_ik.base.arrays import Array, BoolArray
 from robotic_arm_ik.ik.common.answers import (
     BLOCKING_JOINT,
+    CAUSE,
     JOINT_LIMIT,
     METHOD,
     METHODS,
@@ -21,6 +22,8 @@ from robotic_arm_ik.ik.common.answers import (
     SOLVED,
     STATUS,
     STATUSES,
+    THE_ORIENTATION,
+    THE_POSITION,
     Q,
 )
 from robotic_arm_ik.model.arm import Arm
@@ -78,7 +81,7 @@ class IKResult:
     def message(self) -> str:
         """The outcome and its cause, in words."""
         status, tilt = self._answer[STATUS], f"{math.degrees(self.rotation_error):.3g}°"
-        gap = f"{self.position_error:.4g} m"
+        gap = f"{round(self.position_error, 9):.4g} m"
         if self.rotation_error > _NEGLIGIBLE_ANGLE:
             gap += f" and {tilt}"
         if self._reason:
@@ -91,10 +94,23 @@ class IKResult:
             )
             return f"solved by the {self.method} method{rest}"
         if status == OUT_OF_REACH:
-            return f"out of reach: the tool comes no closer than {gap}"
+            return self._describe_reach(gap)
         if status == JOINT_LIMIT:
             return f"{self._describe_blocking_joint()}; within the limits the tool stays {gap} away"
         return f"the {self.method} method did not converge; it came within {gap}"
+
+    def _describe_reach(self, gap: str) -> str:
+        x, y, z = self._arm.fk(self.q)[:3, 3].round(4) + 0.0
+        place = f"({x:g}, {y:g}, {z:g}) in {self._arm.base}"
+        if self._answer[CAUSE] == THE_POSITION:
+            return (
+                f"out of reach: the tool comes no closer than {self.position_error:.4g} m to the "
+                f"target's position; the nearest position reached is {place}"
+            )
+        nearest = f"the target is {gap} from the nearest pose reached, which is at {place}"
+        if self._answer[CAUSE] == THE_ORIENTATION:
+            return f"out of reach: {nearest}; its position can be reached in another orientation"
+        return f"out of reach: {nearest}"
 
     def _describe_blocking_joint(self) -> str:
         joint, needed = int(self._answer[BLOCKING_JOINT]), self._answer[NEEDED_VALUE]

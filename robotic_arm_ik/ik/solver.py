@@ -24,6 +24,7 @@ from robotic_arm_ik.ik.common.problem import GOALS, SCRATCH
 from robotic_arm_ik.ik.method import IKMethod
 from robotic_arm_ik.ik.numerical.jacobian_method import update_errors
 from robotic_arm_ik.ik.numerical.path_tracking import follow_path
+from robotic_arm_ik.ik.problem_setup import DEFAULT_TOLERANCE
 from robotic_arm_ik.ik.result import IKBatch, IKResult, describe_rejection
 from robotic_arm_ik.model.arm import Arm
 
@@ -47,7 +48,9 @@ class IKSolver:
         goal: What must be met: "pose", "position", "axis" (the position and the direction of z),
             or "position_first" (the position, and then the orientation as nearly as possible).
         position_tolerance: The largest position error of a solution, in m.
-        rotation_tolerance: The largest orientation error of a solution, in rad.
+        rotation_tolerance: The largest orientation error of a solution, in rad. Above 1e-4, it is
+            used to avoid a large move. On an arm of under six joints whose URDF has rounded
+            angles, such as 1.5708, a tolerance from 1e-6 up counts as at least 1e-4.
 
     Attributes:
         family: The kind of arm that was recognised, in words.
@@ -69,8 +72,8 @@ class IKSolver:
         arm: Arm,
         method: str = "auto",
         goal: str = "pose",
-        position_tolerance: float = 1e-6,
-        rotation_tolerance: float = 1e-6,
+        position_tolerance: float = DEFAULT_TOLERANCE,
+        rotation_tolerance: float = DEFAULT_TOLERANCE,
     ) -> None:
         if not isinstance(arm, Arm):
             raise InputError(f"arm must be an Arm, as from Arm.from_urdf(...), not {arm!r:.60}")

@@ -51,3 +51,15 @@ def samples(count):
 def assert_meets(arm, q, target, tolerance=1e-6):
     assert (arm.limits.lower <= q).all() and (q <= arm.limits.upper).all()
     assert max(errors(arm.fk(q), target)) <= 1.001 * tolerance
+
+
+def nearby_seeds(arm, configurations):
+    """Each joint is up to 0.3 off, within the limits."""
+    offsets = np.random.default_rng(1).uniform(-0.3, 0.3, configurations.shape)
+    return np.clip(configurations + offsets, arm.limits.lower, arm.limits.upper)
+
+
+def far_answers(batch, seeds, configurations):
+    """How many answers failed, or are over 1.5 away and over four times as far as a solution."""
+    moved, needed = (np.linalg.norm(q - seeds, axis=1) for q in (batch.q, configurations))
+    return int((~batch.success | (moved > np.maximum(1.5, 4 * needed))).sum())

@@ -37,9 +37,10 @@ from robotic_arm_ik.ik.common.problem import (
     Problem,
     WorkMemory,
 )
-from robotic_arm_ik.ik.common.solutions import take_nearest, write_nearest_first
+from robotic_arm_ik.ik.common.solutions import add_solution, take_nearest, write_nearest_first
 from robotic_arm_ik.ik.common.trigonometry import TURN
 from robotic_arm_ik.ik.numerical.random_restarts import search_with_restarts
+from robotic_arm_ik.ik.numerical.small_move import prefer_small_move
 from robotic_arm_ik.lie.frames import Frame, compose, load_frame, rotation_about
 
 _DESCENT_BUDGET = 400
@@ -65,6 +66,8 @@ def solve_by_closed_form(
         measure_error(problem, work)
         # Under position_first the next stage may find a better orientation.
         solved = work.solution_count > 0 and errors_within(problem, work, math.inf)
+        if problem.prefers_small_move and not beyond_reach(problem, work):
+            solved = prefer_small_move(problem, work, solved)
         write_answer(problem, work, answers[i], SOLVED if solved else PENDING, ANALYTIC)
         pending += not solved
     return pending
@@ -103,7 +106,8 @@ def _find_solutions(
     _try_guess(problem, geometry, work, nearest_only)
     if geometry.family == SWIVEL and geometry.deviation and work.solution_count:
         restore_swivel(problem, geometry, work, swivel)
-    continue_from_seed(problem, work)
+    if continue_from_seed(problem, geometry, work) and geometry.redundant and not nearest_only:
+        _list_branches_here(problem, geometry, work)
     if work.solution_count == 0 and (geometry.redundant or work.singular or work.goal != POSE):
         _search_guesses(problem, geometry, work, swivel, nearest_only)
     work.goal = problem.goal
@@ -123,9 +127,24 @@ def _search_guesses(
     copy_joints(problem, work.seed, work.q)
     work.limits = WRAPPED
     if work.goal != POSITION_FIRST and search_with_restarts(problem, work, _DESCENT_BUDGET):
-        copy_joints(problem, work.q, work.guess)
-        work.swivel = swivel_of(geometry, work.q) if geometry.family == SWIVEL else 0.0
-        _try_guess(problem, geometry, work, nearest_only)
+        _try_current_as_guess(problem, geometry, work, nearest_only)
+
+
+@inlined
+def _list_branches_here(problem: Problem, geometry: Geometry, work: WorkMemory) -> None:
+    """Replace the solutions by the current one and the other branches with its held joints."""
+    work.solution_count, work.least_distance = 0, math.inf
+    add_solution(problem, work)
+    _try_current_as_guess(problem, geometry, work, False)
+
+
+@inlined
+def _try_current_as_guess(
+    problem: Problem, geometry: Geometry, work: WorkMemory, nearest_only: bool
+) -> None:
+    copy_joints(problem, work.q, work.guess)
+    work.swivel = swivel_of(geometry, work.q) if geometry.family == SWIVEL else 0.0
+    _try_guess(problem, geometry, work, nearest_only)
 
 
 @subroutine

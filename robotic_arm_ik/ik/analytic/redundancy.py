@@ -13,6 +13,7 @@ from robotic_arm_ik.ik.common.trigonometry import TURN, wrapped
 from robotic_arm_ik.ik.numerical.levenberg_marquardt import (
     FINE_PRECISION,
     NEARBY_COST,
+    SMALL_MOVE_COST,
     solve_locally,
 )
 from robotic_arm_ik.lie.frames import load_frame
@@ -20,6 +21,7 @@ from robotic_arm_ik.lie.frames import load_frame
 TRIALS = 120
 # A solution is a jump if it is farther than this many times the least motion, plus this much.
 _JUMP_RATIO, _JUMP_MARGIN = 4.0, 0.03
+_FAR = 1.0  # before a redundant arm moves this far, it also tries from a seed that is less near
 
 
 @subroutine
@@ -47,22 +49,25 @@ def _low_discrepancy(trial: int, dimension: int) -> float:
 
 
 @inlined
-def continue_from_seed(problem: Problem, work: WorkMemory) -> None:
-    """Adds the solution of least motion where the closed form's would be a jump.
+def continue_from_seed(problem: Problem, geometry: Geometry, work: WorkMemory) -> bool:
+    """Add the solution of least motion where the closed form's would be a jump.
 
-    That happens when a held or free joint has to give way: at a limit, or at a singularity.
+    That happens when a held or free joint has to give way: at a limit, at a singularity, or at
+    the end of the arm's reach. Return whether it was added, and so is the current configuration.
     """
     copy_joints(problem, work.seed, work.q)
-    if work.goal == POSE and (
-        work.least_distance < _JUMP_MARGIN or measure_error(problem, work) > NEARBY_COST
-    ):
-        return
+    if work.goal == POSE:
+        if work.least_distance < _JUMP_MARGIN:
+            return False
+        far = geometry.redundant and work.least_distance > _FAR
+        if measure_error(problem, work) > (SMALL_MOVE_COST if far else NEARBY_COST):
+            return False
     work.limits = CLAMPED
     solve_locally(problem, work, FINE_PRECISION)
     motion = distance_from_seed(problem, work)
     jumps = work.least_distance > _JUMP_RATIO * motion + _JUMP_MARGIN
-    if (jumps or work.goal != POSE) and check_solution(problem, work):
-        add_solution(problem, work)
+    wanted = jumps or work.goal != POSE
+    return wanted and check_solution(problem, work) and add_solution(problem, work)
 
 
 @subroutine

@@ -13,7 +13,10 @@ from robotic_arm_ik.base.vectors import load, scale, store
 from robotic_arm_ik.ik.common.joint_values import clamped, copy_joints
 from robotic_arm_ik.ik.common.problem import WRAPPED, Problem, WorkMemory
 
-STATUS, METHOD, POSITION_ERROR, ROTATION_ERROR, BLOCKING_JOINT, NEEDED_VALUE, Q = range(7)
+STATUS, METHOD, POSITION_ERROR, ROTATION_ERROR, BLOCKING_JOINT, NEEDED_VALUE, CAUSE, Q = range(8)
+
+# What is known to be out of reach, in the column CAUSE.
+UNKNOWN_PART, THE_POSITION, THE_ORIENTATION = range(3)
 
 STATUSES = ("pending", "solved", "out_of_reach", "joint_limit", "not_converged", "rejected")
 PENDING, SOLVED, OUT_OF_REACH, JOINT_LIMIT, NOT_CONVERGED, REJECTED = range(6)

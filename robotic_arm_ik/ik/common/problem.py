@@ -34,6 +34,8 @@ class Problem:
     rotation_weight: float  # and rotation errors with this weight
     reach: float  # from the first joint; no target is reached beyond it
     diagnose_only: bool  # another method was asked for; iteration only explains its failure
+    rounded: bool  # the rotation tolerance was widened for rounded angles
+    prefers_small_move: bool  # the rotation tolerance is loose, and may be used to move less
     lower: Annotated[Array, JOINTS]
     upper: Annotated[Array, JOINTS]
     periodic: Annotated[BoolArray, JOINTS]  # a whole turn changes nothing

@@ -6,11 +6,15 @@ from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.jit import inlined, subroutine
 from robotic_arm_ik.ik.common.answers import (
     BLOCKING_JOINT,
+    CAUSE,
     JOINT_LIMIT,
     NEEDED_VALUE,
     NOT_CONVERGED,
     OUT_OF_REACH,
     SOLVED,
+    THE_ORIENTATION,
+    THE_POSITION,
+    UNKNOWN_PART,
     record_closest,
 )
 from robotic_arm_ik.ik.common.joint_values import (
@@ -52,8 +56,10 @@ def diagnose(problem: Problem, work: WorkMemory, answer: Array) -> int:
     # Where the position itself is out of reach, "how far" should not depend on the orientation.
     goal, work.goal = work.goal, POSITION
     if search_with_restarts(problem, work, _POSITION_BUDGET):
+        answer[CAUSE] = UNKNOWN_PART if goal == POSITION else THE_ORIENTATION
         copy_joints(problem, closest, work.q)
     else:
+        answer[CAUSE] = THE_POSITION
         _minimise_from_several_starts(problem, work)
     work.goal = goal
     return OUT_OF_REACH

@@ -1,5 +1,7 @@
 """The Jacobian method. It is the last stage of every method, since it also explains failures."""
 
+import math
+
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.jit import inlined, kernel, subroutine
 from robotic_arm_ik.base.jit.records import RecordArray
@@ -17,7 +19,7 @@ from robotic_arm_ik.ik.common.answers import (
     write_answer,
 )
 from robotic_arm_ik.ik.common.joint_values import copy_joints
-from robotic_arm_ik.ik.common.pose_error import beyond_reach, measure_error
+from robotic_arm_ik.ik.common.pose_error import beyond_reach, errors_within, measure_error
 from robotic_arm_ik.ik.common.problem import CLAMPED, POSITION, POSITION_FIRST, Problem, WorkMemory
 from robotic_arm_ik.ik.common.solutions import (
     SAME_ROTATION_ERROR,
@@ -26,8 +28,9 @@ from robotic_arm_ik.ik.common.solutions import (
     take_nearest,
 )
 from robotic_arm_ik.ik.numerical.diagnosis import diagnose
-from robotic_arm_ik.ik.numerical.levenberg_marquardt import NEARBY_COST, minimise_error
+from robotic_arm_ik.ik.numerical.levenberg_marquardt import SMALL_MOVE_COST, minimise_error
 from robotic_arm_ik.ik.numerical.random_restarts import search_best_oriented, search_with_restarts
+from robotic_arm_ik.ik.numerical.small_move import prefer_small_move
 
 # In iterations.
 _BUDGET_BEYOND_REACH = 100
@@ -64,15 +67,16 @@ def update_errors(problems: RecordArray, works: RecordArray, target: Array, answ
 @subroutine
 def _answer(problem: Problem, work: WorkMemory, answer: Array) -> None:
     earlier = int(answer[METHOD])
-    if measure_error(problem, work) < NEARBY_COST:
+    if measure_error(problem, work) < SMALL_MOVE_COST:
         work.limits = CLAMPED
     if problem.goal == POSITION_FIRST:
         if _answer_best_oriented(problem, work, answer):
             return
         work.goal = POSITION
-    status = SOLVED
-    if not _search_in_stages(problem, work):
-        status = diagnose(problem, work, answer)
+    solved = _search_in_stages(problem, work)
+    if problem.prefers_small_move and work.goal != POSITION and not beyond_reach(problem, work):
+        solved = prefer_small_move(problem, work, solved)
+    status = SOLVED if solved else diagnose(problem, work, answer)
     work.goal = problem.goal
     if status == SOLVED and problem.diagnose_only:
         answer[STATUS] = NOT_CONVERGED  # the earlier stage's closest configuration stands
@@ -118,6 +122,8 @@ def _answer_best_oriented(problem: Problem, work: WorkMemory, answer: Array) -> 
     if work.least_rotation_error < to_beat:
         take_nearest(problem, work)
         measure_error(problem, work)
+        if problem.prefers_small_move and errors_within(problem, work, math.inf):
+            prefer_small_move(problem, work, True)
         write_answer(problem, work, answer, SOLVED, JACOBIAN)
     answer[STATUS] = SOLVED
     return True

@@ -14,13 +14,14 @@ from robotic_arm_ik.ik.numerical.damped_least_squares import take_step
 
 FINE_PRECISION = 1e-10  # precise enough to tell two solutions from one found twice
 NEARBY_COST = 0.15**2  # a seed with a cost below this is taken to be following a path
+SMALL_MOVE_COST = 0.5**2  # and below this, a solution may be some tenths of a radian away
 
 _DAMPING = 0.05  # times the cost, so that it vanishes at a solution
 _PROGRESS = 0.8
 _MAX_STALLED_STEPS = 3
 _MAX_STEPS = 100
 _MAX_MONOTONE_STEPS = 40
-_SECONDARY_WEIGHT = 1e-3  # the weight of a rotation that must not disturb the position
+SECONDARY_WEIGHT = 1e-3  # the weight of a rotation that must not disturb the position
 
 
 @subroutine
@@ -50,9 +51,9 @@ def minimise_error(problem: Problem, work: WorkMemory) -> float:
     """
     keeps_position = work.goal == POSITION_FIRST
     if keeps_position:
-        work.rotation_weight = _SECONDARY_WEIGHT
+        work.rotation_weight = SECONDARY_WEIGHT
     cost = linearise(problem, work)
-    damping = 0.01 * _SECONDARY_WEIGHT**2 if keeps_position else 0.1 * math.sqrt(cost)
+    damping = 0.01 * SECONDARY_WEIGHT**2 if keeps_position else 0.1 * math.sqrt(cost)
     for _ in range(_MAX_MONOTONE_STEPS):
         if errors_within(problem, work, FINE_PRECISION):
             break
@@ -87,11 +88,20 @@ def solve_locally(problem: Problem, work: WorkMemory, precision: float) -> float
             if goal_is_met(problem, work)
             else linearise(problem, work)
         )
+    elif (
+        problem.rounded
+        and work.goal != POSITION
+        and work.rotation_error <= problem.rotation_tolerance
+        and work.position_error > problem.position_tolerance
+    ):
+        # Least squares shares the error of the rounding out. The orientation must take all of it.
+        _regain_position(problem, work)
+        cost = linearise(problem, work)
     return cost
 
 
 @inlined
 def _regain_position(problem: Problem, work: WorkMemory) -> None:
-    work.goal = POSITION
+    goal, work.goal = work.goal, POSITION
     levenberg_marquardt(problem, work, FINE_PRECISION)
-    work.goal = POSITION_FIRST
+    work.goal = goal

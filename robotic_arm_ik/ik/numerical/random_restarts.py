@@ -8,7 +8,7 @@ from robotic_arm_ik.ik.common.joint_values import copy_joints, randomise_joints
 from robotic_arm_ik.ik.common.pose_error import errors_within, goal_is_met
 from robotic_arm_ik.ik.common.problem import WRAPPED, Problem, WorkMemory
 from robotic_arm_ik.ik.common.solutions import add_solution, check_solution
-from robotic_arm_ik.ik.numerical.levenberg_marquardt import levenberg_marquardt, solve_locally
+from robotic_arm_ik.ik.numerical.levenberg_marquardt import solve_locally
 
 _ORIENTATION_STARTS = 24
 
@@ -19,7 +19,7 @@ def search_with_restarts(problem: Problem, work: WorkMemory, budget: int) -> boo
     last_iteration = work.iterations + budget
     work.closest_cost = math.inf
     while work.iterations < last_iteration:
-        cost = levenberg_marquardt(problem, work, problem.precision)
+        cost = solve_locally(problem, work, problem.precision)
         if errors_within(problem, work, math.inf) and check_solution(problem, work):
             return True
         record_closest(problem, work, cost)
