@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robotic_arm_ik.base.arrays import Array, BoolArray
+from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.ik.common.answers import (
     BLOCKING_JOINT,
     CAUSE,
@@ -16,12 +17,13 @@ from robotic_arm_ik.ik.common.answers import (
     METHOD,
     METHODS,
     NEEDED_VALUE,
+    NOT_CONVERGED,
     OUT_OF_REACH,
     POSITION_ERROR,
+    REJECTED,
     ROTATION_ERROR,
     SOLVED,
     STATUS,
-    STATUSES,
     THE_ORIENTATION,
     THE_POSITION,
     Q,
@@ -29,6 +31,14 @@ from robotic_arm_ik.ik.common.answers import (
 from robotic_arm_ik.model.arm import Arm
 
 _NEGLIGIBLE_ANGLE = 1e-6
+_STATUSES = {
+    SOLVED: Status.SOLVED,
+    OUT_OF_REACH: Status.OUT_OF_REACH,
+    JOINT_LIMIT: Status.JOINT_LIMIT,
+    NOT_CONVERGED: Status.NOT_CONVERGED,
+    REJECTED: Status.REJECTED,
+}
+_STATUS_TEXTS = np.array([str(_STATUSES.get(code, "")) for code in range(max(_STATUSES) + 1)])
 
 
 class IKResult:
@@ -53,9 +63,9 @@ class IKResult:
         return self._answer.item(STATUS) == SOLVED
 
     @property
-    def status(self) -> str:
+    def status(self) -> Status:
         """One of solved, out_of_reach, joint_limit, not_converged and rejected."""
-        return STATUSES[int(self._answer[STATUS])]
+        return _STATUSES[int(self._answer.item(STATUS))]
 
     @property
     def q(self) -> Array:
@@ -153,7 +163,7 @@ class IKBatch:
     @cached_property
     def status(self) -> NDArray[np.str_]:
         """The statuses, as strings of shape (N,)."""
-        return np.array(STATUSES)[self._answers[:, STATUS].astype(int)]
+        return _STATUS_TEXTS[self._answers[:, STATUS].astype(int)]
 
     @cached_property
     def method(self) -> NDArray[np.str_]:

@@ -7,6 +7,7 @@ from support.arms import load, random_configurations
 from support.solutions import samples
 
 from robotic_arm_ik import IKSolver, InputError, lie
+from robotic_arm_ik.base.status import Status
 
 ARM = load("industrial_arm")
 TARGET = lie.pose((0.5, 0.25, 0.5), rpy=(0.3, 2.0, 0.1))
@@ -129,3 +130,12 @@ def test_batches_threads_and_copies_all_give_the_same_answers(method):
 
 def test_an_empty_batch_has_no_answers():
     assert IKSolver(ARM).solve_batch(np.empty((0, 4, 4))).q.shape == (0, 6)
+
+
+def test_a_status_is_a_member_of_the_enum_that_prints_as_its_text():
+    far = np.eye(4)
+    far[0, 3] = 9.0
+    batch = IKSolver(ARM).solve_batch([ARM.fk(ARM.home), far])
+    assert batch[0].status is Status.SOLVED and batch[1].status is Status.OUT_OF_REACH
+    assert f"{batch[1].status} {batch[1].status!s}" == "out_of_reach out_of_reach"
+    assert (batch.status == Status.OUT_OF_REACH).tolist() == [False, True]

@@ -18,7 +18,7 @@ STATUS, METHOD, POSITION_ERROR, ROTATION_ERROR, BLOCKING_JOINT, NEEDED_VALUE, CA
 # What is known to be out of reach, in the column CAUSE.
 UNKNOWN_PART, THE_POSITION, THE_ORIENTATION = range(3)
 
-STATUSES = ("pending", "solved", "out_of_reach", "joint_limit", "not_converged", "rejected")
+# Kernels write these codes, and `ik.result` turns them into members of `Status`.
 PENDING, SOLVED, OUT_OF_REACH, JOINT_LIMIT, NOT_CONVERGED, REJECTED = range(6)
 
 METHODS = ("auto", "analytic", "jacobian", "fabrik", "ccd")
