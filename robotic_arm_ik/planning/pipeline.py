@@ -33,6 +33,13 @@ def direct_path(
     yield WaypointPath(next(ends)[None], min_duration)
 
 
+def direct_paths(
+    context: PlanningContext, start: Start, ends: Iterator[Array]
+) -> Iterator[GeometricPath]:
+    """The path planner that tries the straight line to each goal configuration in turn."""
+    return (WaypointPath(q[None]) for q in ends)
+
+
 def plan_to_goal(
     context: PlanningContext, goal: Goal, start: Start, path_planner: PathPlanner = direct_path
 ) -> Plan:

@@ -25,8 +25,8 @@ from robotic_arm_ik.planning.geometric_path import (
 )
 from robotic_arm_ik.planning.goals.joint_goal import JointGoal
 from robotic_arm_ik.planning.goals.pose_goal import PoseGoal
-from robotic_arm_ik.planning.outcome import RefusalError
-from robotic_arm_ik.planning.pipeline import direct_path, plan_to_goal
+from robotic_arm_ik.planning.outcome import Outcome, RefusalError
+from robotic_arm_ik.planning.pipeline import direct_path, direct_paths, plan_to_goal
 from robotic_arm_ik.planning.plan import Plan, with_note
 from robotic_arm_ik.planning.state_validator import StateValidator, snapshot_of
 from robotic_arm_ik.trajectory.inputs import as_rows, as_times, check_count, within_size
@@ -38,6 +38,8 @@ if TYPE_CHECKING:
     from robotic_arm_ik.collision import Scene
 
 MAX_STOPS = 10_000  # waypoints or poses in one plan
+
+_ANOTHER_IS_FREE = "the direct move to another IK solution is free: pass any_solution=True"
 
 
 def default_goal(arm: Arm) -> str:
@@ -154,13 +156,17 @@ class Planner:
         path = TimedWaypointPath(rows, as_times(times, len(rows)))
         return path.plan(self._context(), self._start(start))
 
-    def to_pose(self, pose: ArrayLike, start: ArrayLike | Trajectory) -> Plan:
+    def to_pose(
+        self, pose: ArrayLike, start: ArrayLike | Trajectory, *, any_solution: bool = False
+    ) -> Plan:
         """Plan a direct move to the nearest IK solution of a pose that is free of collisions.
 
         Args:
             pose: The tool's pose (4, 4) in the arm's base frame.
             start: Joint values (dof,) at rest, or what is left of a running move. In that case,
                 nearest means nearest to that move's goal.
+            any_solution: If the direct move to that solution is blocked, try the other free
+                solutions, nearest first. They can be on another branch, and so a wide swing away.
 
         Returns:
             The plan, or the reason why there is none.
@@ -168,21 +174,16 @@ class Planner:
         Raises:
             InputError: The pose is not a rigid transform, or the start has the wrong shape.
         """
-        goal, begin, context = (
-            PoseGoal(self.solver, as_pose(pose)),
-            self._start(start),
-            self._context(),
-        )
+        goal, begin = PoseGoal(self.solver, as_pose(pose)), self._start(start)
+        context = self._context()
         try:
-            return self._noting_orientation(plan_to_goal(context, goal, begin), goal.target)
+            plan = plan_to_goal(context, goal, begin, direct_paths if any_solution else direct_path)
         except RefusalError as refusal:
-            contact = next(iter(refusal.outcome.contacts), None)
-            refused = Plan(Status(refusal.outcome.code), refusal.outcome.message, contact=contact)
-        if contact is None:
-            return refused
-        # An arm that starts in contact may ease off to a solution that still touches.
-        nearest = JointGoal(self.solver.solve(goal.target, final_configuration(begin)).q)
-        return plan_to_goal(context, nearest, begin) or refused
+            return self._without_valid_solution(context, goal, begin, refusal.outcome)
+        is_blocked = plan.status is Status.COLLISION and not any_solution
+        if is_blocked and plan_to_goal(context, goal, begin, direct_paths):
+            return with_note(plan, _ANOTHER_IS_FREE)
+        return self._noting_orientation(plan, goal.target)
 
     def along(
         self,
@@ -299,6 +300,16 @@ class Planner:
         if start.dof != self.arm.dof:
             raise InputError(f"the trajectory has {start.dof} joints, and the arm {self.arm.dof}")
         return start
+
+    def _without_valid_solution(
+        self, context: PlanningContext, goal: PoseGoal, start: Start, refusal: Outcome
+    ) -> Plan:
+        """The refusal, unless the arm starts in contact and eases off to the nearest solution."""
+        if not refusal.contacts:
+            return Plan(Status(refusal.code), refusal.message)
+        nearest = JointGoal(self.solver.solve(goal.target, final_configuration(start)).q)
+        easing = plan_to_goal(context, nearest, start)
+        return easing or Plan(Status.COLLISION, refusal.message, contact=refusal.contacts[0])
 
     def _noting_orientation(self, plan: Plan, target: Array) -> Plan:
         if self.solver.goal != "position_first" or not plan.success or plan.trajectory is None:

@@ -5,6 +5,8 @@ import time
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from numpy.typing import ArrayLike
+
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.model.robot_state import RobotState
@@ -14,7 +16,7 @@ from robotic_arm_ik.trajectory.bounds import Bounds
 from robotic_arm_ik.trajectory.limit_check import describe_outside_limits
 
 if TYPE_CHECKING:
-    from robotic_arm_ik.collision import Scene
+    from robotic_arm_ik.collision import Hit, Scene
     from robotic_arm_ik.collision.exact.snapshot import Snapshot
 
 
@@ -53,6 +55,15 @@ class StateValidator(NamedTuple):
             message = f"no IK solution is free: in the nearest, {bodies}"
             return RefusalError(Status.COLLISION, message, contacts)
         return RefusalError(Status.JOINT_LIMIT, str(self._outside_bounds(q)))
+
+    def first_hit(self, breakpoints: ArrayLike, coefficients: Array) -> "Hit | None":
+        """The first contact along a piecewise polynomial, as `Scene.sweep` finds it."""
+        if self.scene is None:
+            return None
+        # Imported here, so that a planner without a scene does not load the collision kernels.
+        from robotic_arm_ik.collision.exact.sweep import as_curve, first_hit
+
+        return first_hit(self.scene, as_curve(breakpoints, coefficients, len(self.joint_names)))
 
     def broken_constraint(self, rows: Array) -> Constraint | None:
         """The first constraint that any of the configurations (n, dof) breaks."""

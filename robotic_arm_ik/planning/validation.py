@@ -79,15 +79,9 @@ def limit_refusal(violation: Violation) -> Plan:
 
 def find_collision(context: PlanningContext, trajectory: Trajectory) -> Fault | None:
     """The first contact, by the exact sweep."""
-    scene = context.validator.scene
-    if scene is None or trajectory.duration == 0:
+    if trajectory.duration == 0:
         return None
-    # Imported here, so that a planner without a scene does not load the collision kernels.
-    from robotic_arm_ik.collision.exact.sweep import as_curve, first_hit
-
-    hit = first_hit(
-        scene, as_curve(trajectory.breakpoints, trajectory.coefficients, trajectory.dof)
-    )
+    hit = context.validator.first_hit(trajectory.breakpoints, trajectory.coefficients)
     if hit is None:
         return None
     message = f"{hit.contact.first} would hit {hit.contact.second} at {hit.time:.3f} s"

@@ -7,9 +7,12 @@ import pytest
 from geometry_msgs.msg import PoseStamped
 from support.arms import load
 from support.graph import Probe, Processes
+from support.scenarios import ball_at
+from visualization_msgs.msg import Marker, MarkerArray
 
 from robotic_arm_ik import lie
 from robotic_arm_ik.ros.conversions.messages import to_pose
+from robotic_arm_ik.ros.runtime.node import LATCHED
 
 ARM = load("industrial_arm")
 
@@ -47,3 +50,20 @@ def test_a_flood_of_invalid_targets_does_not_push_out_a_valid_one(graph):
                     stamp = probe.send_pose(target)
             assert probe.outcome(stamp).success
             assert probe.joints(ARM) == pytest.approx(ARM.home + step)
+
+
+def test_a_blocked_move_goes_to_another_solution_if_a_change_of_branch_is_allowed(graph):
+    probe, target = graph, ARM.fk([0.7, -0.5, 0.1, -0.6, -0.7, 0.1])
+    assert probe.outcome(probe.send_joints(ARM, ARM.home)).success
+    obstacles = probe.publisher(MarkerArray, "obstacles")
+    shown = probe.listen(MarkerArray, "scene_markers", LATCHED)
+    obstacles.publish(ball_at(lie.pose((0.44, 0.19, 1.07))))
+    probe.wait(lambda: shown and shown[-1].markers[-1].ns == "ball/0")
+    refusal = probe.outcome(probe.send_pose(target))
+    assert refusal.code == "collision" and "would hit ball/0" in refusal.message
+    assert not probe.set_parameters("ik_node", allow_branch_change=True)
+    assert probe.outcome(probe.send_pose(target)).success
+    assert ARM.fk(probe.joints(ARM)) == pytest.approx(target, abs=1e-5)
+    assert not probe.set_parameters("ik_node", allow_branch_change=False)
+    obstacles.publish(ball_at(np.eye(4), Marker.DELETE))
+    probe.wait(lambda: len(shown[-1].markers) == 1)

@@ -289,6 +289,38 @@ def test_plans_that_are_refused(probe):
     assert not HAS_WORDS or "crate" in plan(probe, goal).error_code.message
 
 
+def test_a_blocked_move_goes_to_another_solution_if_a_change_of_branch_is_allowed(probe):
+    pose = ARM.fk([0.7, -0.5, 0.1, -0.6, -0.7, 0.1])
+    assert apply_scene(probe, scene_diff(box("crate", lie.pose((0.44, 0.19, 1.07)))))
+    assert not probe.set_parameters("moveit_bridge", allow_branch_change=False)
+    assert plan(probe, at_pose(pose)).error_code.val == Code.PLANNING_FAILED
+    assert not probe.set_parameters("moveit_bridge", allow_branch_change=True)
+    move = planned(probe, at_pose(pose))
+    assert ARM.fk(move(move.duration)) == pytest.approx(pose, abs=1e-5)
+
+
+@pytest.mark.parametrize("excess", [0, 1])
+def test_requests_at_and_past_the_stated_limits(probe, excess):
+    def check(code, refusal, limit):
+        assert code.val == (refusal if excess else Code.SUCCESS)
+        assert not (excess and HAS_WORDS) or limit in code.message
+
+    count, refusal = 200 + excess, Code.INVALID_GOAL_CONSTRAINTS
+    check(plan(probe, at_joints(NAMES[:1] * count, [0.1] * count)).error_code, refusal, "200")
+    check(plan(probe, [at_joints(NAMES, HOME + 0.1)] * count).error_code, refusal, "200")
+    goal = at_pose(ARM.fk(HOME + 0.1))
+    region = goal.position_constraints[0].constraint_region
+    region.primitives, region.primitive_poses = (
+        list(region.primitives) * count,
+        list(region.primitive_poses) * count,
+    )
+    check(plan(probe, goal).error_code, refusal, "200")
+    request = srv.GetPositionFK.Request(fk_link_names=["tool0"] * (1000 + excess))
+    answer = probe.call(srv.GetPositionFK, "compute_fk", request)
+    check(answer.error_code, Code.INVALID_LINK_NAME, "1000")
+    assert len(answer.pose_stamped) == (0 if excess else 1000)
+
+
 def test_cartesian_paths(probe):
     start = ARM.fk(HOME)
     goal = lie.pose((0, 0.3, 0)) @ start

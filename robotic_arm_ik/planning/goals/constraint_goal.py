@@ -44,17 +44,19 @@ class ConstraintGoal(Goal):
         state, seed = validator.state, final_configuration(start)
         assert state is not None
         with_goal = validator._replace(constraints=(*self.constraints, *validator.constraints))
-        refusals, is_met = [], False
+        refusals = []
         for tip, target, ik_goal in self._poses(state):
             validator.check_deadline()
             try:
                 goal = self.group.pose_goal(state, tip, target, ik_goal)
-                yield goal.nearest_valid(with_goal, seed).q
-                is_met = True
+                solutions = goal.configurations(with_goal, seed)
+                nearest = next(solutions)
             except RefusalError as refusal:
                 refusals.append(refusal)
-        if is_met:
-            return
+            else:
+                yield nearest
+                yield from solutions
+                return
         if refusals:
             validator.check_deadline()
             raise refusals[0]

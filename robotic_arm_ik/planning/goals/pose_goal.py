@@ -1,8 +1,10 @@
 """A goal given as a pose of the tool, and the one search for its nearest valid IK solution."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+
+import numpy as np
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.status import Status
@@ -16,6 +18,9 @@ from robotic_arm_ik.planning.goals.goal import Goal
 from robotic_arm_ik.planning.outcome import RefusalError
 from robotic_arm_ik.planning.plan import Plan
 from robotic_arm_ik.planning.state_validator import StateValidator
+
+_SAME_SOLUTION = 1e-4  # rad or m
+_STREAM_STEP = 0.02  # rad or m: a step this small never sends the arm another way round
 
 
 @dataclass(eq=False)
@@ -35,7 +40,25 @@ class PoseGoal(Goal):
     allow_branch_change: bool = True
 
     def configurations(self, validator: StateValidator, start: Start) -> Iterator[Array]:
-        yield self.nearest_valid(validator, final_configuration(start)).q
+        seed = final_configuration(start)
+        nearest, others = self.nearest_valid(validator, seed).q, list[Array]()
+        yield nearest
+        self._search(validator, seed, others.append)  # accepts none, and so is shown all
+        yield from (q for q in others if abs(q - nearest).max() > _SAME_SOLUTION)
+
+    def nearest_reachable(self, validator: StateValidator, seed: Array, start: Array) -> IKResult:
+        """The nearest valid solution to which the direct move from `start` is free.
+
+        If there is none, this is the nearest valid one, whose plan will say what is in the way.
+        """
+
+        def is_reachable(q: Array) -> bool:
+            return validator.first_hit((0.0, 1.0), np.array([(start, q - start)])) is None
+
+        nearest = self.nearest_valid(validator, seed)
+        if abs(nearest.q - seed).max() <= _STREAM_STEP or is_reachable(nearest.q):
+            return nearest
+        return self._search(validator, seed, is_reachable) or nearest
 
     def nearest_valid(self, validator: StateValidator, seed: Array) -> IKResult:
         """The valid IK solution nearest to `seed`. The very nearest is tried even if it is late.
@@ -48,7 +71,7 @@ class PoseGoal(Goal):
         if not nearest.success:
             raise RefusalError(Status(nearest.status), nearest.message)
         require_orientation(solver, nearest.rotation_error, self.max_orientation_error)
-        guard = None if self.allow_branch_change else BranchGuard(solver, target, seed)
+        guard = self._guard(seed)
         if guard and (objection := guard.objection(nearest.q)):
             nearest = solver.solve(target, seed, branch=guard.branch, accept=guard.allows)
             if not self._is_met(nearest):
@@ -57,16 +80,26 @@ class PoseGoal(Goal):
                 raise RefusalError(Status.BRANCH_CHANGE, objection)
         if validator.is_valid(nearest.q):
             return nearest
-
-        def accept(q: Array) -> bool:
-            validator.check_deadline()
-            return validator.is_valid(q) and (guard is None or guard.allows(q))
-
-        narrowed = narrowed_solver(solver, validator.constraints, seed)
-        other = narrowed.solve(target, seed, accept=accept)
-        if self._is_met(other):
+        if other := self._search(validator, seed, lambda q: True):
             return other
         raise validator.refusal(nearest.q)
+
+    def _search(
+        self, validator: StateValidator, seed: Array, accept: Callable[[Array], object]
+    ) -> IKResult | None:
+        """Show the valid solutions to `accept`, nearest first, and give the one that it takes."""
+        guard = self._guard(seed)
+
+        def is_taken(q: Array) -> object:
+            validator.check_deadline()
+            return validator.is_valid(q) and (guard is None or guard.allows(q)) and accept(q)
+
+        solver = narrowed_solver(self.solver, validator.constraints, seed)
+        result = solver.solve(self.target, seed, accept=is_taken)
+        return result if self._is_met(result) else None
+
+    def _guard(self, seed: Array) -> BranchGuard | None:
+        return None if self.allow_branch_change else BranchGuard(self.solver, self.target, seed)
 
     def _is_met(self, result: IKResult) -> bool:
         may_miss = self.solver.goal == "position_first"
@@ -78,11 +111,13 @@ class PoseGoal(Goal):
 def require_orientation(solver: IKSolver, error: float, max_error: float) -> None:
     """Refuse a `position_first` solution whose orientation is over `max_error` radians off."""
     if solver.goal == "position_first" and error > max_error:
+        enough = math.ceil(1e4 * error) / 1e4
         raise RefusalError(
             Status.ORIENTATION_ERROR,
             f"the position is within reach, but the nearest orientation there is "
             f"{math.degrees(error):.1f}° off, and max_orientation_error is "
-            f"{math.degrees(max_error):.1f}°",
+            f"{math.degrees(max_error):.1f}°; set goal:=position to ignore the orientation, or "
+            f"max_orientation_error:={enough:g} (in radians) to accept this one",
         )
 
 

@@ -20,7 +20,7 @@ from robotic_arm_ik.planning.goals.constraint_goal import ConstraintGoal
 from robotic_arm_ik.planning.goals.pose_goal import require_orientations
 from robotic_arm_ik.planning.groups.planning_groups import PlanningGroup
 from robotic_arm_ik.planning.outcome import RefusalError, required
-from robotic_arm_ik.planning.pipeline import PathPlanner, direct_path, plan_to_goal
+from robotic_arm_ik.planning.pipeline import PathPlanner, direct_path, direct_paths, plan_to_goal
 from robotic_arm_ik.planning.plan import Plan
 from robotic_arm_ik.planning.planner import Planner
 from robotic_arm_ik.planning.validation import dense_samples
@@ -96,7 +96,10 @@ class GroupPlanner:
 
     def _to_goal(self, goal: ConstraintGoal, straight: bool) -> Plan:
         validator = self._context.validator
-        path_planner: PathPlanner = partial(self._line, goal.tip) if straight else direct_path
+        direct: PathPlanner = (
+            direct_paths if self._group.options.allow_branch_change else direct_path
+        )
+        path_planner = partial(self._line, goal.tip) if straight else direct
         plan = plan_to_goal(self._context, goal, self._start, path_planner)
         move, at_goal = required(plan), validator._replace(constraints=goal.constraints)
         if broken := at_goal.broken_constraint(move([move.duration])):

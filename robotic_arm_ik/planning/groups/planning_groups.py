@@ -32,6 +32,7 @@ class SolverOptions:
     position_tolerance: float = 1e-6
     rotation_tolerance: float = 1e-6
     max_orientation_error: float = math.radians(15)
+    allow_branch_change: bool = True  # whether a blocked move may go to another IK solution
 
 
 class PlanningGroup:

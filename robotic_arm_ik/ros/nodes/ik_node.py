@@ -75,9 +75,9 @@ class IkNode(ArmNode):
         try:
             pose = self.cell.pose_in_base(target, self)
             require_fresh(self, stamp, now)
-            seed = self._seed(now)
+            measured, seed = self._measured_and_seed(now)
             began = time.perf_counter()
-            result = self._solve(pose, seed)
+            result = self._solve(pose, seed, measured)
             took = time.perf_counter() - began
         except (RefusalError, ValueError) as error:
             outcome = refusal_for(error)
@@ -101,17 +101,17 @@ class IkNode(ArmNode):
         self.cell.display.show_contacts(outcome.contacts, self.cell.arm.base)
         return outcome.state is State.ACCEPTED
 
-    def _solve(self, pose: Array, seed: Array) -> IKResult:
+    def _solve(self, pose: Array, seed: Array, measured: Array) -> IKResult:
         """The pipeline's first stages. trajectory_node takes the result through the others."""
         solver, settings = self._solver, self.settings
         goal = PoseGoal(
             solver, pose, settings["max_orientation_error"], settings["allow_branch_change"]
         )
         validator = StateValidator(solver.arm.joint_names, snapshot_of(self.cell.checked_scene))
-        return goal.nearest_valid(validator, seed)
+        return goal.nearest_reachable(validator, seed, measured)
 
-    def _seed(self, now: float) -> Array:
-        """During a move its goal, so that a stream of targets keeps to one branch."""
+    def _measured_and_seed(self, now: float) -> tuple[Array, Array]:
+        """During a move the seed is its goal, so that a stream of targets keeps to one branch."""
         motion = self.cell.motion
         if motion is None:
             max_age = self.settings["max_joint_state_age"]
@@ -119,7 +119,7 @@ class IkNode(ArmNode):
             goal = self._running.goal() if self._running else None
         else:
             measured, goal = motion.measured(), motion.goal
-        return measured if goal is None else goal
+        return measured, measured if goal is None else goal
 
 
 class _RunningGoal:

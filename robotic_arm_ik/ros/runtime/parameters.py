@@ -200,7 +200,7 @@ SIMULATION = (
 NODES = {
     "ik_node": (*ROBOT, *CELL, *TARGETS, *BRANCHES),
     "trajectory_node": (*ROBOT, *CELL, *TARGETS, *PLANNING, *RULES, *DRIVER, *GRIPPER),
-    "moveit_bridge": (*ROBOT, *CELL, *TARGETS),
+    "moveit_bridge": (*ROBOT, *CELL, *TARGETS, *BRANCHES),
     "tf_broadcaster": (*ROBOT, *BROADCAST),
     "sim_arm": (*ROBOT, *DRIVER, *SIMULATION),
     "target_marker": (*ROBOT, *TARGETS, *BRANCHES, *RVIZ),
