@@ -44,6 +44,8 @@ class Link:
 
 @dataclass(frozen=True, eq=False)
 class Robot:
+    """A robot description: its links and joints, and the text that they were read from."""
+
     name: str
     root: str
     links: Mapping[str, Link]
@@ -68,6 +70,7 @@ class Robot:
         return KinematicTree(self.joints, self.root, list(self.drivers))
 
     def leaves_below(self, link: str) -> list[str]:
+        """Return the links without children that hang from a link, sorted by name."""
         below, parents = {as_choice(link, "link", self.links)}, set()
         for joint in self.joints.values():
             if joint.parent in below:
@@ -76,7 +79,7 @@ class Robot:
         return sorted(below - parents)
 
     def joints_to(self, link: str) -> list[Joint]:
-        """The joints from the root to a link."""
+        """Return the joints from the root to a link, in that order."""
         as_choice(link, "link", self.links)
         joints = []
         while link != self.root:
@@ -85,7 +88,7 @@ class Robot:
         return joints[::-1]
 
     def joint_value(self, joint: Joint, positions: Mapping[str, float]) -> float:
-        """A joint's value, given the drivers' positions. A driver left out is at rest."""
+        """Return a joint's value for the drivers' positions. A driver left out is at rest."""
         return joint.value(positions.get(joint.driver, self.joints[joint.driver].rest))
 
     def link_poses(self, positions: Mapping[str, float]) -> dict[str, Array]:
