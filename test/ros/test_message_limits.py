@@ -60,12 +60,12 @@ def test_goals_waiting_to_be_planned(probe):
     """The real action server, with a planner that is busy until the test lets it go."""
     busy, release = threading.Event(), threading.Event()
 
-    def present():
+    def current_state():
         busy.set()
         release.wait(PATIENCE)
         raise RefusalError("timed_out", "nothing is planned here")
 
-    ExecutionActions(SimpleNamespace(node=probe.node), SimpleNamespace(present=present))
+    ExecutionActions(SimpleNamespace(node=probe.node), SimpleNamespace(current_state=current_state))
     action, options = Action(probe, MoveGroup, "move_action"), MoveGroup.Goal().planning_options
     options.plan_only = True
     action.send(planning_options=options)

@@ -1,4 +1,4 @@
-"""The life of one goal of move_action or execute_trajectory."""
+"""One goal of move_action or execute_trajectory, from its acceptance to its result."""
 
 import threading
 from collections.abc import Callable, Mapping
@@ -10,8 +10,8 @@ from moveit_msgs.action import MoveGroup
 from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.execution.request import Request
 from robotic_arm_ik.planning.outcome import Outcome, State
+from robotic_arm_ik.ros.moveit.bridge_context import BridgeContext
 from robotic_arm_ik.ros.moveit.error_codes import attempt, fill_code
-from robotic_arm_ik.ros.moveit.world import World
 from robotic_arm_ik.ros.nodes.trajectory_node import Planning
 from robotic_arm_ik.ros.runtime.actions import Goal
 from robotic_arm_ik.ros.runtime.status import request_stamp
@@ -20,41 +20,48 @@ _CANCELLED = Outcome(State.REFUSED, Status.STOPPED, "cancelled before the move b
 
 
 class ActiveGoal:
+    """Passes a goal to the executor, and turns its one final outcome into the action's result."""
+
     plan: Planning  # of a goal that is to move the arm
 
     def __init__(
-        self, world: World, goal: Goal, source: str, action: Any, refusals: Mapping[Status, int]
+        self,
+        bridge: BridgeContext,
+        goal: Goal,
+        source: str,
+        action: Any,
+        refusals: Mapping[Status, int],
     ) -> None:
         self.result = action.Result()
         self.request = Request(lambda planner, start: self.plan(planner, start), self._report)
         self.on_end: Callable[[ActiveGoal], None] | None = None  # set if it is to move the arm
-        self._world, self._goal, self._source = world, goal, source
+        self._bridge, self._goal, self._source = bridge, goal, source
         self._action, self._refusals = action, refusals
-        self._stamp = request_stamp(world.node, Time())
+        self._stamp = request_stamp(bridge.node, Time())
         self._ended = threading.Lock()  # taken once, and never released
         goal.on_cancel = self.cancel
 
     def run(self, ticket: int) -> None:
-        world, request = self._world, self.request
-        outcome = attempt(world.node, lambda: world.motion.submit(request, ticket))
+        bridge, request = self._bridge, self.request
+        outcome = attempt(bridge.node, lambda: bridge.motion.submit(request, ticket))
         if request.trajectory is not None:
-            world.trajectory_node.show_path(request.trajectory, self._stamp)
+            bridge.trajectory_node.show_path(request.trajectory, self._stamp)
         elif not outcome.success:
             self.end(outcome)
 
     def cancel(self) -> None:
         """A move ends once the arm is at rest, and a goal that is still being planned at once."""
-        self._world.motion.cancel(self.request)
+        self._bridge.motion.cancel(self.request)
         if self.request.trajectory is None:
             self.end(_CANCELLED)
 
-    def say(self, state: str) -> None:
+    def publish_state(self, state: str) -> None:
         self._goal.publish_feedback(self._action.Feedback(state=state))
 
     def _report(self, outcome: Outcome) -> None:
         if outcome.state is State.ACCEPTED:
-            self._world.trajectory_node.report(outcome, self._source, self._stamp)
-            self.say("MONITOR")
+            self._bridge.trajectory_node.report(outcome, self._source, self._stamp)
+            self.publish_state("MONITOR")
         else:
             self.end(outcome)
 
@@ -65,10 +72,10 @@ class ActiveGoal:
         fill_code(result.error_code, outcome, self._refusals)
         if self.on_end is not None:
             self.on_end(self)
-            self._world.trajectory_node.report(outcome, self._source, self._stamp)
+            self._bridge.trajectory_node.report(outcome, self._source, self._stamp)
             if outcome.success and self._action is MoveGroup:
                 result.executed_trajectory = result.planned_trajectory
         elif not outcome.success:
-            self._world.node.get_logger().error(f"{self._source} {outcome}")
-        self.say("IDLE")
+            self._bridge.node.get_logger().error(f"{self._source} {outcome}")
+        self.publish_state("IDLE")
         self._goal.finish(result, outcome.success)

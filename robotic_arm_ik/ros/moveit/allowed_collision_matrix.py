@@ -33,7 +33,11 @@ def read_matrix(matrix: AllowedCollisionMatrix, scene: Scene) -> dict[frozenset[
     joined = neighbours(scene.arm.robot)
     for (row, first), (column, second) in combinations(enumerate(names), 2):
         pair, allowed = frozenset((first, second)), bool(rows[row][column])
-        if len(pair) == 2 and allowed != _is_usual(scene, free, *pair) and pair not in joined:
+        if (
+            len(pair) == 2
+            and allowed != _is_allowed_by_default(scene, free, *pair)
+            and pair not in joined
+        ):
             rules[pair] = allowed
     if len(rules) > MAX_RULES:
         raise InputError(
@@ -55,7 +59,9 @@ def write_matrix(scene: Scene, waiting: Rules) -> AllowedCollisionMatrix:
     free = [name for pair in rules if len(pair) == 1 for name in pair]
 
     def is_allowed(first: str, second: str) -> bool:
-        return rules.get(frozenset((first, second)), _is_usual(scene, free, first, second))
+        return rules.get(
+            frozenset((first, second)), _is_allowed_by_default(scene, free, first, second)
+        )
 
     rows = [AllowedCollisionEntry(enabled=[is_allowed(a, b) for b in names]) for a in names]
     return AllowedCollisionMatrix(
@@ -66,7 +72,7 @@ def write_matrix(scene: Scene, waiting: Rules) -> AllowedCollisionMatrix:
     )
 
 
-def _is_usual(scene: Scene, free: Collection[str], first: str, second: str) -> bool:
+def _is_allowed_by_default(scene: Scene, free: Collection[str], first: str, second: str) -> bool:
     """Whether a pair may touch without a rule of its own."""
     srdf = scene.srdf
     return first in free or second in free or (srdf is not None and srdf.disables(first, second))

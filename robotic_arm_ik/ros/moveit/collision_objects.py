@@ -53,7 +53,7 @@ def subframes_of(shape: Shape) -> Mapping[str, Array]:
     return shape.subframes if isinstance(shape, MoveItShape) else {}
 
 
-def placed(message: Pose) -> Array:
+def read_pose(message: Pose) -> Array:
     """As MoveIt reads a shape's pose: any quaternion is normalised, and zeros are no rotation."""
     quaternion = as_array(xyzw(message.orientation), "quaternion")
     largest = abs(quaternion).max()
@@ -73,12 +73,15 @@ def read_object(message: CollisionObject, robot_centre: Array) -> tuple[list[Par
     count = len(message.primitives) + len(message.meshes) + len(message.planes)
     if not 0 < count <= MAX_SHAPES:
         raise InputError(f"it has {count} shapes, and needs 1 to {MAX_SHAPES}")
-    pose = placed(message.pose)
+    pose = read_pose(message.pose)
     parts = [
-        *((from_primitive(m), at) for m, at in posed(message.primitives, message.primitive_poses)),
-        *((_from_mesh(m), at) for m, at in posed(message.meshes, message.mesh_poses)),
+        *(
+            (from_primitive(m), at)
+            for m, at in with_poses(message.primitives, message.primitive_poses)
+        ),
+        *((_from_mesh(m), at) for m, at in with_poses(message.meshes, message.mesh_poses)),
     ]
-    for plane, at in posed(message.planes, message.plane_poses):
+    for plane, at in with_poses(message.planes, message.plane_poses):
         seen_from = lie.inverse(pose @ at)[:3] @ np.append(robot_centre, 1.0)
         parts.append((HalfSpace(), at @ _plane_pose(plane, seen_from)))
     if count == 1 and not message.planes and (pose == np.eye(4)).all():
@@ -89,14 +92,14 @@ def read_object(message: CollisionObject, robot_centre: Array) -> tuple[list[Par
 def read_subframes(message: CollisionObject) -> dict[str, Array]:
     if len(message.subframe_names) != len(message.subframe_poses):
         raise InputError("it needs one subframe pose for each subframe name")
-    return dict(zip(message.subframe_names, map(placed, message.subframe_poses)))
+    return dict(zip(message.subframe_names, map(read_pose, message.subframe_poses)))
 
 
-def posed(shapes: Sequence[Any], poses: Sequence[Pose]) -> Iterator[tuple[Any, Array]]:
+def with_poses(shapes: Sequence[Any], poses: Sequence[Pose]) -> Iterator[tuple[Any, Array]]:
     if len(poses) > len(shapes):
         raise InputError(f"there are {len(poses)} poses for {len(shapes)} shapes")
     for shape, pose in zip_longest(shapes, poses):
-        yield shape, np.eye(4) if pose is None else placed(pose)
+        yield shape, np.eye(4) if pose is None else read_pose(pose)
 
 
 def from_primitive(message: SolidPrimitive) -> Shape:

@@ -1,4 +1,4 @@
-"""Reads MoveIt's constraints."""
+"""Reads MoveIt's constraint messages into the classes of `planning.constraints`."""
 
 import math
 from typing import Any
@@ -15,18 +15,20 @@ from robotic_arm_ik.planning.constraints.joint import JointConstraint
 from robotic_arm_ik.planning.constraints.orientation import OrientationConstraint
 from robotic_arm_ik.planning.constraints.position import PositionConstraint, Region
 from robotic_arm_ik.ros.conversions.messages import xyz, xyzw
-from robotic_arm_ik.ros.moveit.collision_objects import from_primitive, posed
+from robotic_arm_ik.ros.moveit.bridge_context import BridgeContext
+from robotic_arm_ik.ros.moveit.collision_objects import from_primitive, with_poses
 from robotic_arm_ik.ros.moveit.error_codes import refused_as
 from robotic_arm_ik.ros.moveit.scene_state import SceneState
-from robotic_arm_ik.ros.moveit.world import World
 
 MAX_CONSTRAINTS = 200  # in one set, and as many regions in one constraint
 
 _LARGEST = 1e6
 
 
-def read_constraints(message: Constraints, world: World, posture: SceneState) -> list[Constraint]:
-    """In MoveIt's order: joints, positions, orientations. Frames stand still as in `posture`."""
+def read_constraints(
+    message: Constraints, bridge: BridgeContext, scene_state: SceneState
+) -> list[Constraint]:
+    """In MoveIt's order: joints, positions, orientations. Frames stay where the state has them."""
     joints, places = message.joint_constraints, message.position_constraints
     turns = message.orientation_constraints
     count = len(joints) + len(places) + len(turns) + len(message.visibility_constraints)
@@ -38,27 +40,29 @@ def read_constraints(message: Constraints, world: World, posture: SceneState) ->
         if count > MAX_CONSTRAINTS:
             raise InputError(f"there are {count} constraints; the limit is {MAX_CONSTRAINTS}")
         return [
-            *(_on_joint(part, posture) for part in joints),
-            *(_on_position(part, world, posture) for part in places),
-            *(_on_orientation(part, world, posture) for part in turns),
+            *(_on_joint(part, scene_state) for part in joints),
+            *(_on_position(part, bridge, scene_state) for part in places),
+            *(_on_orientation(part, bridge, scene_state) for part in turns),
         ]
 
 
-def _on_joint(message: Any, posture: SceneState) -> JointConstraint:
-    joints = {name: joint for name, joint in posture.robot.joints.items() if joint.moves}
+def _on_joint(message: Any, scene_state: SceneState) -> JointConstraint:
+    joints = {name: joint for name, joint in scene_state.robot.joints.items() if joint.moves}
     name = as_choice(message.joint_name, "joint", joints)
     position = as_number(message.position, f"the position of {name}", -_LARGEST, _LARGEST)
     below, above = map(_tolerance, (message.tolerance_below, message.tolerance_above))
     return JointConstraint(joints[name], position, below, above)
 
 
-def _on_position(message: Any, world: World, posture: SceneState) -> PositionConstraint:
-    tip, volume = world.tip(message.link_name, posture), message.constraint_region
-    frame = world.frame(message.header.frame_id, posture)
+def _on_position(
+    message: Any, bridge: BridgeContext, scene_state: SceneState
+) -> PositionConstraint:
+    tip, volume = bridge.tip(message.link_name, scene_state), message.constraint_region
+    frame = bridge.frame(message.header.frame_id, scene_state)
     if volume.meshes or not 0 < len(volume.primitives) <= MAX_CONSTRAINTS:
         raise InputError(f"a constraint region needs 1 to {MAX_CONSTRAINTS} primitives, no mesh")
     regions: list[Region] = []
-    for primitive, pose in posed(volume.primitives, volume.primitive_poses):
+    for primitive, pose in with_poses(volume.primitives, volume.primitive_poses):
         shape = from_primitive(primitive)
         if not isinstance(shape, Box | Cylinder | Sphere):
             raise InputError("a cone is not supported as a constraint region")
@@ -67,16 +71,18 @@ def _on_position(message: Any, world: World, posture: SceneState) -> PositionCon
     return PositionConstraint(tip, offset[:3, 3], regions)
 
 
-def _on_orientation(message: Any, world: World, posture: SceneState) -> OrientationConstraint:
+def _on_orientation(
+    message: Any, bridge: BridgeContext, scene_state: SceneState
+) -> OrientationConstraint:
     tip, turn = (
-        world.tip(message.link_name, posture),
+        bridge.tip(message.link_name, scene_state),
         lie.pose(quaternion=xyzw(message.orientation)),
     )
     limits = [_tolerance(getattr(message, f"absolute_{axis}_axis_tolerance")) for axis in "xyz"]
     if message.parameterization not in (message.XYZ_EULER_ANGLES, message.ROTATION_VECTOR):
         raise InputError(f"there is no parameterization {message.parameterization}")
     axes = turn[:3, :3] if message.parameterization == message.ROTATION_VECTOR else None
-    pose = world.frame(message.header.frame_id, posture) @ turn
+    pose = bridge.frame(message.header.frame_id, scene_state) @ turn
     return OrientationConstraint(tip, pose, as_array(limits, "tolerances"), axes)
 
 

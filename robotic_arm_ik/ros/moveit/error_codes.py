@@ -1,4 +1,4 @@
-"""Our outcomes as MoveIt's error codes."""
+"""Translates outcomes into MoveIt's error codes."""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -49,7 +49,7 @@ PLANNING = {
 SOLVING = {**PLANNING, Status.COLLISION: Code.NO_IK_SOLUTION, Status.TIMED_OUT: Code.NO_IK_SOLUTION}
 EXECUTING = {Status.STOPPED: Code.PREEMPTED}
 
-_HAS_WORDS = hasattr(Code, "message")  # not in Humble
+_HAS_MESSAGE = hasattr(Code, "message")  # not in Humble
 
 
 def fill_code(code: Code, outcome: Outcome, refusals: Mapping[Status, int] = PLANNING) -> None:
@@ -63,12 +63,12 @@ def fill_code(code: Code, outcome: Outcome, refusals: Mapping[Status, int] = PLA
         code.val = Code.MOTION_PLAN_INVALIDATED_BY_ENVIRONMENT_CHANGE
     else:
         code.val = Code.PREEMPTED
-    if _HAS_WORDS and outcome.message:
+    if _HAS_MESSAGE and outcome.message:
         code.message, code.source = outcome.message, "moveit_bridge"
 
 
 def attempt(node: ArmNode, work: Callable[[], str | None]) -> Outcome:
-    """Whatever `work` raises, the caller gets an answer. On success it may return a note."""
+    """Run `work`, and turn whatever it raises into a refusal. It may return a note on success."""
     try:
         note = work()
     except (RefusalError, ValueError) as error:
@@ -81,7 +81,7 @@ def attempt(node: ArmNode, work: Callable[[], str | None]) -> Outcome:
 
 @contextmanager
 def refused_as(code: Status) -> Iterator[None]:
-    """Gives bad input in this block a code of its own."""
+    """Refuse bad input in this block with that status, in place of `invalid_input`."""
     try:
         yield
     except ValueError as error:

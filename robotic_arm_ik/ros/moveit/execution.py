@@ -23,12 +23,12 @@ from robotic_arm_ik.planning.outcome import RefusalError
 from robotic_arm_ik.planning.plan import Plan
 from robotic_arm_ik.planning.planner import Planner
 from robotic_arm_ik.ros.moveit.active_goal import ActiveGoal
+from robotic_arm_ik.ros.moveit.bridge_context import BridgeContext
 from robotic_arm_ik.ros.moveit.error_codes import EXECUTING, PLANNING, attempt
 from robotic_arm_ik.ros.moveit.paths import read_path
 from robotic_arm_ik.ros.moveit.planning import PlanningServices
 from robotic_arm_ik.ros.moveit.scene_edits import SceneEdit
 from robotic_arm_ik.ros.moveit.scene_state import SceneState
-from robotic_arm_ik.ros.moveit.world import World
 from robotic_arm_ik.ros.nodes.trajectory_node import Planning
 from robotic_arm_ik.ros.runtime.actions import Goal, serve_action
 from robotic_arm_ik.ros.runtime.node import RELIABLE
@@ -40,31 +40,31 @@ MAX_WAITING = 100  # goals
 class ExecutionActions:
     """Goals are planned in order, in a thread of their own; the node's stays free for cancels."""
 
-    def __init__(self, world: World, plans: PlanningServices) -> None:
-        self._world, self._plans, node = world, plans, world.node
+    def __init__(self, bridge: BridgeContext, plans: PlanningServices) -> None:
+        self._bridge, self._plans, node = bridge, plans, bridge.node
         self._jobs: SimpleQueue[Callable[[], None]] = SimpleQueue()
-        self._open: set[ActiveGoal] = set()
+        self._active_goals: set[ActiveGoal] = set()
         threading.Thread(target=self._work, daemon=True).start()
-        serve_action(node, MoveGroup, "move_action", self._on_move, self._require_room)
+        serve_action(node, MoveGroup, "move_action", self._on_move, self._reject_if_full)
         serve_action(
-            node, ExecuteTrajectory, "execute_trajectory", self._on_execute, self._require_room
+            node, ExecuteTrajectory, "execute_trajectory", self._on_execute, self._reject_if_full
         )
         node.create_subscription(String, "trajectory_execution_event", self._on_event, RELIABLE)
 
     def _work(self) -> None:
         while True:
-            attempt(self._world.node, self._jobs.get())
+            attempt(self._bridge.node, self._jobs.get())
 
-    def _require_room(self, _: Any) -> None:
+    def _reject_if_full(self, _: Any) -> None:
         if self._jobs.qsize() >= MAX_WAITING:
             raise InputError(f"{MAX_WAITING} goals are waiting already")
 
     def _on_event(self, event: String) -> None:
         if event.data != "stop":
             words = f"trajectory_execution_event knows only 'stop', not {event.data!r:.60}"
-            self._world.node.get_logger().warning(words, throttle_duration_sec=1.0)
+            self._bridge.node.get_logger().warning(words, throttle_duration_sec=1.0)
             return
-        for active in self._open.copy():
+        for active in self._active_goals.copy():
             active.cancel()
 
     def _on_execute(self, goal: Goal) -> None:
@@ -76,28 +76,31 @@ class ExecutionActions:
             points = points_on_chain(
                 read_path(goal.request.trajectory), planner.arm.joint_names, start
             )
-            return plan_external(planner, points, start, self._world.motion.rules.start_tolerance)
+            return plan_external(planner, points, start, self._bridge.motion.rules.start_tolerance)
 
-        active = ActiveGoal(self._world, goal, "execute_trajectory", ExecuteTrajectory, EXECUTING)
+        active = ActiveGoal(self._bridge, goal, "execute_trajectory", ExecuteTrajectory, EXECUTING)
         self._submit(active, plan)
 
     def _on_move(self, goal: Goal) -> None:
-        active = ActiveGoal(self._world, goal, "move_action", MoveGroup, PLANNING)
-        active.say("PLANNING")
+        active = ActiveGoal(self._bridge, goal, "move_action", MoveGroup, PLANNING)
+        active.publish_state("PLANNING")
         if goal.request.planning_options.plan_only:
             self._jobs.put(partial(self._plan_only, active, goal.request))
         else:
             self._submit(active, partial(self._plan_move, active.result, goal.request))
 
     def _submit(self, active: ActiveGoal, plan: Planning) -> None:
-        ticket = self._world.motion.ticket()
-        self._open.add(active)
-        active.plan, active.on_end = plan, self._open.discard
+        ticket = self._bridge.motion.ticket()
+        self._active_goals.add(active)
+        active.plan, active.on_end = plan, self._active_goals.discard
         self._jobs.put(partial(active.run, ticket))
 
     def _plan_only(self, active: ActiveGoal, goal: Any) -> None:
         def work() -> str:
-            asked, present = goal.request, self._edited(goal.planning_options.planning_scene_diff)
+            asked, present = (
+                goal.request,
+                self._with_scene_diff(goal.planning_options.planning_scene_diff),
+            )
             start = self._plans.start(asked.group_name, asked.start_state, present)
             began, planned = time.monotonic(), self._plans.plan(asked, start)
             active.result.planning_time = time.monotonic() - began
@@ -106,13 +109,13 @@ class ExecutionActions:
 
         result = active.result
         if not active.request.cancelled:
-            active.end(attempt(self._world.node, work))
+            active.end(attempt(self._bridge.node, work))
 
     def _plan_move(
         self, result: Any, goal: Any, planner: Planner, start: Array | Trajectory
     ) -> Plan:
-        """From where the arm is, as move_group does, whatever the start state. A move brakes."""
-        chain, group = planner.arm.joint_names, self._world.groups[goal.request.group_name]
+        """Brake, and plan from there. Like move_group, this ignores the goal's start state."""
+        chain, group = planner.arm.joint_names, self._bridge.groups[goal.request.group_name]
         if others := [name for name in group.joint_names if name not in chain]:
             raise RefusalError(
                 Status.NO_CONTROLLER,
@@ -120,16 +123,16 @@ class ExecutionActions:
             )
         brake, began = planner.brake(start), time.monotonic()
         q = brake(brake.duration)
-        present = self._edited(goal.planning_options.planning_scene_diff)
+        present = self._with_scene_diff(goal.planning_options.planning_scene_diff)
         planned = self._plans.plan(goal.request, present.with_values(chain, q))
         result.planning_time = time.monotonic() - began
         result.trajectory_start = state = RobotState()
         result.planned_trajectory = self._plans.write(planned, state)
         return planner.check(brake.then(expand_to_chain(planned.move, group.joint_names, chain, q)))
 
-    def _edited(self, diff: PlanningScene) -> SceneState:
+    def _with_scene_diff(self, diff: PlanningScene) -> SceneState:
         """A goal's own changes to the scene. Clients leave `is_diff` unset when there are none."""
-        edit = SceneEdit(self._world, self._plans.present())
+        edit = SceneEdit(self._bridge, self._plans.current_state())
         diff.is_diff = True
         edit.planning_scene(diff)
-        return edit.posture
+        return edit.scene_state

@@ -1,4 +1,4 @@
-"""In place of move_group: all of its names, provided that nobody else has them."""
+"""In place of move_group: offers its services and actions, if no other node does."""
 
 from contextlib import suppress
 
@@ -11,11 +11,11 @@ from moveit_msgs.srv import (
 )
 from rclpy.node import NodeNameNonExistentError
 
+from robotic_arm_ik.ros.moveit.bridge_context import BridgeContext
 from robotic_arm_ik.ros.moveit.execution import ExecutionActions
 from robotic_arm_ik.ros.moveit.kinematics import KinematicsServices
 from robotic_arm_ik.ros.moveit.planning import PlanningServices
 from robotic_arm_ik.ros.moveit.scene_server import SceneEditor, SceneServer
-from robotic_arm_ik.ros.moveit.world import World
 from robotic_arm_ik.ros.runtime.callback_thread import CallbackThread
 from robotic_arm_ik.ros.runtime.node import ArmNode
 
@@ -31,8 +31,8 @@ _SERVICES = (
 _ACTIONS = ("move_action", "execute_trajectory")
 
 
-def serve_in_place(world: World, editor: SceneEditor) -> list[CallbackThread]:
-    node, kinematics, plans = world.node, KinematicsServices(world), PlanningServices(world)
+def serve_in_place(bridge: BridgeContext, editor: SceneEditor) -> list[CallbackThread]:
+    node, kinematics, plans = bridge.node, KinematicsServices(bridge), PlanningServices(bridge)
     threads = [CallbackThread(node, name) for name in ("kinematics", "plans", "scene")]
     quick, slow, edits = threads
     for kind, answer, thread in (
@@ -43,13 +43,13 @@ def serve_in_place(world: World, editor: SceneEditor) -> list[CallbackThread]:
         (GetCartesianPath, plans.compute_cartesian_path, slow),
     ):
         node.create_service(kind, answer.__name__, answer, callback_group=thread)
-    SceneServer(world, editor, edits)
-    ExecutionActions(world, plans)
+    SceneServer(bridge, editor, edits)
+    ExecutionActions(bridge, plans)
     return threads
 
 
-def find_rival(node: ArmNode) -> str:
-    """Words for another node that is, or acts as, move_group in our namespace.
+def find_move_group(node: ArmNode) -> str:
+    """Describe another node that is, or acts as, move_group in our namespace; else give "".
 
     One of our own name does not count: a killed process lingers in discovery for some seconds.
     """

@@ -1,4 +1,4 @@
-"""compute_ik, compute_fk and check_state_validity."""
+"""The services compute_ik, compute_fk and check_state_validity."""
 
 import math
 import time
@@ -14,100 +14,103 @@ from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.collision.exact.contact import Contact
 from robotic_arm_ik.planning.outcome import RefusalError
 from robotic_arm_ik.ros.conversions.messages import fill_xyz, from_pose, seconds, to_pose
+from robotic_arm_ik.ros.moveit.bridge_context import BridgeContext
 from robotic_arm_ik.ros.moveit.constraints import read_constraints
 from robotic_arm_ik.ros.moveit.error_codes import SOLVING, attempt, fill_code
-from robotic_arm_ik.ros.moveit.scene_edits import read_posture
+from robotic_arm_ik.ros.moveit.scene_edits import read_scene_state
 from robotic_arm_ik.ros.moveit.scene_state import SceneState
-from robotic_arm_ik.ros.moveit.world import World
 
 MAX_LINKS = 1000  # in one FK request
 
-_HEAVIEST = 1e9
-_WORTH_A_NOTE = 1e-3  # rad
+_MAX_WEIGHT = 1e9
+_NOTED_ORIENTATION_ERROR = 1e-3  # rad
 
 
 class KinematicsServices:
-    def __init__(self, world: World) -> None:
-        self._world = world
+    def __init__(self, bridge: BridgeContext) -> None:
+        self._bridge = bridge
 
     def compute_ik(self, request: Any, response: Any) -> Any:
-        outcome = attempt(self._world.node, lambda: self._solve(request.ik_request, response))
+        outcome = attempt(self._bridge.node, lambda: self._solve(request.ik_request, response))
         fill_code(response.error_code, outcome, SOLVING)
         return response
 
     def compute_fk(self, request: Any, response: Any) -> Any:
-        outcome = attempt(self._world.node, lambda: self._place(request, response))
+        outcome = attempt(self._bridge.node, lambda: self._compute_poses(request, response))
         fill_code(response.error_code, outcome)
         return response
 
     def check_state_validity(self, request: Any, response: Any) -> Any:
-        """The answer has no error code, so a state that cannot be judged is not valid."""
-        node = self._world.node
+        """The answer has no error code, so a state that cannot be checked is not valid."""
+        node = self._bridge.node
         outcome = attempt(node, lambda: self._check_state(request, response))
         if not outcome.success:
             node.get_logger().error(f"check_state_validity {outcome}", throttle_duration_sec=0.5)
         return response
 
     def _solve(self, request: Any, response: Any) -> str:
-        world, timeout = self._world, seconds(request.timeout)
+        bridge, timeout = self._bridge, seconds(request.timeout)
         deadline = time.monotonic() + timeout if timeout > 0 else math.inf
-        group, start = world.groups[request.group_name], read_posture(world, request.robot_state)
+        group, start = (
+            bridge.groups[request.group_name],
+            read_scene_state(bridge, request.robot_state),
+        )
         link, target = request.ik_link_name, request.pose_stamped
         if request.pose_stamped_vector:
             if len(request.pose_stamped_vector) > 1:
                 raise InputError("IK for several links at once is not supported")
             link, target = next(iter(request.ik_link_names), ""), request.pose_stamped_vector[0]
-        tip = world.tip(link, start) if link else group.tip
-        pose = world.frame(target.header.frame_id, start) @ from_pose(target.pose)
-        constraints = read_constraints(request.constraints, world, start)
-        validator = world.validator(group, start, constraints, request.avoid_collisions, deadline)
+        tip = bridge.tip(link, start) if link else group.tip
+        pose = bridge.frame(target.header.frame_id, start) @ from_pose(target.pose)
+        constraints = read_constraints(request.constraints, bridge, start)
+        validator = bridge.validator(group, start, constraints, request.avoid_collisions, deadline)
         seed = start.values(group.joint_names)
         result = group.pose_goal(start, tip, pose).nearest_valid(validator, seed)
-        world.write_state(response.solution, start.with_values(group.joint_names, result.q), False)
-        return result.message if result.rotation_error > _WORTH_A_NOTE else ""
+        bridge.write_state(response.solution, start.with_values(group.joint_names, result.q), False)
+        return result.message if result.rotation_error > _NOTED_ORIENTATION_ERROR else ""
 
-    def _place(self, request: Any, response: Any) -> None:
-        world, names = self._world, request.fk_link_names
+    def _compute_poses(self, request: Any, response: Any) -> None:
+        bridge, names = self._bridge, request.fk_link_names
         if not 0 < len(names) <= MAX_LINKS:
             raise RefusalError(
                 Status.INVALID_LINK, f"name 1 to {MAX_LINKS} links, not {len(names)}"
             )
-        posture = read_posture(world, request.robot_state)
-        tips = [world.tip(name, posture) for name in names]
-        above = {joint.driver for tip in tips for joint in posture.robot.joints_to(tip.link)}
-        world.require_known(
-            request.robot_state, [n for n in world.cell.arm.joint_names if n in above]
+        scene_state = read_scene_state(bridge, request.robot_state)
+        tips = [bridge.tip(name, scene_state) for name in names]
+        above = {joint.driver for tip in tips for joint in scene_state.robot.joints_to(tip.link)}
+        bridge.require_known(
+            request.robot_state, [n for n in bridge.cell.arm.joint_names if n in above]
         )
-        root_in_frame = lie.inverse(world.frame(request.header.frame_id, posture))
-        stamp = world.node.get_clock().now().to_msg()
+        root_in_frame = lie.inverse(bridge.frame(request.header.frame_id, scene_state))
+        stamp = bridge.node.get_clock().now().to_msg()
         for tip in tips:
-            placed = PoseStamped(pose=to_pose(root_in_frame @ tip.pose(posture)))
-            placed.header.frame_id = request.header.frame_id or world.planning_frame
+            placed = PoseStamped(pose=to_pose(root_in_frame @ tip.pose(scene_state)))
+            placed.header.frame_id = request.header.frame_id or bridge.planning_frame
             placed.header.stamp = stamp
             response.pose_stamped.append(placed)
         response.fk_link_names = names
 
     def _check_state(self, request: Any, response: Any) -> None:
-        world, name = self._world, request.group_name
-        arm = world.groups[name].arm if name and world.groups.chain(name) else world.cell.arm
-        posture = read_posture(world, request.robot_state)
-        world.require_known(request.robot_state, arm.joint_names)
-        constraints = read_constraints(request.constraints, world, posture)
-        scene = world.checked_scene(posture, arm)
-        contacts = scene.contacts(posture.values(arm.joint_names)) if scene else []
-        response.contacts = [self._contact(contact, posture, arm.base) for contact in contacts]
+        bridge, name = self._bridge, request.group_name
+        arm = bridge.groups[name].arm if name and bridge.groups.chain(name) else bridge.cell.arm
+        scene_state = read_scene_state(bridge, request.robot_state)
+        bridge.require_known(request.robot_state, arm.joint_names)
+        constraints = read_constraints(request.constraints, bridge, scene_state)
+        scene = bridge.checked_scene(scene_state, arm)
+        contacts = scene.contacts(scene_state.values(arm.joint_names)) if scene else []
+        response.contacts = [self._contact(contact, scene_state, arm.base) for contact in contacts]
         given = request.constraints
         parts = [*given.joint_constraints, *given.position_constraints]
         for constraint, part in zip(constraints, [*parts, *given.orientation_constraints]):
-            holds, distance = constraint.evaluate(posture, (), np.zeros((1, 0)))
-            weighted = distance.item() * (min(part.weight, _HEAVIEST) if part.weight > 0 else 1.0)
+            holds, distance = constraint.evaluate(scene_state, (), np.zeros((1, 0)))
+            weighted = distance.item() * (min(part.weight, _MAX_WEIGHT) if part.weight > 0 else 1.0)
             result = ConstraintEvalResult(result=holds.item(), distance=weighted)
             response.constraint_result.append(result)
         response.valid = not contacts and all(part.result for part in response.constraint_result)
 
-    def _contact(self, contact: Contact, posture: SceneState, base: str) -> ContactInformation:
+    def _contact(self, contact: Contact, scene_state: SceneState, base: str) -> ContactInformation:
         def kind(body: str) -> int:
-            item = posture.scene.objects.get(body)
+            item = scene_state.scene.objects.get(body)
             if item is None:
                 return ContactInformation.ROBOT_LINK
             return (
@@ -121,8 +124,8 @@ class KinematicsServices:
             contact_body_2=contact.second,
             body_type_2=kind(contact.second),
         )
-        message.header.frame_id = self._world.planning_frame
-        base_in_root = posture.link_pose(base)[:3]
+        message.header.frame_id = self._bridge.planning_frame
+        base_in_root = scene_state.link_pose(base)[:3]
         fill_xyz(message.position, (base_in_root @ np.append(contact.point, 1.0)).tolist())
         fill_xyz(message.normal, (base_in_root[:, :3] @ contact.normal).tolist())
         return message

@@ -16,14 +16,37 @@ from robotic_arm_ik.trajectory.trajectory import Trajectory
 def retime(
     planner: Planner, path: RobotTrajectory | JointTrajectory, tolerance: float = 0.02
 ) -> Plan:
-    """As `Planner.retime`, from a message. Its joints may be in any order; its times are unused."""
+    """Time a path that came as a message, as `Planner.retime` does.
+
+    Args:
+        planner: It gives the limits, the profile and the scene.
+        path: The waypoints. Its joints may be in any order, and its times are not used.
+        tolerance: How far the move may be from the path, as a distance in joint values.
+
+    Returns:
+        The plan, or the reason why there is none.
+
+    Raises:
+        InputError: The message is malformed, lacks one of the arm's joints, or moves another.
+    """
     given, chain = read_path(path), planner.arm.joint_names
     joint_order(given.names, chain, others=True)
     return planner.retime(points_on_chain(given, chain, planner.arm.home).positions, tolerance)
 
 
 def to_message(planner: Planner, trajectory: Trajectory) -> RobotTrajectory:
-    """Ready for move_group's execute_trajectory."""
+    """Turn a trajectory into a message for move_group's execute_trajectory.
+
+    Args:
+        planner: It gives the joint names, and the limits that the points must keep.
+        trajectory: A move of the planner's arm, such as `plan.trajectory`.
+
+    Returns:
+        The message, with a zero stamp, which means "start now".
+
+    Raises:
+        InputError: The move needs over 100,000 points.
+    """
     points = controller_points(trajectory, planner.limits)
     return RobotTrajectory(joint_trajectory=to_trajectory(points, planner.arm.joint_names))
 

@@ -1,4 +1,4 @@
-"""plan_kinematic_path and compute_cartesian_path."""
+"""The services plan_kinematic_path and compute_cartesian_path."""
 
 import math
 import re
@@ -22,11 +22,11 @@ from robotic_arm_ik.planning.groups.planning_groups import PlanningGroup
 from robotic_arm_ik.planning.outcome import Outcome, RefusalError, required
 from robotic_arm_ik.planning.planner import MAX_STOPS
 from robotic_arm_ik.ros.conversions.messages import from_pose, to_trajectory
+from robotic_arm_ik.ros.moveit.bridge_context import BridgeContext
 from robotic_arm_ik.ros.moveit.constraints import MAX_CONSTRAINTS, read_constraints
 from robotic_arm_ik.ros.moveit.error_codes import attempt, fill_code
-from robotic_arm_ik.ros.moveit.scene_edits import read_posture
+from robotic_arm_ik.ros.moveit.scene_edits import read_scene_state
 from robotic_arm_ik.ros.moveit.scene_state import SceneState
-from robotic_arm_ik.ros.moveit.world import World
 from robotic_arm_ik.ros.runtime.node import RELIABLE
 from robotic_arm_ik.trajectory.points import controller_points
 from robotic_arm_ik.trajectory.profiles import PROFILES
@@ -41,13 +41,15 @@ PLANNERS = {
     "LIN": ("", True),
 }
 # OMPL's planners promise only some free path, which a direct move is.
-_ANY_PATH = re.compile(r"^$|RRT|PRM|EST|KPIECE|FMT|SBL|SPARS|STRIDE|PDST|kConfigDefault")
+_OMPL_PLANNER = re.compile(r"^$|RRT|PRM|EST|KPIECE|FMT|SBL|SPARS|STRIDE|PDST|kConfigDefault")
 
 _POINT_INTERVAL = 0.1  # s, as MoveIt's own trajectories have
 _MOST_TIMED_POINTS = 1000
 
 
 class PlannedMove(NamedTuple):
+    """A group's trajectory, with what its message needs."""
+
     group: PlanningGroup
     start: SceneState
     move: Trajectory
@@ -55,9 +57,9 @@ class PlannedMove(NamedTuple):
 
 
 class PlanningServices:
-    def __init__(self, world: World) -> None:
-        self._world = world
-        self._display = world.node.create_publisher(
+    def __init__(self, bridge: BridgeContext) -> None:
+        self._bridge = bridge
+        self._display = bridge.node.create_publisher(
             DisplayTrajectory, "display_planned_path", RELIABLE
         )
 
@@ -70,69 +72,69 @@ class PlanningServices:
             answer.trajectory = self.write(planned, answer.trajectory_start)
             return planned.note
 
-        self.answer("plan_kinematic_path", attempt(self._world.node, work), answer.error_code)
+        self.answer("plan_kinematic_path", attempt(self._bridge.node, work), answer.error_code)
         answer.planning_time = time.monotonic() - began
         return response
 
     def compute_cartesian_path(self, request: Any, response: Any) -> Any:
-        outcome = attempt(self._world.node, lambda: self._follow(request, response))
+        outcome = attempt(self._bridge.node, lambda: self._plan_cartesian(request, response))
         self.answer("compute_cartesian_path", outcome, response.error_code)
         return response
 
     def answer(self, source: str, outcome: Outcome, code: Any) -> None:
-        """Humble's codes have no room for words, so a refusal goes to the log too."""
-        world = self._world
+        """Fill in the error code. A refusal is logged too, since Humble's code has no message."""
+        bridge = self._bridge
         fill_code(code, outcome)
         if not outcome.success:
-            world.node.get_logger().error(f"{source} {outcome}", throttle_duration_sec=0.5)
+            bridge.node.get_logger().error(f"{source} {outcome}", throttle_duration_sec=0.5)
         if source != "compute_cartesian_path":
-            world.cell.display.show_contacts(outcome.contacts, world.cell.arm.base)
+            bridge.cell.display.show_contacts(outcome.contacts, bridge.cell.arm.base)
 
-    def present(self) -> SceneState:
-        """With a scene that stands still. An edit under way is waited for."""
-        present = self._world.present()
+    def current_state(self) -> SceneState:
+        """The present state with its own copy of the scene, once any edit under way is done."""
+        present = self._bridge.current_state()
         with present.scene.transaction():
             return replace(present, scene=present.scene.copy())
 
     def start(self, group: str, state: RobotState, present: SceneState | None = None) -> SceneState:
-        joints = self._world.groups[group].joint_names
-        posture = read_posture(self._world, state, present or self.present())
-        self._world.require_known(state, joints)
-        return posture
+        joints = self._bridge.groups[group].joint_names
+        scene_state = read_scene_state(self._bridge, state, present or self.current_state())
+        self._bridge.require_known(state, joints)
+        return scene_state
 
     def plan(self, request: MotionPlanRequest, start: SceneState) -> PlannedMove:
-        world, group = self._world, self._world.groups[request.group_name]
+        bridge, group = self._bridge, self._bridge.groups[request.group_name]
         if request.trajectory_constraints.constraints or request.reference_trajectories:
             raise InputError("trajectory_constraints and reference_trajectories are not supported")
         if len(request.goal_constraints) > MAX_CONSTRAINTS:
             raise RefusalError(
                 Status.INVALID_GOAL, f"the limit is {MAX_CONSTRAINTS} alternative goals"
             )
-        if request.planner_id not in PLANNERS and not _ANY_PATH.search(request.planner_id):
+        if request.planner_id not in PLANNERS and not _OMPL_PLANNER.search(request.planner_id):
             words = unknown_name("planner_id", request.planner_id, PLANNERS)
             raise RefusalError(Status.UNKNOWN_PLANNER, words)
         profile, straight = PLANNERS.get(request.planner_id, ("", False))
         allowed = request.allowed_planning_time
         deadline = time.monotonic() + allowed if allowed > 0 else math.inf
-        goals = [read_constraints(goal, world, start) for goal in request.goal_constraints]
+        goals = [read_constraints(goal, bridge, start) for goal in request.goal_constraints]
         planner = self._group_planner(request, group, start, profile, deadline=deadline)
         plan = planner.to_goal([goal for goal in goals if goal], straight)
         return PlannedMove(group, start, required(plan), plan.message)
 
-    def _follow(self, request: Any, response: Any) -> str:
-        world, group = self._world, self._world.groups[request.group_name]
+    def _plan_cartesian(self, request: Any, response: Any) -> str:
+        bridge, group = self._bridge, self._bridge.groups[request.group_name]
         start = self.start(request.group_name, request.start_state)
         link, frame = request.link_name or group.tip.link, request.header.frame_id
-        tip = world.tip(link, start)
-        origin = world.frame(frame, start)
+        tip = bridge.tip(link, start)
+        origin = bridge.frame(frame, start)
         max_step = as_number(request.max_step, "max_step", 1e-6)
         if len(request.waypoints) > MAX_STOPS:
             raise InputError(f"there are more waypoints than the limit of {MAX_STOPS}")
         if not request.waypoints:
-            world.write_state(response.start_state, start)
+            bridge.write_state(response.start_state, start)
             return "there are no waypoints"
         poses = [from_pose(waypoint) for waypoint in request.waypoints]
-        if frame.lstrip("/") in (link, world.prefix + link):  # each is relative to the last
+        if frame.lstrip("/") in (link, bridge.prefix + link):  # each is relative to the last
             poses = list(accumulate(poses, np.matmul))
         planner = self._group_planner(request, group, start, "", request.avoid_collisions)
         plan = planner.along(tip, origin @ np.array(poses))
@@ -157,16 +159,16 @@ class PlanningServices:
         avoid_collisions: bool = True,
         deadline: float = math.inf,
     ) -> GroupPlanner:
-        world, node_planner = self._world, self._world.motion.planner
-        path_constraints = read_constraints(request.path_constraints, world, start)
-        validator = world.validator(group, start, path_constraints, avoid_collisions, deadline)
+        bridge, node_planner = self._bridge, self._bridge.motion.planner
+        path_constraints = read_constraints(request.path_constraints, bridge, start)
+        validator = bridge.validator(group, start, path_constraints, avoid_collisions, deadline)
         speed = self._speed_scaling(request, start)
         limits = speed.limits(group.arm, node_planner)
         context = PlanningContext.create(validator, limits, profile or node_planner.profile)
         return GroupPlanner(group, context, speed)
 
     def _speed_scaling(self, request: Any, start: SceneState) -> SpeedScaling:
-        """Zero means no wish. Humble's Cartesian request has none of these fields."""
+        """Zero leaves the node's setting. Humble's Cartesian request has no such fields."""
         names = "max_velocity_scaling_factor", "max_acceleration_scaling_factor"
         velocity, acceleration, speed = (
             as_number(getattr(request, name, 0.0), name, 0.0)
@@ -175,7 +177,7 @@ class PlanningServices:
         link = getattr(request, "cartesian_speed_limited_link", "") or getattr(
             request, "cartesian_speed_end_effector_link", ""
         )
-        tip = self._world.tip(link, start) if link and speed else None
+        tip = self._bridge.tip(link, start) if link and speed else None
         shares = (
             as_number(share or 1.0, "a scaling factor", 1e-8) for share in (velocity, acceleration)
         )
@@ -185,18 +187,18 @@ class PlanningServices:
         self, planned: PlannedMove, state: RobotState, steps: Callable[[Array], Array] | None = None
     ) -> RobotTrajectory:
         """The message for a plan, which is also shown in RViz. `state` gets its start."""
-        world, (group, start, move, _) = self._world, planned
+        bridge, (group, start, move, _) = self._bridge, planned
         interval = max(_POINT_INTERVAL, move.duration / _MOST_TIMED_POINTS)
 
         def shares(times: Array) -> Array:
             return np.maximum(np.diff(times) / interval, steps(times) if steps else 0.0)
 
-        own = group.joint_names == world.cell.arm.joint_names
-        limits = world.motion.planner.limits if own else group.arm.limits
+        own = group.joint_names == bridge.cell.arm.joint_names
+        limits = bridge.motion.planner.limits if own else group.arm.limits
         points = controller_points(subdivide(move, shares), limits)
         message = RobotTrajectory(joint_trajectory=to_trajectory(points, group.joint_names))
-        message.joint_trajectory.header.frame_id = world.planning_frame
-        world.write_state(state, start)
+        message.joint_trajectory.header.frame_id = bridge.planning_frame
+        bridge.write_state(state, start)
         if self._display.get_subscription_count():
             shown = DisplayTrajectory(model_id=start.robot.name, trajectory_start=state)
             shown.trajectory.append(message)

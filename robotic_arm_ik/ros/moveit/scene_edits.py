@@ -25,37 +25,39 @@ from robotic_arm_ik.model.link_frame import LinkFrame
 from robotic_arm_ik.planning.outcome import RefusalError
 from robotic_arm_ik.ros.conversions.messages import xyz, xyzw
 from robotic_arm_ik.ros.moveit.allowed_collision_matrix import Rules, read_matrix
+from robotic_arm_ik.ros.moveit.bridge_context import BridgeContext, with_joints
 from robotic_arm_ik.ros.moveit.collision_objects import (
     MoveItShape,
     Part,
     has_geometry,
-    placed,
     read_object,
+    read_pose,
     read_subframes,
     subframes_of,
 )
 from robotic_arm_ik.ros.moveit.scene_state import SceneState
-from robotic_arm_ik.ros.moveit.world import World, with_joints
 
 _ADDING = (CollisionObject.ADD, CollisionObject.APPEND)
 
 
 class SceneEdit:
-    """Edits the scene of a posture. Run it in a transaction, or on a copy.
+    """Edits the scene of a `SceneState`. Run it in a transaction, or on a copy.
 
     What came from a scene file, a parameter or a marker is removed only by name: a client that
     clears its own objects must not take the floor from under a real arm.
     """
 
-    def __init__(self, world: World, posture: SceneState, rules: Rules | None = None) -> None:
-        self.posture = posture
+    def __init__(
+        self, bridge: BridgeContext, scene_state: SceneState, rules: Rules | None = None
+    ) -> None:
+        self.scene_state = scene_state
         self.rules = dict(rules or {})  # of the last collision matrix
-        self._world, self._scene = world, posture.scene
+        self._bridge, self._scene = bridge, scene_state.scene
 
     def planning_scene(self, message: PlanningScene) -> None:
         state, matrix = message.robot_state, message.allowed_collision_matrix
         self._require_same_links(message)
-        self.posture = with_joints(self.posture, state)
+        self.scene_state = with_joints(self.scene_state, state)
         if not message.is_diff:
             self._clear(held=False)
             if not state.is_diff:
@@ -83,10 +85,10 @@ class SceneEdit:
 
     def collision_object(self, message: CollisionObject) -> None:
         name, present = message.id, self._scene.objects.get(message.id)
-        with _about(name):
+        with _naming_object(name):
             if message.operation in _ADDING:
                 touch = present.touch if present and not present.held else frozenset()
-                root = self.posture.robot.root
+                root = self.scene_state.robot.root
                 self._scene.add(name, *self._read(message, root), frame=root, touch=touch)
             elif present is not None and present.held:
                 raise InputError(f"it is held by {present.frame}; detach it first")
@@ -104,7 +106,7 @@ class SceneEdit:
                 self._remove(name)
 
     def attached_object(self, message: AttachedCollisionObject) -> None:
-        with _about(message.object.id):
+        with _naming_object(message.object.id):
             if message.object.operation in _ADDING:
                 self._attach(message)
             elif message.object.operation == CollisionObject.REMOVE:
@@ -113,18 +115,20 @@ class SceneEdit:
                 raise InputError("a held object takes only ADD, APPEND and REMOVE")
 
     def apply_rules(self) -> None:
-        """Each as soon as the objects that it names are there."""
+        """Apply each rule of the collision matrix whose objects exist by now."""
         for names, allowed in self.rules.items():
             if self._scene.allowed.get(names) != allowed:
                 self._allow(names, allowed)
 
     def _allow(self, names: frozenset[str], allowed: bool | None) -> None:
-        if all(name in self._scene.objects or name in self.posture.robot.links for name in names):
+        if all(
+            name in self._scene.objects or name in self.scene_state.robot.links for name in names
+        ):
             first, *others = names
             self._scene.allow(first, others[0] if others else None, allowed)
 
     def _attach(self, message: AttachedCollisionObject) -> None:
-        item, links = message.object, self.posture.robot.links
+        item, links = message.object, self.scene_state.robot.links
         link = as_choice(message.link_name, "link", links)
         present = self._scene.objects.get(item.id)
         # One list of touch links often serves several grippers, so MoveIt lets unknown ones pass.
@@ -140,7 +144,7 @@ class SceneEdit:
         self._scene.add(item.id, shape, pose, link=link, touch=touch)
 
     def _detach(self, name: str, link: str) -> None:
-        root = self.posture.robot.root
+        root = self.scene_state.robot.root
         for item in list(self._scene.objects.values()):
             if item.held and name in ("", item.name):
                 if link in ("", item.frame):
@@ -150,15 +154,17 @@ class SceneEdit:
 
     def _read(self, message: CollisionObject, link: str) -> tuple[Shape, Array]:
         """The object as it is after ADD or APPEND, and its pose in a link."""
-        posture, present = self.posture, self._scene.objects.get(message.id)
-        frame = self._world.frame(message.header.frame_id, posture)
+        scene_state, present = self.scene_state, self._scene.objects.get(message.id)
+        frame = self._bridge.frame(message.header.frame_id, scene_state)
         centre = np.zeros(4)
         if message.planes:
-            origins = [pose[:, 3] for pose in posture.robot.link_poses(posture.positions).values()]
+            origins = [
+                pose[:, 3] for pose in scene_state.robot.link_poses(scene_state.positions).values()
+            ]
             centre = lie.inverse(frame) @ np.mean(origins, axis=0)
         parts, in_frame = read_object(message, centre[:3])
         subframes = read_subframes(message)
-        pose = lie.inverse(posture.link_pose(link)) @ frame @ in_frame
+        pose = lie.inverse(scene_state.link_pose(link)) @ frame @ in_frame
         if present is not None and message.operation == CollisionObject.APPEND:
             new, pose = pose, self._in_link(present, link)
             shift = lie.inverse(pose) @ new
@@ -168,23 +174,25 @@ class SceneEdit:
         return _shape_like(present, parts, subframes), pose
 
     def _move(self, item: SceneObject, message: CollisionObject) -> None:
-        shape, root = item.shape, self.posture.robot.root
+        shape, root = item.shape, self.scene_state.robot.root
         if poses := [*message.primitive_poses, *message.mesh_poses, *message.plane_poses]:
             shapes = [part for part, _ in parts_of(shape, np.eye(4))]
             if len(poses) != len(shapes) or any(isinstance(part, HalfSpace) for part in shapes):
                 raise InputError("MOVE takes a pose for each of its shapes, and none for a plane")
-            shape = _shape_like(item, list(zip(shapes, map(placed, poses))), subframes_of(shape))
-        pose = self._world.frame(message.header.frame_id, self.posture) @ placed(message.pose)
+            shape = _shape_like(item, list(zip(shapes, map(read_pose, poses))), subframes_of(shape))
+        pose = self._bridge.frame(message.header.frame_id, self.scene_state) @ read_pose(
+            message.pose
+        )
         self._scene.add(item.name, shape, pose, frame=root, touch=item.touch)
 
     def _in_link(self, item: SceneObject, link: str) -> Array:
-        robot, known = self.posture.robot, self.posture.positions
+        robot, known = self.scene_state.robot, self.scene_state.positions
         between = set(robot.joints_to(item.frame)) ^ set(robot.joints_to(link))
         for name in self._scene.arm.joint_names:
             if name not in known and robot.joints[name] in between:
                 raise InputError(f"there is no joint state for {name}, to say where it is")
-        pose = LinkFrame(item.frame, item.pose).pose(self.posture)
-        return lie.inverse(self.posture.link_pose(link)) @ pose
+        pose = LinkFrame(item.frame, item.pose).pose(self.scene_state)
+        return lie.inverse(self.scene_state.link_pose(link)) @ pose
 
     def _clear(self, held: bool) -> None:
         for name, item in self._scene.objects.items():
@@ -209,18 +217,20 @@ class SceneEdit:
                 )
 
 
-def read_posture(world: World, state: RobotState, present: SceneState | None = None) -> SceneState:
+def read_scene_state(
+    bridge: BridgeContext, state: RobotState, present: SceneState | None = None
+) -> SceneState:
     """A request's state: what it leaves out is as it is now, and what the arm holds stays held."""
-    posture = with_joints(present or world.present(), state)
+    scene_state = with_joints(present or bridge.current_state(), state)
     for transform in state.multi_dof_joint_state.transforms:
         if any(xyz(transform.translation)) or any(xyzw(transform.rotation)[:3]):
             raise RefusalError(
                 Status.INVALID_STATE, "a moved planar or floating joint is not supported"
             )
     if state.attached_collision_objects:
-        posture = replace(posture, scene=posture.scene.copy())
-        SceneEdit(world, posture).attached_objects(state)
-    return posture
+        scene_state = replace(scene_state, scene=scene_state.scene.copy())
+        SceneEdit(bridge, scene_state).attached_objects(state)
+    return scene_state
 
 
 def read_fixed_frames(message: PlanningScene, planning_frame: str) -> dict[str, Array]:
@@ -228,7 +238,7 @@ def read_fixed_frames(message: PlanningScene, planning_frame: str) -> dict[str, 
     frames = {}
     for fixed in message.fixed_frame_transforms:
         if fixed.child_frame_id == planning_frame:
-            pose = placed(Pose(orientation=fixed.transform.rotation))
+            pose = read_pose(Pose(orientation=fixed.transform.rotation))
             frames[fixed.header.frame_id] = lie.pose(xyz(fixed.transform.translation)) @ pose
     return frames
 
@@ -243,7 +253,7 @@ def _shape_like(
 
 
 @contextmanager
-def _about(name: str) -> Iterator[None]:
+def _naming_object(name: str) -> Iterator[None]:
     try:
         yield
     except ValueError as error:

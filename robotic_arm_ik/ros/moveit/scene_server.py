@@ -25,10 +25,10 @@ from robotic_arm_ik.model.link_frame import LinkFrame
 from robotic_arm_ik.planning.outcome import Outcome, refusal_for
 from robotic_arm_ik.ros.conversions.messages import fill_xyz, fill_xyzw
 from robotic_arm_ik.ros.moveit.allowed_collision_matrix import Rules, write_matrix
+from robotic_arm_ik.ros.moveit.bridge_context import BridgeContext
 from robotic_arm_ik.ros.moveit.collision_objects import write_object
 from robotic_arm_ik.ros.moveit.error_codes import attempt
 from robotic_arm_ik.ros.moveit.scene_edits import SceneEdit, read_fixed_frames
-from robotic_arm_ik.ros.moveit.world import World
 from robotic_arm_ik.ros.runtime.callback_thread import CallbackThread
 from robotic_arm_ik.ros.runtime.status import request_stamp
 
@@ -54,9 +54,9 @@ class Update:
 class SceneEditor:
     """Applies each message whole or, with a status that says why, not at all."""
 
-    def __init__(self, world: World) -> None:
+    def __init__(self, bridge: BridgeContext) -> None:
         self.rules: Rules = {}
-        self._world, self._updater = world, world.cell.updater
+        self._bridge, self._updater = bridge, bridge.cell.updater
 
     def apply(self, source: str, change: Change, message: Any) -> bool:
         """Waits until the message counts, or gives False."""
@@ -90,32 +90,32 @@ class SceneEditor:
 
     def _apply_all(self, updates: list[Update]) -> None:
         for update in updates:
-            if not (outcome := attempt(self._world.node, update.read)).success:
+            if not (outcome := attempt(self._bridge.node, update.read)).success:
                 self._report(update, outcome)
         for alternatives in _merged([update for update in updates if update.outcome is None]):
             any(map(self._apply, alternatives))
 
     def _apply(self, update: Update) -> bool:
-        world, frames = self._world, self._world.fixed_frames
-        outcome = attempt(world.node, lambda: self._edit(update.change, update.message))
+        bridge, frames = self._bridge, self._bridge.fixed_frames
+        outcome = attempt(bridge.node, lambda: self._edit(update.change, update.message))
         if not outcome.success:
-            world.fixed_frames = frames
+            bridge.fixed_frames = frames
         self._report(update, outcome)
         return outcome.success
 
     def _report(self, update: Update, outcome: Outcome) -> None:
-        update.outcome, world = outcome, self._world
+        update.outcome, bridge = outcome, self._bridge
         if not outcome.success:
-            stamp = request_stamp(world.node, Time())
-            world.trajectory_node.status.publish(outcome, update.source, stamp)
+            stamp = request_stamp(bridge.node, Time())
+            bridge.trajectory_node.status.publish(outcome, update.source, stamp)
 
     def _edit(self, change: Change, message: Any) -> None:
-        world, present = self._world, self._world.present()
+        bridge, present = self._bridge, self._bridge.current_state()
         if isinstance(message, PlanningScene):
-            fixed = read_fixed_frames(message, world.planning_frame)
-            world.fixed_frames = {**world.fixed_frames, **fixed}
+            fixed = read_fixed_frames(message, bridge.planning_frame)
+            bridge.fixed_frames = {**bridge.fixed_frames, **fixed}
         with present.scene.transaction():
-            edit = SceneEdit(world, present, self.rules)
+            edit = SceneEdit(bridge, present, self.rules)
             change(edit, message)
             edit.apply_rules()
             self.rules = edit.rules
@@ -158,8 +158,8 @@ def _only_added(message: Any) -> list[CollisionObject]:
 
 
 class SceneServer:
-    def __init__(self, world: World, editor: SceneEditor, thread: CallbackThread) -> None:
-        self._world, self._editor, node = world, editor, world.node
+    def __init__(self, bridge: BridgeContext, editor: SceneEditor, thread: CallbackThread) -> None:
+        self._bridge, self._editor, node = bridge, editor, bridge.node
         for kind, topic, change in (
             (CollisionObject, "collision_object", SceneEdit.collision_object),
             (AttachedCollisionObject, "attached_collision_object", SceneEdit.attached_object),
@@ -182,20 +182,20 @@ class SceneServer:
         return response
 
     def _on_get(self, request: Any, response: Any) -> Any:
-        self._world.cell.updater.flush()
+        self._bridge.cell.updater.flush()
         wanted = request.components.components or ~0
-        world, message, present = self._world, response.scene, self._world.present()
-        posture = replace(present, scene=present.scene.copy())
-        scene = posture.scene
+        bridge, message, present = self._bridge, response.scene, self._bridge.current_state()
+        scene_state = replace(present, scene=present.scene.copy())
+        scene = scene_state.scene
         if wanted & Components.SCENE_SETTINGS:
-            message.robot_model_name = posture.robot.name
+            message.robot_model_name = scene_state.robot.name
         if wanted & (Components.ROBOT_STATE | Components.ROBOT_STATE_ATTACHED_OBJECTS):
             with_held = bool(wanted & Components.ROBOT_STATE_ATTACHED_OBJECTS)
-            world.write_state(message.robot_state, posture, with_held)
+            bridge.write_state(message.robot_state, scene_state, with_held)
         for name, item in scene.objects.items():
             if not item.held and wanted & Components.WORLD_OBJECT_GEOMETRY:
-                pose = LinkFrame(item.frame, item.pose).pose(posture)
-                described = write_object(name, item.shape, pose, world.planning_frame)
+                pose = LinkFrame(item.frame, item.pose).pose(scene_state)
+                described = write_object(name, item.shape, pose, bridge.planning_frame)
                 message.world.collision_objects.append(described)
             elif not item.held and wanted & Components.WORLD_OBJECT_NAMES:
                 message.world.collision_objects.append(CollisionObject(id=name))
@@ -210,8 +210,8 @@ class SceneServer:
         return response
 
     def _fixed_frames(self) -> list[TransformStamped]:
-        frames, own = [], self._world.planning_frame
-        for name, pose in {own: lie.pose(), **self._world.fixed_frames}.items():
+        frames, own = [], self._bridge.planning_frame
+        for name, pose in {own: lie.pose(), **self._bridge.fixed_frames}.items():
             frames.append(TransformStamped(child_frame_id=own))
             frames[-1].header.frame_id = name
             fill_xyz(frames[-1].transform.translation, pose[:3, 3].tolist())

@@ -1,4 +1,4 @@
-"""What requests refer to by name: groups, frames, links and the robot's state."""
+"""What all of the bridge's services share: groups, frames, links and the robot's state."""
 
 from collections.abc import Sequence
 from dataclasses import fields, replace
@@ -29,8 +29,8 @@ from robotic_arm_ik.ros.runtime.node import ArmNode, Settings
 _LARGEST_POSITION = 1e6
 
 
-class World:
-    """Poses are in the root link's frame, which is MoveIt's planning frame."""
+class BridgeContext:
+    """Looks up what a request names. Poses are in the root link's frame, the planning frame."""
 
     groups: PlanningGroups
 
@@ -56,29 +56,32 @@ class World:
     def planning_frame(self) -> str:
         return self.prefix + self.cell.arm.robot.root
 
-    def present(self) -> SceneState:
+    def current_state(self) -> SceneState:
         """The joints as they were last measured, in the live scene."""
         scene = self.cell.scene
         return SceneState(scene.arm.robot, self.cell.joints.positions(), scene)
 
-    def checked_scene(self, posture: SceneState, arm: Arm) -> Scene | None:
+    def checked_scene(self, scene_state: SceneState, arm: Arm) -> Scene | None:
+        """The scene that moves of that chain are checked in, or None if checking is off."""
         if not self.node.settings["check_collisions"]:
             return None
         if self.scene_fault:
             raise RefusalError(Status.NO_SCENE, self.scene_fault)
-        return posture.scene_for(arm)
+        return scene_state.scene_for(arm)
 
     def validator(
         self,
         group: PlanningGroup,
-        posture: SceneState,
+        scene_state: SceneState,
         constraints: Sequence[Constraint],
         avoid_collisions: bool,
         deadline: float,
     ) -> StateValidator:
         """What the configurations of one request are checked against."""
-        scene = snapshot_of(self.checked_scene(posture, group.arm)) if avoid_collisions else None
-        return StateValidator(group.joint_names, scene, None, constraints, posture, deadline)
+        scene = (
+            snapshot_of(self.checked_scene(scene_state, group.arm)) if avoid_collisions else None
+        )
+        return StateValidator(group.joint_names, scene, None, constraints, scene_state, deadline)
 
     def require_known(self, state: RobotState, joints: list[str]) -> None:
         """Joints that a request leaves out must have been measured just now."""
@@ -88,21 +91,21 @@ class World:
             max_age = float("inf") if self.motion.rules.open_loop else max_age
             self.cell.joints.require(missing, self.node.now(), max_age)
 
-    def tip(self, name: str, posture: SceneState) -> LinkFrame:
+    def tip(self, name: str, scene_state: SceneState) -> LinkFrame:
         """A link, a held object, or a held object's subframe."""
-        links = posture.robot.links
+        links = scene_state.robot.links
         if name in links:
             return LinkFrame(name)
-        tip = self._carried(name, posture, held_only=True)
+        tip = self._link_frame(name, scene_state, held_only=True)
         if tip is None:
             raise RefusalError(Status.INVALID_LINK, unknown_name("link", name, links))
         return tip
 
-    def frame(self, name: str, posture: SceneState) -> Array:
-        """The robot's own frames are taken from the posture, and others from the latest TF."""
-        name = name.lstrip("/") or posture.robot.root
-        if tip := self._carried(name, posture, held_only=False):
-            return tip.pose(posture)
+    def frame(self, name: str, scene_state: SceneState) -> Array:
+        """The robot's own frames are placed by the state, and others by the latest TF."""
+        name = name.lstrip("/") or scene_state.robot.root
+        if tip := self._link_frame(name, scene_state, held_only=False):
+            return tip.pose(scene_state)
         with refused_as(Status.UNKNOWN_FRAME):
             try:
                 in_base = self.cell.frame_in_base(name, 0.0, self.node)
@@ -110,13 +113,13 @@ class World:
                 if name in self.fixed_frames:
                     return self.fixed_frames[name]
                 raise
-        return self.present().link_pose(self.cell.arm.base) @ in_base
+        return self.current_state().link_pose(self.cell.arm.base) @ in_base
 
-    def _carried(self, name: str, posture: SceneState, held_only: bool) -> LinkFrame | None:
+    def _link_frame(self, name: str, scene_state: SceneState, held_only: bool) -> LinkFrame | None:
         for link in (name, name.removeprefix(self.prefix)):
-            if link in posture.robot.links:
+            if link in scene_state.robot.links:
                 return LinkFrame(link)
-        objects = posture.scene.objects
+        objects = scene_state.scene.objects
         owner, _, subframe = (name, "", "") if name in objects else name.rpartition("/")
         item = objects.get(owner)
         if item is None or (held_only and not item.held):
@@ -126,15 +129,17 @@ class World:
         offset = subframes_of(item.shape).get(subframe)
         return None if offset is None else LinkFrame(item.frame, item.pose @ offset)
 
-    def write_state(self, state: RobotState, posture: SceneState, with_held: bool = True) -> None:
-        """All joints that move, mimics too."""
-        robot, joints = posture.robot, state.joint_state
+    def write_state(
+        self, state: RobotState, scene_state: SceneState, with_held: bool = True
+    ) -> None:
+        """Fill a message with all joints that move, mimics too, and with what the robot holds."""
+        robot, joints = scene_state.robot, state.joint_state
         moving = [joint for joint in robot.joints.values() if joint.moves]
         joints.header.frame_id = self.planning_frame
         joints.name.extend(joint.name for joint in moving)
-        joints.position.extend(robot.joint_value(joint, posture.positions) for joint in moving)
+        joints.position.extend(robot.joint_value(joint, scene_state.positions) for joint in moving)
         if with_held:
-            state.attached_collision_objects = self.held_objects(posture.scene)
+            state.attached_collision_objects = self.held_objects(scene_state.scene)
         state.is_diff = not with_held
 
     def held_objects(self, scene: Scene) -> list[AttachedCollisionObject]:
@@ -149,19 +154,19 @@ class World:
         ]
 
 
-def with_joints(posture: SceneState, state: RobotState) -> SceneState:
-    """Other robots' joints may come along, as they do in joint_states."""
-    names, positions, robot = state.joint_state.name, state.joint_state.position, posture.robot
+def with_joints(scene_state: SceneState, state: RobotState) -> SceneState:
+    """The state with a message's joint values. Joints of other robots are passed over."""
+    names, positions, robot = state.joint_state.name, state.joint_state.position, scene_state.robot
     if len(names) != len(positions):
         raise RefusalError(
             Status.INVALID_STATE, f"{len(names)} joints have {len(positions)} positions"
         )
     if not names:
-        return posture
+        return scene_state
     given = {name: value for name, value in zip(names, positions) if name in robot.drivers}
     if not given and robot.joints.keys().isdisjoint(names):
         raise RefusalError(Status.INVALID_STATE, unknown_name("joint", names[0], robot.drivers))
     for name, value in given.items():
         if not abs(value) < _LARGEST_POSITION:
             raise RefusalError(Status.INVALID_STATE, f"the state has {name} at {value}")
-    return replace(posture, positions={**posture.positions, **given})
+    return replace(scene_state, positions={**scene_state.positions, **given})
