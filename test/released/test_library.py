@@ -11,8 +11,10 @@ import pytest
 from support.released import MANUAL, SURFACE, resolve
 
 from robotic_arm_ik import Arm, IKSolver, InputError, Planner, lie
+from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.collision import Box, RigidBody, Scene, collide, impact
 from robotic_arm_ik.planning import PlanStatus
+from robotic_arm_ik.planning.outcome import State
 from robotic_arm_ik.trajectory.points import controller_points
 
 Parameter = inspect.Parameter
@@ -76,6 +78,11 @@ def test_the_errors_are_caught_as_before():
     assert issubclass(InputError, ValueError)
     assert issubclass(resolve("robotic_arm_ik.trajectory:LimitError"), InputError)
     assert issubclass(resolve("robotic_arm_ik.base.errors:RobotWarning"), UserWarning)
+
+
+def test_every_released_status_code_and_state_is_still_there():
+    assert [str(Status(code)) for code in MANUAL["status_codes"]] == MANUAL["status_codes"]
+    assert [str(State(state)) for state in MANUAL["states"]] == MANUAL["states"]
 
 
 def test_a_plan_status_equals_its_text():
