@@ -26,8 +26,9 @@ def call(*command: str | Path, **variables: str) -> None:
     environment = {**os.environ, **variables}
     done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=TIMEOUT)
     if done.returncode:
-        last_lines = " ".join((done.stderr or done.stdout).strip().splitlines()[-3:])
-        raise OSError(f"{Path(command[0]).name} failed: {last_lines}")
+        lines = (done.stderr or done.stdout).splitlines()
+        errors = [line for line in lines if line.startswith(("E:", "Error"))] or lines or [""]
+        raise OSError(f"{Path(command[0]).name} failed: {errors[0]}")
 
 
 def write_launcher(program: str | Path, **variables: str) -> None:
