@@ -54,6 +54,15 @@ def test_the_dump_of_one_node_starts_the_same_arm(probe, namespace, tmp_path):
         assert dump(probe, "trajectory_node") == dumped
 
 
+def test_a_file_with_nothing_for_this_arm_starts_it_all_the_same(
+    processes, probe, namespace, tmp_path
+):
+    text = "/elsewhere/**: {ros__parameters: {urdf: cobot, controller: arm}}"
+    (path := tmp_path / "params.yaml").write_text(text)
+    processes.start("tf_broadcaster", params_file=path, namespace=namespace)
+    assert dump(probe, "tf_broadcaster")["urdf"] == ""
+
+
 INTERRUPTED_WHILE_IMPORTING = """
 import os, signal, sys
 from robotic_arm_ik.ros.bringup import executables

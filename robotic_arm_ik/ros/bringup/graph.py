@@ -41,7 +41,8 @@ class Graph:
         """Writes the one parameter file that every process is started with."""
         prefix = self.namespace.rstrip("/")
         by_node = {f"{prefix}/{node}": values for node, values in self.from_file.items()}
-        write_sections(path, {"/**": self.parameters, **by_node})
+        for_all = self.parameters or {"urdf": ""}  # ROS refuses a file without any value
+        write_sections(path, {"/**": for_all, **by_node})
 
 
 def plan_graph(arguments: Mapping[str, str], parent_namespace: str = "") -> Graph:
