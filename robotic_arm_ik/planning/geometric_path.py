@@ -13,8 +13,8 @@ from robotic_arm_ik.planning import time_parameterization, validation
 from robotic_arm_ik.planning.cartesian.move import CartesianMove
 from robotic_arm_ik.planning.cartesian.tool_path import ToolPath
 from robotic_arm_ik.planning.context import PlanningContext, Start, final_configuration
-from robotic_arm_ik.planning.plan import Plan
-from robotic_arm_ik.trajectory.limit_check import find_violation
+from robotic_arm_ik.planning.plan import Plan, with_note
+from robotic_arm_ik.trajectory.limit_check import describe_overshoot, find_violation
 from robotic_arm_ik.trajectory.motion_profile import with_lead_in
 
 START_TOLERANCE = 0.01  # rad or m between the start and a waypoint at time 0
@@ -33,15 +33,20 @@ class WaypointPath(GeometricPath):
     """Through joint waypoints (n, dof), as fast as the limits allow.
 
     A move to one waypoint that would take less than `min_duration`, in s, is eased toward that.
+    Without `overshoot`, each joint stays between its neighbouring waypoints.
     """
 
     waypoints: Array
     min_duration: float = 0.0
+    overshoot: bool = True
 
     def plan(self, context: PlanningContext, start: Start) -> Plan:
         if (refusal := validation.check_waypoints(context, self.waypoints, start)) is not None:
             return refusal
-        candidates = time_parameterization.through_waypoints(context, self.waypoints, start)
+        if self.overshoot:
+            candidates = time_parameterization.through_waypoints(context, self.waypoints, start)
+        else:
+            candidates = time_parameterization.between_waypoints(context, self.waypoints, start)
         if self.min_duration:
             candidates = time_parameterization.eased(context, candidates, self.min_duration)
         return validation.first_valid(context, candidates)
@@ -49,10 +54,14 @@ class WaypointPath(GeometricPath):
 
 @dataclass(eq=False)
 class TimedWaypointPath(GeometricPath):
-    """Through joint waypoints (n, dof) at `times` (n,), in s from when the arm is at rest."""
+    """Through joint waypoints (n, dof) at `times` (n,), in s from when the arm is at rest.
+
+    Without `overshoot`, each joint stays between its neighbouring waypoints.
+    """
 
     waypoints: Array
     times: Array
+    overshoot: bool = True
 
     def plan(self, context: PlanningContext, start: Start) -> Plan:
         waypoints, times, names = self.waypoints, self.times, context.validator.joint_names
@@ -71,9 +80,14 @@ class TimedWaypointPath(GeometricPath):
             waypoints, times = waypoints[1:], times[1:]
         bounds = context.bounds.including(q)
         move = context.profile.at_times(np.vstack((q, waypoints)), np.append(0.0, times), bounds)
+        if not self.overshoot:
+            move = context.profile.without_overshoot(move)
         if violation := find_violation(move, bounds, names):
             return validation.limit_refusal(violation)
-        return validation.first_valid(context, [with_lead_in(braking, move)])
+        plan = validation.first_valid(context, [with_lead_in(braking, move)])
+        if overshoot := describe_overshoot(move, names):
+            return with_note(plan, f"{overshoot}: overshoot=False (--no-overshoot) forbids that")
+        return plan
 
 
 @dataclass(eq=False)

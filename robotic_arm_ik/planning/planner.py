@@ -132,7 +132,12 @@ class Planner:
         return plan_to_goal(self._context(), end, self._start(start), path_planner)
 
     def through(
-        self, waypoints: ArrayLike, start: ArrayLike | Trajectory, times: ArrayLike | None = None
+        self,
+        waypoints: ArrayLike,
+        start: ArrayLike | Trajectory,
+        times: ArrayLike | None = None,
+        *,
+        overshoot: bool = True,
     ) -> Plan:
         """Plan a move from the start through joint waypoints, to rest at the last.
 
@@ -141,6 +146,9 @@ class Planner:
             start: Joint values (dof,) at rest, or what is left of a running move.
             times: When to be at each waypoint (n,), in s from rest: a running move brakes first.
                 A waypoint at time 0 must be the start. By default the move is the quickest.
+            overshoot: Whether a joint may leave the range between its two neighbouring waypoints,
+                as a minimum-snap curve does. With given times, the plan's message says if one
+                does. If False, a running move brakes first.
 
         Returns:
             The plan, or the reason why there is none.
@@ -152,8 +160,8 @@ class Planner:
         check_count(waypoints, "waypoints", MAX_STOPS)
         rows = as_rows(waypoints, "waypoints", self.arm.dof)
         if times is None:
-            return WaypointPath(rows).plan(self._context(), self._start(start))
-        path = TimedWaypointPath(rows, as_times(times, len(rows)))
+            return WaypointPath(rows, overshoot=overshoot).plan(self._context(), self._start(start))
+        path = TimedWaypointPath(rows, as_times(times, len(rows)), overshoot)
         return path.plan(self._context(), self._start(start))
 
     def to_pose(

@@ -14,7 +14,11 @@ from robotic_arm_ik.planning.context import PlanningContext, Start, final_config
 from robotic_arm_ik.planning.validation import find_broken_limit
 from robotic_arm_ik.trajectory.bounds import ACCELERATION, POSITION
 from robotic_arm_ik.trajectory.inputs import all_within
-from robotic_arm_ik.trajectory.limit_check import describe_outside_limits, find_violation
+from robotic_arm_ik.trajectory.limit_check import (
+    describe_outside_limits,
+    find_violation,
+    time_scale,
+)
 from robotic_arm_ik.trajectory.motion_profile import with_lead_in
 from robotic_arm_ik.trajectory.parameterization.polyline import (
     parameterize_polyline,
@@ -53,6 +57,17 @@ def eased(
             yield gentle
     yield quickest
     yield from candidates
+
+
+def between_waypoints(
+    context: PlanningContext, waypoints: Array, start: Start
+) -> Iterator[Trajectory]:
+    """To rest, and then through waypoints (n, dof) with no joint overshooting any of them."""
+    braking, moves = brake(context, start), []
+    for move in _from_rest(context, np.vstack((final_configuration(braking), waypoints))):
+        kept = context.profile.without_overshoot(move)
+        moves.append(move if kept is move else kept.slowed(time_scale(kept, context.bounds)))
+    return (with_lead_in(braking, move) for move in sorted(moves, key=lambda move: move.duration))
 
 
 def near_polyline(

@@ -143,16 +143,16 @@ def widen_to_curve(breakpoints: Array, coefficients: Array, bounds: Array, stack
 
 
 @kernel
-def mark_overshoots(
-    breakpoints: Array, coefficients: Array, bounds: Array, stack: Array, overshoots: Array
+def measure_overshoots(
+    breakpoints: Array, coefficients: Array, ranges: Array, stack: Array, overshoots: Array
 ) -> None:
-    """Fill (pieces, dof) with 1 where a joint leaves its position bounds, and 0 elsewhere."""
+    """Fill (pieces, dof) with the signed distance by which a joint leaves its range, or 0."""
     for index in range(len(coefficients)):
         piece, duration = coefficients[index], breakpoints[index + 1] - breakpoints[index]
         for joint in range(piece.shape[1]):
-            low, high = bounds[LOW, 0, joint], bounds[HIGH, 0, joint]
-            when, _ = furthest_outside(piece, duration, joint, 0, low, high, stack)
-            overshoots[index, joint] = 0.0 if when == INSIDE else 1.0
+            low, high = ranges[LOW, index, joint], ranges[HIGH, index, joint]
+            when, value = furthest_outside(piece, duration, joint, 0, low, high, stack)
+            overshoots[index, joint] = 0.0 if when == INSIDE else value - min(max(value, low), high)
 
 
 @kernel

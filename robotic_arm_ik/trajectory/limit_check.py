@@ -8,11 +8,20 @@ import numpy as np
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.base.limits import Limits
-from robotic_arm_ik.trajectory.bounds import ACCELERATION, HIGH, LOW, POSITION, VELOCITY, Bounds
+from robotic_arm_ik.trajectory.bounds import (
+    ACCELERATION,
+    HIGH,
+    LOW,
+    POSITION,
+    POSITION_TOLERANCE,
+    VELOCITY,
+    Bounds,
+)
 from robotic_arm_ik.trajectory.extrema import (
     INSIDE,
     fill_time_scales,
     first_peak_outside,
+    measure_overshoots,
     new_stack,
     widen_to_curve,
 )
@@ -23,6 +32,8 @@ QUANTITIES = ("position", "velocity", "acceleration", "jerk")
 Names = Sequence[str] | None
 
 _SMALLEST_STEP = 1e-6
+_NOTABLE_OVERSHOOT = 1e-3  # rad or m
+_ROUNDING = 0.1 * POSITION_TOLERANCE * np.array([-1, 1])[:, None, None]
 
 
 @dataclass(frozen=True)
@@ -140,6 +151,37 @@ def describe_outside_limits(waypoints: Array, bounds: Bounds, names: Names = Non
         f"{which} has {joint_name(joint, names)} at {waypoints[row, joint]:.6g}, outside its "
         f"limits of {low:.6g} to {high:.6g}"
     )
+
+
+def describe_overshoot(trajectory: Trajectory, names: Names = None) -> str | None:
+    """Describe where a joint is furthest beyond its neighbouring waypoints, if that is notable."""
+    if len(trajectory.times) < 3:  # a single line from rest to rest has none
+        return None
+    ranges = waypoint_ranges(trajectory)
+    overshoots = overshoots_of(trajectory, ranges)
+    piece, joint = divmod(int(abs(overshoots).argmax()), trajectory.dof)
+    excess, (low, high) = overshoots[piece, joint], ranges[:, piece, joint].round(9) + 0.0
+    if abs(excess) < _NOTABLE_OVERSHOOT:
+        return None
+    return (
+        f"{joint_name(joint, names)} swings to {(high if excess > 0 else low) + excess:.4g} "
+        f"between waypoints at {low:.4g} and {high:.4g} (in radians or metres)"
+    )
+
+
+def overshoots_of(trajectory: Trajectory, ranges: Array) -> Array:
+    """Return by how much each piece is above (+) or below (-) its range in (2, pieces, dof)."""
+    breakpoints, pieces = trajectory.breakpoints, trajectory.coefficients
+    overshoots, ranges = np.empty(ranges.shape[1:]), np.ascontiguousarray(ranges + _ROUNDING)
+    measure_overshoots(breakpoints, pieces, ranges, new_stack(), overshoots)
+    return overshoots
+
+
+def waypoint_ranges(trajectory: Trajectory) -> Array:
+    """Return, as (2, pieces, dof), the range between the two waypoints around each piece."""
+    waypoints = trajectory(trajectory.times)
+    before = trajectory.times[1:-1].searchsorted(trajectory.breakpoints[:-1], "right")
+    return np.sort((waypoints[before], waypoints[before + 1]), axis=0)
 
 
 def joint_name(joint: int, names: Names) -> str:

@@ -52,6 +52,13 @@ class MotionProfile(ABC):
         It is shorter where it would overshoot the goal, and None if it cannot be slowed at all.
         """
 
+    @abstractmethod
+    def without_overshoot(self, move: Trajectory) -> Trajectory:
+        """Keep each joint of a move from rest between its neighbouring waypoints.
+
+        The times stay the same, so the result may break the rate limits.
+        """
+
     def is_at_rest(self, state: Array) -> bool:
         """Tell whether a move of this profile can start from the state as from rest."""
         continuous = state[VELOCITY:] if self.is_smooth else state[VELOCITY]

@@ -150,3 +150,13 @@ def test_the_plot_shows_position_to_pop_against_the_limits(run):
     assert [line.get_ydata()[0] for line in charts[2, 0].lines[1:]] == [-limit, limit]
     assert run("plan desk_arm w.csv --plot m.png", w_csv=as_csv()).code == 0
     assert Path("m.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_overshoot_gets_a_note_and_can_be_forbidden(run, refusal):
+    text = as_csv(ARM.home + np.outer([0, 0.1, 1], [1, 0, 0, 0]), [0, 3, 6])
+    free = run("plan desk_arm w.csv", w_csv=text)
+    kept = run("plan desk_arm w.csv --no-overshoot")
+    assert "--no-overshoot" in free.err and "overshoot" not in kept.err
+    lowest = [samples(result.out)[:, 1].min() - ARM.home[0] for result in (free, kept)]
+    assert lowest == pytest.approx([-0.071, 0], abs=5e-4)
+    assert "--path joint" in refusal("plan desk_arm w.csv --no-overshoot --path line")

@@ -89,6 +89,12 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="the tool's, at most, on a line or screw",
     )
     move.add_argument(
+        "--no-overshoot",
+        dest="overshoot",
+        action="store_false",
+        help="keep each joint between its neighbouring waypoints, with --path joint",
+    )
+    move.add_argument(
         "--self-collision", action="store_true", help="check the robot against itself"
     )
     move.add_argument("--scene", metavar="FILE", help="check against these obstacles too")
@@ -107,7 +113,7 @@ def run(args: Namespace) -> int:
     points = read_waypoints(args.waypoints, units)
     start = units.parse_joint_values(args.start, "--start") if args.start else None
     planner = make_planner(args, arm, points)
-    plan = route(planner, points, start, args.path, args.speed)
+    plan = route(planner, points, start, args.path, args.speed, overshoot=args.overshoot)
     outcome = {"success": plan.success, "status": plan.status.value, "message": plan.message}
     move = plan.trajectory
     if move is None:
@@ -136,6 +142,8 @@ def _check_options(args: Namespace) -> None:
         raise InputError(f"--rate must be above 0, not {args.rate:g}")
     if args.speed is not None and args.path == "joint":
         raise InputError("--speed needs --path line or screw; in joint space, use --speed-scale")
+    if not args.overshoot and args.path != "joint":
+        raise InputError("--no-overshoot needs --path joint; on a tool path, IK sets the joints")
     if args.plot and not args.plot.lower().endswith(_IMAGE_SUFFIXES):
         raise InputError(f"--plot {args.plot}: the name must end in {', '.join(_IMAGE_SUFFIXES)}")
     inputs = [args.waypoints, args.scene, args.srdf, *arm_files(args)]

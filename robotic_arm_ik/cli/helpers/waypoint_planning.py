@@ -36,8 +36,14 @@ def make_planner(args: Namespace, arm: Arm, points: Waypoints) -> Planner:
 
 
 def route(
-    planner: Planner, points: Waypoints, start: Array | None, path: str, speed: float | None
+    planner: Planner,
+    points: Waypoints,
+    start: Array | None,
+    path: str,
+    speed: float | None,
+    **options: bool,
 ) -> Plan:
+    """Plan through the waypoints. `options` are those of `Planner.through`."""
     if len(points.values) > MAX_STOPS:
         raise FileError(f"{points.places[MAX_STOPS]}: is beyond the limit of {MAX_STOPS} waypoints")
     if start is None and len(points.values) == 1:
@@ -62,8 +68,10 @@ def route(
         poses = points.values if points.are_poses else planner.arm.fk(joints)
         return planner.along(poses, begin[0], path, speed)
     if times is None or start is not None:
-        return planner.through(joints if start is not None else joints[1:], begin[0], times)
-    plan = planner.through(joints, begin[0], times - times[0])
+        return planner.through(
+            joints if start is not None else joints[1:], begin[0], times, **options
+        )
+    plan = planner.through(joints, begin[0], times - times[0], **options)
     if plan.trajectory is None or times[0] == 0:
         return plan
     waiting = Trajectory.hold(begin[0], times[0])

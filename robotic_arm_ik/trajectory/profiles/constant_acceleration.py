@@ -48,6 +48,9 @@ class ConstantAcceleration(MotionProfile):
         gentler[:, ACCELERATION] *= max((quickest / duration) ** 2, speed**2 / (2 * distance))
         return self.blend(state, goal[None], Bounds(gentler))
 
+    def without_overshoot(self, move: Trajectory) -> Trajectory:
+        return move  # straight lines have none
+
 
 def constant_acceleration(
     waypoints: ArrayLike, *, times: ArrayLike | None = None, limits: Limits | None = None

@@ -11,7 +11,12 @@ from robotic_arm_ik.trajectory.arguments import check_profile_arguments, with_in
 from robotic_arm_ik.trajectory.bounds import HIGH, POSITION, VELOCITY, Bounds
 from robotic_arm_ik.trajectory.braking.from_state import stop_from_state
 from robotic_arm_ik.trajectory.inputs import within_size
-from robotic_arm_ik.trajectory.limit_check import LimitError, find_violation, require_within
+from robotic_arm_ik.trajectory.limit_check import (
+    LimitError,
+    find_violation,
+    require_within,
+    waypoint_ranges,
+)
 from robotic_arm_ik.trajectory.motion_profile import MotionProfile
 from robotic_arm_ik.trajectory.snap.blend import shortest_piece
 from robotic_arm_ik.trajectory.snap.curves import (
@@ -20,6 +25,7 @@ from robotic_arm_ik.trajectory.snap.curves import (
     from_state,
     rest_state,
 )
+from robotic_arm_ik.trajectory.snap.overshoot import limit_overshoot
 from robotic_arm_ik.trajectory.trajectory import Trajectory, concatenate
 
 _BACKWARDS = np.array([[1.0], [-1.0], [1.0], [-1.0]])
@@ -56,6 +62,11 @@ class MinimumSnap(MotionProfile):
             return None
         ends, times = np.array((state[POSITION], goal)), np.array((0.0, duration))
         return curve_at_times(ends, times, state, rest_state(goal), None)
+
+    def without_overshoot(self, move: Trajectory) -> Trajectory:
+        if move.duration == 0:
+            return move
+        return limit_overshoot(move, rest_state(move(move.duration)), waypoint_ranges(move))[0]
 
 
 def minimum_snap(

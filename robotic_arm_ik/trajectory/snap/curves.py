@@ -36,7 +36,7 @@ def curve_at_times(
     if len(waypoints) == 1:
         return Trajectory.hold(waypoints[0]).with_times(times)
     curve = Trajectory.trusted(times, spline_coefficients(waypoints, times, first, last))
-    return curve if bounds is None else limit_overshoot(curve, last, bounds)[0]
+    return curve if bounds is None else limit_overshoot(curve, last, bounds.exact[:, :VELOCITY])[0]
 
 
 def from_rest(waypoints: Array, bounds: Bounds) -> Trajectory:
@@ -116,7 +116,7 @@ def _optimised(
             durations = optimizer.optimize(durations)
         before = optimizer.kept
         curve = curve_at_times(waypoints, cumulative_sum(durations), first, last, None)
-        curve, optimizer.kept = limit_overshoot(curve, last, bounds, before)
+        curve, optimizer.kept = limit_overshoot(curve, last, bounds.exact[:, :VELOCITY], before)
         if optimizer.kept is before:
             return curve
         curves.append(curve)
