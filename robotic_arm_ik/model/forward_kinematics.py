@@ -12,7 +12,7 @@ frame whose pose is wanted, fixed in the moved frame of a joint.
 import math
 
 from robotic_arm_ik.base.arrays import Array
-from robotic_arm_ik.base.jit import inlined, kernel, subroutine
+from robotic_arm_ik.base.jit import inlined, kernel
 from robotic_arm_ik.base.vectors import ZERO, Vector, add, add_scaled, cross, load, scale, store
 from robotic_arm_ik.lie.frames import IDENTITY, Frame, compose, load_frame, store_frame, to_matrix
 
@@ -37,7 +37,7 @@ def moved(frame: Frame, joint: Array, q: Array) -> Frame:
     return (turned_x, turned_y, z), origin
 
 
-@subroutine
+@inlined
 def forward_kinematics(joints: Array, q: Array, frames: Array) -> None:
     """Write each joint's moved frame, in the base's frame, into a row of `frames` (n, 12)."""
     frame = IDENTITY
