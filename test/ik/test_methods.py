@@ -28,9 +28,7 @@ def assert_solves(solver, configurations, share):
     compared = {"position": np.s_[3:], "axis": np.s_[2:]}.get(solver.goal, np.s_[:])
     gaps = np.abs(arm.fk(batch.q) - targets)[:, :3, compared]
     assert batch.success.mean() >= share
-    assert gaps[batch.success, :, -1].max() <= solver.position_tolerance
-    rounded = arm.robot.name.startswith("so101")  # its mirrored shoulder can come within 1e-4 rad
-    assert gaps[batch.success].max() <= (1e-4 if rounded else solver.position_tolerance)
+    assert gaps[batch.success].max() <= solver.position_tolerance
     assert ((arm.limits.lower <= batch.q) & (batch.q <= arm.limits.upper)).all()
     return batch
 

@@ -17,6 +17,8 @@ from robotic_arm_ik.ik.common.trigonometry import wrapped
 SAME_JOINTS = 1e-4
 SAME_ROTATION_ERROR = 1e-4
 
+_INEXACT_PENALTY = 4.0  # on the distance of a solution that needs the allowance for rounded angles
+
 
 @subroutine
 def check_solution(problem: Problem, work: WorkMemory) -> bool:
@@ -33,6 +35,8 @@ def add_solution(problem: Problem, work: WorkMemory) -> bool:
     if work.goal == POSITION_FIRST and not _is_best_oriented(problem, work):
         return False
     distance = distance_from_seed(problem, work)
+    if problem.rounded and work.rotation_error > problem.precision:
+        distance *= _INEXACT_PENALTY
     place = work.solution_count
     for known in range(work.solution_count):
         if abs(work.distances[known] - distance) < 3 * SAME_JOINTS and _same(problem, work, known):
