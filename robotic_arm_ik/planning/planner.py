@@ -17,6 +17,7 @@ from robotic_arm_ik.model.arm import Arm
 from robotic_arm_ik.planning import time_parameterization, validation
 from robotic_arm_ik.planning.cartesian.tool_path import PATHS
 from robotic_arm_ik.planning.context import PlanningContext, Start, final_configuration
+from robotic_arm_ik.planning.continuous_joints import describe_long_way, unwrap_waypoints
 from robotic_arm_ik.planning.geometric_path import (
     CartesianPath,
     PolylinePath,
@@ -138,6 +139,7 @@ class Planner:
         times: ArrayLike | None = None,
         *,
         overshoot: bool = True,
+        short_way: bool = False,
     ) -> Plan:
         """Plan a move from the start through joint waypoints, to rest at the last.
 
@@ -149,6 +151,8 @@ class Planner:
             overshoot: Whether a joint may leave the range between its two neighbouring waypoints,
                 as a minimum-snap curve does. With given times, the plan's message says if one
                 does. If False, a running move brakes first.
+            short_way: Whether continuous joints go the short way round to each waypoint. By
+                default their values are taken literally, with a note if they look wrapped.
 
         Returns:
             The plan, or the reason why there is none.
@@ -159,10 +163,15 @@ class Planner:
         """
         check_count(waypoints, "waypoints", MAX_STOPS)
         rows = as_rows(waypoints, "waypoints", self.arm.dof)
+        begin = self._start(start)
+        q = begin(0.0) if isinstance(begin, Trajectory) else begin
+        rows = unwrap_waypoints(self.arm, q, rows) if short_way else rows
         if times is None:
-            return WaypointPath(rows, overshoot=overshoot).plan(self._context(), self._start(start))
-        path = TimedWaypointPath(rows, as_times(times, len(rows)), overshoot)
-        return path.plan(self._context(), self._start(start))
+            plan = WaypointPath(rows, overshoot=overshoot).plan(self._context(), begin)
+        else:
+            path = TimedWaypointPath(rows, as_times(times, len(rows)), overshoot)
+            plan = path.plan(self._context(), begin)
+        return with_note(plan, describe_long_way(self.arm, q, rows))
 
     def to_pose(
         self, pose: ArrayLike, start: ArrayLike | Trajectory, *, any_solution: bool = False
@@ -230,13 +239,16 @@ class Planner:
         plan = tool_path.plan(self._context(), self._start(start))
         return self._noting_orientation(plan, targets[-1])
 
-    def retime(self, waypoints: ArrayLike, tolerance: float = 0.02) -> Plan:
+    def retime(
+        self, waypoints: ArrayLike, tolerance: float = 0.02, *, short_way: bool = False
+    ) -> Plan:
         """Time another planner's path, from rest at its first waypoint, with rounded corners.
 
         Args:
             waypoints: Joint values (n, dof), in rad or m.
             tolerance: How far the move may be from the lines between the waypoints, as a Euclidean
                 distance in joint values. It keeps nearer if it would collide otherwise.
+            short_way: Whether continuous joints go the short way round, as in `through`.
 
         Returns:
             The plan, or the reason why there is none.
@@ -245,8 +257,10 @@ class Planner:
             InputError: The waypoints have the wrong shape, or the tolerance is below 1e-6.
         """
         rows = as_rows(waypoints, "waypoints", self.arm.dof)
+        rows = unwrap_waypoints(self.arm, rows[0], rows) if short_way else rows
         path = PolylinePath(rows, as_number(tolerance, "tolerance", 1e-6))
-        return path.plan(self._context(), rows[0])
+        plan = path.plan(self._context(), rows[0])
+        return with_note(plan, describe_long_way(self.arm, rows[0], rows))
 
     def check(self, trajectory: Trajectory) -> Plan:
         """Check that a given trajectory keeps the limits and is free of collisions.

@@ -9,6 +9,7 @@ from scipy.interpolate import BPoly
 from support.arms import load
 
 from robotic_arm_ik import Planner
+from robotic_arm_ik.base.resources import data_folder
 
 ARM = load("desk_arm")
 POINTS = ARM.home + np.array([[0, 0, 0, 0], [0.5, 0.1, -0.2, 0.1], [0.2, -0.1, 0.1, 0]])
@@ -160,3 +161,14 @@ def test_overshoot_gets_a_note_and_can_be_forbidden(run, refusal):
     lowest = [samples(result.out)[:, 1].min() - ARM.home[0] for result in (free, kept)]
     assert lowest == pytest.approx([-0.071, 0], abs=5e-4)
     assert "--path joint" in refusal("plan desk_arm w.csv --no-overshoot --path line")
+
+
+def test_a_wrapped_continuous_joint_gets_a_note_and_can_take_the_short_way(run, refusal):
+    urdf = (data_folder("urdf") / "industrial_arm.urdf").read_text()
+    endless = urdf.replace('type="revolute"', 'type="continuous"', 1)
+    text = "q1,q2,q3,q4,q5,q6\n" + "".join(f"{q},0,0,0,0,0\n" for q in (160, 179, -170, -160))
+    literal = run("plan a.urdf w.csv --degrees", a_urdf=endless, w_csv=text)
+    assert "from 179° to -170°" in literal.err and "--short-way" in literal.err
+    short = run("plan a.urdf w.csv --degrees --short-way")
+    assert [samples(result.out)[-1, 1] for result in (literal, short)] == [-160, 200]
+    assert "--path joint" in refusal("plan a.urdf w.csv --short-way --path line")

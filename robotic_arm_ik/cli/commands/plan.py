@@ -95,6 +95,11 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="keep each joint between its neighbouring waypoints, with --path joint",
     )
     move.add_argument(
+        "--short-way",
+        action="store_true",
+        help="turn continuous joints the short way round to each waypoint, with --path joint",
+    )
+    move.add_argument(
         "--self-collision", action="store_true", help="check the robot against itself"
     )
     move.add_argument("--scene", metavar="FILE", help="check against these obstacles too")
@@ -113,7 +118,15 @@ def run(args: Namespace) -> int:
     points = read_waypoints(args.waypoints, units)
     start = units.parse_joint_values(args.start, "--start") if args.start else None
     planner = make_planner(args, arm, points)
-    plan = route(planner, points, start, args.path, args.speed, overshoot=args.overshoot)
+    plan = route(
+        planner,
+        points,
+        start,
+        args.path,
+        args.speed,
+        overshoot=args.overshoot,
+        short_way=args.short_way,
+    )
     outcome = {"success": plan.success, "status": plan.status.value, "message": plan.message}
     move = plan.trajectory
     if move is None:
@@ -142,8 +155,9 @@ def _check_options(args: Namespace) -> None:
         raise InputError(f"--rate must be above 0, not {args.rate:g}")
     if args.speed is not None and args.path == "joint":
         raise InputError("--speed needs --path line or screw; in joint space, use --speed-scale")
-    if not args.overshoot and args.path != "joint":
-        raise InputError("--no-overshoot needs --path joint; on a tool path, IK sets the joints")
+    if (args.short_way or not args.overshoot) and args.path != "joint":
+        flag = "--short-way" if args.short_way else "--no-overshoot"
+        raise InputError(f"{flag} needs --path joint; on a tool path, IK sets the joints")
     if args.plot and not args.plot.lower().endswith(_IMAGE_SUFFIXES):
         raise InputError(f"--plot {args.plot}: the name must end in {', '.join(_IMAGE_SUFFIXES)}")
     inputs = [args.waypoints, args.scene, args.srdf, *arm_files(args)]
