@@ -24,12 +24,12 @@ def parameterize_polyline(
     waypoints: Array, tolerance: float, bounds: Bounds, is_smooth: bool
 ) -> Trajectory:
     """Return a move within `tolerance` of the polyline, which stops only where that turns back."""
-    points, visits = without_repeats(waypoints)
+    shifts = tolerance * noise_shifts(waypoints / tolerance)
+    denoised = (waypoints + shifts).clip(*bounds.exact[:, POSITION])
+    points, visits = without_repeats(np.where(shifts == 0, waypoints, denoised))
+    tolerance -= np.linalg.norm(shifts, axis=1).max()
     if len(points) == 1:
         return Trajectory.hold(points[0]).with_times(np.zeros(len(waypoints)))
-    shifts = tolerance * noise_shifts(points / tolerance)
-    points = np.where(shifts == 0, points, (points + shifts).clip(*bounds.exact[:, POSITION]))
-    tolerance -= np.linalg.norm(shifts, axis=1).max()
     marks = cumulative_sum(np.linalg.norm(np.diff(points, axis=0), axis=1))
     kept = simplify_polyline(points, _SIMPLIFYING_SHARE * tolerance)
     samples = np.column_stack((points, marks))[kept]
