@@ -1,6 +1,6 @@
 """A goal given as constraints, as in a MoveIt request."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from robotic_arm_ik import lie
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.status import Status
+from robotic_arm_ik.model.arm import Arm
 from robotic_arm_ik.model.link_frame import LinkFrame
 from robotic_arm_ik.model.robot_state import RobotState
 from robotic_arm_ik.planning.constraints.constraint import Constraint
@@ -16,7 +17,7 @@ from robotic_arm_ik.planning.constraints.orientation import OrientationConstrain
 from robotic_arm_ik.planning.constraints.position import PositionConstraint, half_extents
 from robotic_arm_ik.planning.context import Start, final_configuration
 from robotic_arm_ik.planning.goals.goal import Goal
-from robotic_arm_ik.planning.groups.planning_groups import PlanningGroup
+from robotic_arm_ik.planning.goals.pose_goal import PoseGoal
 from robotic_arm_ik.planning.outcome import RefusalError
 from robotic_arm_ik.planning.state_validator import StateValidator
 
@@ -26,19 +27,21 @@ _WIDE = 0.01  # m or rad: a smaller tolerance is not worth searching
 
 @dataclass(eq=False)
 class ConstraintGoal(Goal):
-    """The group meets all `constraints`: at their centre if it can, and else somewhere within.
+    """The arm meets all `constraints`: at their centre if it can, and else somewhere within.
 
     Constraints on a position, an orientation or a joint say where to look. Every other kind only
     filters what is found there.
     """
 
-    group: PlanningGroup
+    arm: Arm
     constraints: Sequence[Constraint]
+    pose_goal: Callable[[RobotState, LinkFrame, Array, str], PoseGoal]  # as a PlanningGroup's
 
     @property
     def tip(self) -> LinkFrame:
-        """The frame that the goal places. For joint values, that is the group's last link."""
-        return next((each.tip for each in self.constraints if hasattr(each, "tip")), self.group.tip)
+        """The frame that the goal places. For joint values, that is the arm's last link."""
+        tips = (each.tip for each in self.constraints if hasattr(each, "tip"))
+        return next(tips, LinkFrame(self.arm.tip))
 
     def configurations(self, validator: StateValidator, start: Start) -> Iterator[Array]:
         state, seed = validator.state, final_configuration(start)
@@ -48,7 +51,7 @@ class ConstraintGoal(Goal):
         for tip, target, ik_goal in self._poses(state):
             validator.check_deadline()
             try:
-                goal = self.group.pose_goal(state, tip, target, ik_goal)
+                goal = self.pose_goal(state, tip, target, ik_goal)
                 solutions = goal.configurations(with_goal, seed)
                 nearest = next(solutions)
             except RefusalError as refusal:
@@ -64,13 +67,13 @@ class ConstraintGoal(Goal):
 
     def _joint_values(self, validator: StateValidator, seed: Array) -> Array:
         """Not checked for collisions: the move there is, and may only be easing off a contact."""
-        names, limits, q = self.group.joint_names, self.group.arm.limits, seed.copy()
+        names, limits, q = self.arm.joint_names, self.arm.limits, seed.copy()
         for constraint in on_joints(self.constraints, names):
             index = names.index(constraint.joint.name)
             q[index] = constraint.centre_near(q[index])
         q = q.clip(limits.lower, limits.upper)
         if broken := validator._replace(constraints=self.constraints).broken_constraint(q[None]):
-            message = f"{broken} cannot be met by group {self.group.name!r} within its limits"
+            message = f"{broken} cannot be met within the limits of the group's joints"
             raise RefusalError(Status.INVALID_GOAL, message)
         validator.require_constraints(q, Status.GOAL_BREAKS_PATH, "the goal")
         return q
@@ -91,7 +94,7 @@ class ConstraintGoal(Goal):
         if turn is not None:
             turned = turn.tip.pose(state)[:3, :3].T @ centre[:3, :3]
             centre[:3, :3] = turn.pose[:3, :3] @ turned
-            goals = ["pose" if self.group.arm.dof >= 6 else "position_first"]
+            goals = ["pose" if self.arm.dof >= 6 else "position_first"]
             spread = np.minimum(turn.tolerances, np.pi)
             goals += ["axis"] * bool(spread[2] >= 3.14) + ["position"] * bool(spread.min() > 1.57)
         regions = [(half_extents(s), pose) for s, pose in position.regions] if position else []

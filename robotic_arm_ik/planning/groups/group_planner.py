@@ -74,7 +74,8 @@ class GroupPlanner:
         for constraints in goals:
             self._context.validator.check_deadline()
             try:
-                return self._to_goal(ConstraintGoal(self._group, constraints), straight)
+                goal = ConstraintGoal(self._group.arm, constraints, self._group.pose_goal)
+                return self._to_goal(goal, straight)
             except RefusalError as error:
                 refusal = refusal or error
         raise refusal or RefusalError(Status.INVALID_GOAL, "there are no goal constraints")

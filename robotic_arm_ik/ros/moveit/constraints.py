@@ -26,7 +26,7 @@ _LARGEST = 1e6
 
 
 def read_constraints(
-    message: Constraints, bridge: BridgeContext, scene_state: SceneState
+    message: Constraints, bridge: BridgeContext, state: SceneState
 ) -> list[Constraint]:
     """In MoveIt's order: joints, positions, orientations. Frames stay where the state has them."""
     joints, places = message.joint_constraints, message.position_constraints
@@ -40,25 +40,23 @@ def read_constraints(
         if count > MAX_CONSTRAINTS:
             raise InputError(f"there are {count} constraints; the limit is {MAX_CONSTRAINTS}")
         return [
-            *(_on_joint(part, scene_state) for part in joints),
-            *(_on_position(part, bridge, scene_state) for part in places),
-            *(_on_orientation(part, bridge, scene_state) for part in turns),
+            *(_on_joint(part, state) for part in joints),
+            *(_on_position(part, bridge, state) for part in places),
+            *(_on_orientation(part, bridge, state) for part in turns),
         ]
 
 
-def _on_joint(message: Any, scene_state: SceneState) -> JointConstraint:
-    joints = {name: joint for name, joint in scene_state.robot.joints.items() if joint.moves}
+def _on_joint(message: Any, state: SceneState) -> JointConstraint:
+    joints = {name: joint for name, joint in state.robot.joints.items() if joint.moves}
     name = as_choice(message.joint_name, "joint", joints)
     position = as_number(message.position, f"the position of {name}", -_LARGEST, _LARGEST)
     below, above = map(_tolerance, (message.tolerance_below, message.tolerance_above))
     return JointConstraint(joints[name], position, below, above)
 
 
-def _on_position(
-    message: Any, bridge: BridgeContext, scene_state: SceneState
-) -> PositionConstraint:
-    tip, volume = bridge.tip(message.link_name, scene_state), message.constraint_region
-    frame = bridge.frame(message.header.frame_id, scene_state)
+def _on_position(message: Any, bridge: BridgeContext, state: SceneState) -> PositionConstraint:
+    tip, volume = bridge.tip(message.link_name, state), message.constraint_region
+    frame = bridge.frame(message.header.frame_id, state)
     if volume.meshes or not 0 < len(volume.primitives) <= MAX_CONSTRAINTS:
         raise InputError(f"a constraint region needs 1 to {MAX_CONSTRAINTS} primitives, no mesh")
     regions: list[Region] = []
@@ -72,17 +70,15 @@ def _on_position(
 
 
 def _on_orientation(
-    message: Any, bridge: BridgeContext, scene_state: SceneState
+    message: Any, bridge: BridgeContext, state: SceneState
 ) -> OrientationConstraint:
-    tip, turn = (
-        bridge.tip(message.link_name, scene_state),
-        lie.pose(quaternion=xyzw(message.orientation)),
-    )
+    tip = bridge.tip(message.link_name, state)
+    turn = lie.pose(quaternion=xyzw(message.orientation))
     limits = [_tolerance(getattr(message, f"absolute_{axis}_axis_tolerance")) for axis in "xyz"]
     if message.parameterization not in (message.XYZ_EULER_ANGLES, message.ROTATION_VECTOR):
         raise InputError(f"there is no parameterization {message.parameterization}")
     axes = turn[:3, :3] if message.parameterization == message.ROTATION_VECTOR else None
-    pose = bridge.frame(message.header.frame_id, scene_state) @ turn
+    pose = bridge.frame(message.header.frame_id, state) @ turn
     return OrientationConstraint(tip, pose, as_array(limits, "tolerances"), axes)
 
 

@@ -12,22 +12,6 @@ from robotic_arm_ik.ros.runtime.process import log_bug
 
 SOLVED = Outcome(State.SUCCEEDED, Status.SOLVED, "")
 
-_NO_SOLUTION = (
-    Status.OUT_OF_REACH,
-    Status.JOINT_LIMIT,
-    Status.NOT_CONVERGED,
-    Status.REJECTED,
-    Status.ORIENTATION_ERROR,
-)
-_NO_STATE = (Status.NO_JOINT_STATE, Status.STALE_JOINT_STATE, Status.RIVAL_JOINT_STATES)
-_NO_PATH = (
-    Status.COLLISION,
-    Status.SINGULARITY,
-    Status.TOO_FAST,
-    Status.BREAKS_PATH,
-    Status.UNKNOWN_PLANNER,
-)
-
 # A refusal that is not listed has to do with the arm or its controller.
 PLANNING = {
     Status.INVALID_INPUT: Code.FAILURE,
@@ -42,9 +26,19 @@ PLANNING = {
     Status.NO_SCENE: Code.COLLISION_CHECKING_UNAVAILABLE,
     Status.TIMED_OUT: Code.TIMED_OUT,
     Status.STOPPED: Code.PREEMPTED,
-    **dict.fromkeys(_NO_SOLUTION, Code.NO_IK_SOLUTION),
-    **dict.fromkeys(_NO_STATE, Code.ROBOT_STATE_STALE),
-    **dict.fromkeys(_NO_PATH, Code.PLANNING_FAILED),
+    Status.OUT_OF_REACH: Code.NO_IK_SOLUTION,
+    Status.JOINT_LIMIT: Code.NO_IK_SOLUTION,
+    Status.NOT_CONVERGED: Code.NO_IK_SOLUTION,
+    Status.REJECTED: Code.NO_IK_SOLUTION,
+    Status.ORIENTATION_ERROR: Code.NO_IK_SOLUTION,
+    Status.NO_JOINT_STATE: Code.ROBOT_STATE_STALE,
+    Status.STALE_JOINT_STATE: Code.ROBOT_STATE_STALE,
+    Status.RIVAL_JOINT_STATES: Code.ROBOT_STATE_STALE,
+    Status.COLLISION: Code.PLANNING_FAILED,
+    Status.SINGULARITY: Code.PLANNING_FAILED,
+    Status.TOO_FAST: Code.PLANNING_FAILED,
+    Status.BREAKS_PATH: Code.PLANNING_FAILED,
+    Status.UNKNOWN_PLANNER: Code.PLANNING_FAILED,
 }
 SOLVING = {**PLANNING, Status.COLLISION: Code.NO_IK_SOLUTION, Status.TIMED_OUT: Code.NO_IK_SOLUTION}
 EXECUTING = {Status.STOPPED: Code.PREEMPTED}

@@ -135,4 +135,4 @@ class ExecutionActions:
         edit = SceneEdit(self._bridge, self._plans.current_state())
         diff.is_diff = True
         edit.planning_scene(diff)
-        return edit.scene_state
+        return edit.state

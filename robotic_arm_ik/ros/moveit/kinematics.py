@@ -51,10 +51,8 @@ class KinematicsServices:
     def _solve(self, request: Any, response: Any) -> str:
         bridge, timeout = self._bridge, seconds(request.timeout)
         deadline = time.monotonic() + timeout if timeout > 0 else math.inf
-        group, start = (
-            bridge.groups[request.group_name],
-            read_scene_state(bridge, request.robot_state),
-        )
+        group = bridge.groups[request.group_name]
+        start = read_scene_state(bridge, request.robot_state)
         link, target = request.ik_link_name, request.pose_stamped
         if request.pose_stamped_vector:
             if len(request.pose_stamped_vector) > 1:
@@ -72,19 +70,17 @@ class KinematicsServices:
     def _compute_poses(self, request: Any, response: Any) -> None:
         bridge, names = self._bridge, request.fk_link_names
         if not 0 < len(names) <= MAX_LINKS:
-            raise RefusalError(
-                Status.INVALID_LINK, f"name 1 to {MAX_LINKS} links, not {len(names)}"
-            )
-        scene_state = read_scene_state(bridge, request.robot_state)
-        tips = [bridge.tip(name, scene_state) for name in names]
-        above = {joint.driver for tip in tips for joint in scene_state.robot.joints_to(tip.link)}
-        bridge.require_known(
-            request.robot_state, [n for n in bridge.cell.arm.joint_names if n in above]
-        )
-        root_in_frame = lie.inverse(bridge.frame(request.header.frame_id, scene_state))
+            message = f"name 1 to {MAX_LINKS} links, not {len(names)}"
+            raise RefusalError(Status.INVALID_LINK, message)
+        state = read_scene_state(bridge, request.robot_state)
+        tips = [bridge.tip(name, state) for name in names]
+        above = {joint.driver for tip in tips for joint in state.robot.joints_to(tip.link)}
+        needed = [name for name in bridge.cell.arm.joint_names if name in above]
+        bridge.require_known(request.robot_state, needed)
+        root_in_frame = lie.inverse(bridge.frame(request.header.frame_id, state))
         stamp = bridge.node.get_clock().now().to_msg()
         for tip in tips:
-            placed = PoseStamped(pose=to_pose(root_in_frame @ tip.pose(scene_state)))
+            placed = PoseStamped(pose=to_pose(root_in_frame @ tip.pose(state)))
             placed.header.frame_id = request.header.frame_id or bridge.planning_frame
             placed.header.stamp = stamp
             response.pose_stamped.append(placed)
@@ -93,24 +89,24 @@ class KinematicsServices:
     def _check_state(self, request: Any, response: Any) -> None:
         bridge, name = self._bridge, request.group_name
         arm = bridge.groups[name].arm if name and bridge.groups.chain(name) else bridge.cell.arm
-        scene_state = read_scene_state(bridge, request.robot_state)
+        state = read_scene_state(bridge, request.robot_state)
         bridge.require_known(request.robot_state, arm.joint_names)
-        constraints = read_constraints(request.constraints, bridge, scene_state)
-        scene = bridge.checked_scene(scene_state, arm)
-        contacts = scene.contacts(scene_state.values(arm.joint_names)) if scene else []
-        response.contacts = [self._contact(contact, scene_state, arm.base) for contact in contacts]
+        constraints = read_constraints(request.constraints, bridge, state)
+        scene = bridge.checked_scene(state, arm)
+        contacts = scene.contacts(state.values(arm.joint_names)) if scene else []
+        response.contacts = [self._contact(contact, state, arm.base) for contact in contacts]
         given = request.constraints
         parts = [*given.joint_constraints, *given.position_constraints]
         for constraint, part in zip(constraints, [*parts, *given.orientation_constraints]):
-            holds, distance = constraint.evaluate(scene_state, (), np.zeros((1, 0)))
+            holds, distance = constraint.evaluate(state, (), np.zeros((1, 0)))
             weighted = distance.item() * (min(part.weight, _MAX_WEIGHT) if part.weight > 0 else 1.0)
             result = ConstraintEvalResult(result=holds.item(), distance=weighted)
             response.constraint_result.append(result)
         response.valid = not contacts and all(part.result for part in response.constraint_result)
 
-    def _contact(self, contact: Contact, scene_state: SceneState, base: str) -> ContactInformation:
+    def _contact(self, contact: Contact, state: SceneState, base: str) -> ContactInformation:
         def kind(body: str) -> int:
-            item = scene_state.scene.objects.get(body)
+            item = state.scene.objects.get(body)
             if item is None:
                 return ContactInformation.ROBOT_LINK
             return (
@@ -125,7 +121,7 @@ class KinematicsServices:
             body_type_2=kind(contact.second),
         )
         message.header.frame_id = self._bridge.planning_frame
-        base_in_root = scene_state.link_pose(base)[:3]
+        base_in_root = state.link_pose(base)[:3]
         fill_xyz(message.position, (base_in_root @ np.append(contact.point, 1.0)).tolist())
         fill_xyz(message.normal, (base_in_root[:, :3] @ contact.normal).tolist())
         return message

@@ -48,21 +48,21 @@ class SceneEdit:
     """
 
     def __init__(
-        self, bridge: BridgeContext, scene_state: SceneState, rules: Rules | None = None
+        self, bridge: BridgeContext, state: SceneState, rules: Rules | None = None
     ) -> None:
-        self.scene_state = scene_state
+        self.state = state
         self.rules = dict(rules or {})  # of the last collision matrix
-        self._bridge, self._scene = bridge, scene_state.scene
+        self._bridge, self._scene = bridge, state.scene
 
     def planning_scene(self, message: PlanningScene) -> None:
-        state, matrix = message.robot_state, message.allowed_collision_matrix
+        robot, matrix = message.robot_state, message.allowed_collision_matrix
         self._require_same_links(message)
-        self.scene_state = with_joints(self.scene_state, state)
+        self.state = with_joints(self.state, robot)
         if not message.is_diff:
             self._clear(held=False)
-            if not state.is_diff:
+            if not robot.is_diff:
                 self._clear(held=True)
-        self.attached_objects(state)
+        self.attached_objects(robot)
         self.world(message.world, is_diff=True)
         if matrix.entry_names or matrix.default_entry_names or not message.is_diff:
             rules = read_matrix(matrix, self._scene)
@@ -79,8 +79,8 @@ class SceneEdit:
         for item in message.collision_objects:
             self.collision_object(item)
 
-    def attached_objects(self, state: RobotState) -> None:
-        for item in state.attached_collision_objects:
+    def attached_objects(self, message: RobotState) -> None:
+        for item in message.attached_collision_objects:
             self.attached_object(item)
 
     def collision_object(self, message: CollisionObject) -> None:
@@ -88,7 +88,7 @@ class SceneEdit:
         with _naming_object(name):
             if message.operation in _ADDING:
                 touch = present.touch if present and not present.held else frozenset()
-                root = self.scene_state.robot.root
+                root = self.state.robot.root
                 self._scene.add(name, *self._read(message, root), frame=root, touch=touch)
             elif present is not None and present.held:
                 raise InputError(f"it is held by {present.frame}; detach it first")
@@ -121,14 +121,12 @@ class SceneEdit:
                 self._allow(names, allowed)
 
     def _allow(self, names: frozenset[str], allowed: bool | None) -> None:
-        if all(
-            name in self._scene.objects or name in self.scene_state.robot.links for name in names
-        ):
+        if all(name in self._scene.objects or name in self.state.robot.links for name in names):
             first, *others = names
             self._scene.allow(first, others[0] if others else None, allowed)
 
     def _attach(self, message: AttachedCollisionObject) -> None:
-        item, links = message.object, self.scene_state.robot.links
+        item, links = message.object, self.state.robot.links
         link = as_choice(message.link_name, "link", links)
         present = self._scene.objects.get(item.id)
         # One list of touch links often serves several grippers, so MoveIt lets unknown ones pass.
@@ -144,7 +142,7 @@ class SceneEdit:
         self._scene.add(item.id, shape, pose, link=link, touch=touch)
 
     def _detach(self, name: str, link: str) -> None:
-        root = self.scene_state.robot.root
+        root = self.state.robot.root
         for item in list(self._scene.objects.values()):
             if item.held and name in ("", item.name):
                 if link in ("", item.frame):
@@ -154,17 +152,15 @@ class SceneEdit:
 
     def _read(self, message: CollisionObject, link: str) -> tuple[Shape, Array]:
         """The object as it is after ADD or APPEND, and its pose in a link."""
-        scene_state, present = self.scene_state, self._scene.objects.get(message.id)
-        frame = self._bridge.frame(message.header.frame_id, scene_state)
+        state, present = self.state, self._scene.objects.get(message.id)
+        frame = self._bridge.frame(message.header.frame_id, state)
         centre = np.zeros(4)
         if message.planes:
-            origins = [
-                pose[:, 3] for pose in scene_state.robot.link_poses(scene_state.positions).values()
-            ]
+            origins = [pose[:, 3] for pose in state.robot.link_poses(state.positions).values()]
             centre = lie.inverse(frame) @ np.mean(origins, axis=0)
         parts, in_frame = read_object(message, centre[:3])
         subframes = read_subframes(message)
-        pose = lie.inverse(scene_state.link_pose(link)) @ frame @ in_frame
+        pose = lie.inverse(state.link_pose(link)) @ frame @ in_frame
         if present is not None and message.operation == CollisionObject.APPEND:
             new, pose = pose, self._in_link(present, link)
             shift = lie.inverse(pose) @ new
@@ -174,25 +170,23 @@ class SceneEdit:
         return _shape_like(present, parts, subframes), pose
 
     def _move(self, item: SceneObject, message: CollisionObject) -> None:
-        shape, root = item.shape, self.scene_state.robot.root
+        shape, root = item.shape, self.state.robot.root
         if poses := [*message.primitive_poses, *message.mesh_poses, *message.plane_poses]:
             shapes = [part for part, _ in parts_of(shape, np.eye(4))]
             if len(poses) != len(shapes) or any(isinstance(part, HalfSpace) for part in shapes):
                 raise InputError("MOVE takes a pose for each of its shapes, and none for a plane")
             shape = _shape_like(item, list(zip(shapes, map(read_pose, poses))), subframes_of(shape))
-        pose = self._bridge.frame(message.header.frame_id, self.scene_state) @ read_pose(
-            message.pose
-        )
+        pose = self._bridge.frame(message.header.frame_id, self.state) @ read_pose(message.pose)
         self._scene.add(item.name, shape, pose, frame=root, touch=item.touch)
 
     def _in_link(self, item: SceneObject, link: str) -> Array:
-        robot, known = self.scene_state.robot, self.scene_state.positions
+        robot, known = self.state.robot, self.state.positions
         between = set(robot.joints_to(item.frame)) ^ set(robot.joints_to(link))
         for name in self._scene.arm.joint_names:
             if name not in known and robot.joints[name] in between:
                 raise InputError(f"there is no joint state for {name}, to say where it is")
-        pose = LinkFrame(item.frame, item.pose).pose(self.scene_state)
-        return lie.inverse(self.scene_state.link_pose(link)) @ pose
+        pose = LinkFrame(item.frame, item.pose).pose(self.state)
+        return lie.inverse(self.state.link_pose(link)) @ pose
 
     def _clear(self, held: bool) -> None:
         for name, item in self._scene.objects.items():
@@ -218,19 +212,19 @@ class SceneEdit:
 
 
 def read_scene_state(
-    bridge: BridgeContext, state: RobotState, present: SceneState | None = None
+    bridge: BridgeContext, message: RobotState, present: SceneState | None = None
 ) -> SceneState:
     """A request's state: what it leaves out is as it is now, and what the arm holds stays held."""
-    scene_state = with_joints(present or bridge.current_state(), state)
-    for transform in state.multi_dof_joint_state.transforms:
+    state = with_joints(present or bridge.current_state(), message)
+    for transform in message.multi_dof_joint_state.transforms:
         if any(xyz(transform.translation)) or any(xyzw(transform.rotation)[:3]):
             raise RefusalError(
                 Status.INVALID_STATE, "a moved planar or floating joint is not supported"
             )
-    if state.attached_collision_objects:
-        scene_state = replace(scene_state, scene=scene_state.scene.copy())
-        SceneEdit(bridge, scene_state).attached_objects(state)
-    return scene_state
+    if message.attached_collision_objects:
+        state = replace(state, scene=state.scene.copy())
+        SceneEdit(bridge, state).attached_objects(message)
+    return state
 
 
 def read_fixed_frames(message: PlanningScene, planning_frame: str) -> dict[str, Array]:
