@@ -26,7 +26,7 @@ class RobotGeometry:
             more = f" ({len(others)} more links are affected)" if others else ""
             raise FileError(
                 f"link {link!r} cannot be checked for collisions: {fault}{more}. "
-                'To go on without what is missing, pass missing_meshes="skip"'
+                'In Python, Scene(arm, missing_meshes="skip") goes on without what is missing'
             )
         if not shapes and not self.faults:
             message = f"{robot.name} has no <collision> elements, so none of its links is checked"

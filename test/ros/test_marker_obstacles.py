@@ -1,5 +1,8 @@
 """From serialized markers and TF to the scene, without nodes."""
 
+import time
+from contextlib import nullcontext
+
 import numpy as np
 import pytest
 from geometry_msgs.msg import Point
@@ -14,10 +17,12 @@ from robotic_arm_ik import InputError, lie
 from robotic_arm_ik.collision import Mesh, Scene
 from robotic_arm_ik.execution.joint_states import JointStates
 from robotic_arm_ik.ros.conversions.marker_cdr import MarkerData, read_markers, write_markers
+from robotic_arm_ik.ros.conversions.markers import marker_shape
 from robotic_arm_ik.ros.conversions.messages import fill_xyz, to_pose, to_time, xyz, xyzw
 from robotic_arm_ik.ros.scene import meshes
 from robotic_arm_ik.ros.scene.frame_tree import FrameTree, RobotFrames, Sample
 from robotic_arm_ik.ros.scene.obstacles import MarkerObstacles, Received
+from robotic_arm_ik.ros.scene.updater import SceneUpdater
 
 ARM = load("industrial_arm")
 
@@ -267,3 +272,37 @@ def test_a_marker_that_was_attached_no_longer_stays_in_the_world(cell):
     held = cell.scene.objects["part/0"]
     cell.drive(lie.pose((1, 0, 0)))
     assert cell.scene.objects["part/0"] is held
+
+
+@pytest.mark.parametrize("over", [0, 1], ids=["at", "past"])
+@pytest.mark.parametrize(
+    ("kind", "limit", "each"),
+    [
+        (Marker.TRIANGLE_LIST, 500_000, 3),
+        (Marker.CUBE_LIST, 20_000, 1),
+        (Marker.SPHERE_LIST, 20_000, 1),
+    ],
+)
+def test_the_limits_of_a_markers_points(kind, limit, each, over):
+    points = np.ones((each * (limit + over), 3))
+    (marker,) = read_markers(message(cube("many", (0, 0, 0), type=kind, points=points)))
+    with pytest.raises(InputError, match=f"limit.* {limit}") if over else nullcontext():
+        shape = marker_shape(marker)
+        assert len(shape.triangles if each == 3 else shape.parts) == limit
+
+
+def test_the_limit_on_waiting_messages_and_the_lag_that_they_cause(cell):
+    batches = []
+    updater = SceneUpdater(None, lambda: cell.scene, lambda: False, lambda: None)
+    with updater.building:
+        updater.put(batches.append, "first")
+        while updater._waiting:  # until the thread has begun on it
+            time.sleep(0.001)
+        updater.put(batches.append, "second", 199_999_999)
+        updater.put(batches.append, "third", 1)
+        with pytest.raises(InputError, match="limit is 200,000,000 bytes"):
+            updater.put(batches.append, "fourth", 1)
+        time.sleep(0.05)
+        assert updater.lag >= 0.05
+    updater.flush()
+    assert batches == [["first"], ["second", "third"]]

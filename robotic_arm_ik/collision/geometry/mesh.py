@@ -13,7 +13,7 @@ from robotic_arm_ik.base.errors import FileError, InputError
 from robotic_arm_ik.base.text_files import FilePath
 from robotic_arm_ik.collision.geometry.bvh import build_tree
 from robotic_arm_ik.collision.geometry.layout import HULL, ORIGIN, SOLID, Table
-from robotic_arm_ik.collision.geometry.mesh_files import MAX_TRIANGLES, read_mesh
+from robotic_arm_ik.collision.geometry.mesh_files import MAX_TRIANGLES, MAX_VERTICES, read_mesh
 from robotic_arm_ik.collision.geometry.shapes import MAX_LENGTH, Shape
 from robotic_arm_ik.model.parsers.packages import find_file
 
@@ -46,7 +46,7 @@ class Mesh(Shape):
     def from_file(
         cls, address: FilePath, scale: ArrayLike = 1.0, *, near: Path | None = None
     ) -> "Mesh":
-        """Read a mesh from an STL, OBJ or DAE file.
+        """Read a mesh from an STL, OBJ, DAE, glTF or GLB file.
 
         Args:
             address: A path, or a `file://` or `package://` address.
@@ -99,10 +99,12 @@ def _checked(vertices: ArrayLike, triangles: ArrayLike, scale: ArrayLike) -> tup
     for name, array in (("vertices", points), ("triangles", corners)):
         if array.ndim != 2 or array.shape[1] != 3:
             raise InputError(f"a mesh's {name} must have shape (N, 3), not {array.shape}")
-    if len(corners) > MAX_TRIANGLES:
-        raise InputError(
-            f"the mesh has {len(corners)} triangles, over the limit of {MAX_TRIANGLES}; simplify it"
-        )
+    for name, count, limit in (
+        ("triangles", len(corners), MAX_TRIANGLES),
+        ("vertices", len(points), MAX_VERTICES),
+    ):
+        if count > limit:
+            raise InputError(f"the mesh has {count} {name}, over the limit of {limit}; simplify it")
     if corners.min() < 0 or corners.max() >= len(points) or (corners % 1).any():
         raise InputError(f"a mesh's triangles must be whole numbers from 0 to {len(points) - 1}")
     factors = as_array(scale, "a mesh's scale", (), (3,))

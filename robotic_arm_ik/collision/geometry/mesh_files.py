@@ -1,4 +1,4 @@
-"""Reads STL, OBJ and DAE files with trimesh, after checking what that takes on trust."""
+"""Reads STL, OBJ, DAE and glTF files with trimesh, after checking what that takes on trust."""
 
 import io
 import re
@@ -12,26 +12,31 @@ import numpy as np
 from robotic_arm_ik.base.arrays import Array, IntArray
 from robotic_arm_ik.base.errors import FileError
 from robotic_arm_ik.base.text_files import as_text, read_bytes
-from robotic_arm_ik.base.xml_files import MAX_ELEMENTS, parseable
+from robotic_arm_ik.base.xml_files import parseable
+from robotic_arm_ik.collision.geometry.gltf import plain_gltf
 
 MAX_TRIANGLES = 500_000
 MAX_VERTICES = 3 * MAX_TRIANGLES
 MAX_MESH_BYTES = 100_000_000
+MAX_DAE_ELEMENTS = 100_000
 
 _STL_HEADER, _STL_TRIANGLE = 84, 50  # bytes
 _DAE_LOOKS = ("library_images", "library_effects", "library_materials", "bind_material")
 
 
 def read_mesh(path: Path) -> tuple[Array, IntArray]:
-    """Vertices and triangles. As in ROS, a DAE's unit counts and its up axis does not."""
+    """Vertices and triangles. As in MoveIt, a DAE's unit counts, and no file's up axis does."""
     kind = path.suffix.lower().lstrip(".")
-    if kind not in _PREPARE:
-        raise FileError(f"{path}: a mesh must be an STL, OBJ or DAE file")
+    if kind not in (*_PREPARE, "gltf", "glb"):
+        raise FileError(f"{path}: a mesh must be an STL, OBJ, DAE, glTF or GLB file")
     content = read_bytes(path, MAX_MESH_BYTES)
     try:
         import trimesh
 
-        content, triangles, unit = _PREPARE[kind](content)
+        if kind in _PREPARE:
+            content, triangles, unit = _PREPARE[kind](content)
+        else:
+            (content, triangles), kind, unit = _prepare_gltf(content, path), "gltf", 1.0
         if triangles > MAX_TRIANGLES:
             raise ValueError(f"it has more triangles than the limit of {MAX_TRIANGLES}")
         options = {"ignore_broken": False} if kind == "dae" else {"skip_materials": True}
@@ -80,7 +85,7 @@ def _prepare_stl(content: bytes) -> tuple[bytes, int, float]:
 
 def _prepare_obj(content: bytes) -> tuple[bytes, int, float]:
     text = as_text(content).replace("\\\n", " ")
-    faces, points = (text.count(f"{kind} ") + text.count(f"{kind}\t") for kind in "fv")
+    faces, points = (len(re.findall(rf"(?m)^[ \t]*{kind}[ \t]()", text)) for kind in "fv")
     if faces > MAX_TRIANGLES:
         return b"", faces, 1.0
     if points > MAX_VERTICES:
@@ -101,8 +106,8 @@ def _prepare_dae(content: bytes) -> tuple[bytes, int, float]:
     text = parseable(as_text(content))
     if "<!ENTITY" in text:
         raise ValueError("it declares XML entities")
-    if text.count("<") > 2 * MAX_ELEMENTS:
-        raise ValueError(f"it has more XML elements than the limit of {MAX_ELEMENTS}")
+    if text.count("<") - sum(map(text.count, ("</", "<?", "<!"))) > MAX_DAE_ELEMENTS:
+        raise ValueError(f"it has more XML elements than the limit of {MAX_DAE_ELEMENTS}")
     root = ElementTree.fromstring(text.strip())
     for element in root.iter():
         # A lost texture or a broken effect is no reason to lose the shape.
@@ -120,7 +125,22 @@ def _prepare_dae(content: bytes) -> tuple[bytes, int, float]:
 
     unit = root.find("{*}asset/{*}unit")
     metres = 1.0 if unit is None else float(unit.get("meter", 1.0))
-    return ElementTree.tostring(root), sum(map(triangles, root.findall("{*}scene"))), metres
+    written = sum(_tag(element).startswith("instance_") for element in root.iter())
+    count = sum(map(triangles, root.findall("{*}scene"))) - written  # only repeats count
+    return ElementTree.tostring(root), count, metres
+
+
+def _prepare_gltf(content: bytes, path: Path) -> tuple[bytes, int]:
+    sizes = [len(content)]
+
+    def read_beside(name: str) -> bytes:
+        data = read_bytes(path.parent / name, MAX_MESH_BYTES)
+        sizes.append(len(data))
+        if sum(sizes) > MAX_MESH_BYTES:
+            raise ValueError(f"with its buffers it is over the limit of {MAX_MESH_BYTES:,} bytes")
+        return data
+
+    return plain_gltf(content, read_beside)
 
 
 def _tag(element: ElementTree.Element) -> str:
