@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from robotic_arm_ik.model import self_collision as _self_collision
+
 if TYPE_CHECKING:
     from robotic_arm_ik import lie as lie
     from robotic_arm_ik.base.errors import InputError as InputError
@@ -34,6 +36,13 @@ _HOMES = {
 
 __all__ = ["lie"]
 __all__ += _HOMES
+
+
+def _make_self_collision_check(arm: Any) -> Any:
+    return import_module(f"{__name__}.collision.self_collision").make_check(arm)
+
+
+_self_collision.make_check = _make_self_collision_check
 
 
 def __getattr__(name: str) -> Any:

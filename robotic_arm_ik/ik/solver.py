@@ -101,7 +101,7 @@ class IKSolver:
 
         Args:
             target: The tool's (4, 4) pose.
-            seed: Joint values of shape (dof,). By default `arm.home`.
+            seed: Joint values of shape (dof,). By default `arm.default_seed`.
             branch: Labels that the solution must have: one, some or all of those from `branch`.
             accept: A function of joint values. It is shown the solutions, nearest first, until it
                 returns true. On a redundant arm they include other values of the extra joints.
@@ -129,7 +129,7 @@ class IKSolver:
 
         Args:
             target: The tool's (4, 4) pose.
-            seed: Joint values of shape (dof,). By default `arm.home`.
+            seed: Joint values of shape (dof,). By default `arm.default_seed`.
             branch: Labels that the solutions must have, as for `solve`.
 
         Returns:
@@ -151,7 +151,7 @@ class IKSolver:
 
         Args:
             targets: Poses of shape (N, 4, 4).
-            seeds: One seed of shape (dof,), or one for each target. By default `arm.home`.
+            seeds: One seed of shape (dof,), or one for each target. By default `arm.default_seed`.
             threads: How many threads share the work, from 1 to 256.
 
         Returns:
@@ -217,7 +217,7 @@ class IKSolver:
 
     def warm_up(self) -> None:
         """Compile, or load from the cache, every kernel that this solver can call."""
-        q = self.arm.home
+        q = self.arm.default_seed
         target = self.arm.fk(q)
         self.solve(target, q, branch=self.branch(q))
         self.track([target], q)
@@ -233,7 +233,7 @@ class IKSolver:
 
     @cached_property
     def _home(self) -> Array:
-        return self.arm.home
+        return self.arm.default_seed
 
     def _request(self, target: Any, seed: Any) -> tuple[Array, Array]:
         """Convert a target and a seed. Plain arrays pass as they are: the kernels check them."""

@@ -12,6 +12,7 @@ from robotic_arm_ik.base.checks import as_array, as_pose
 from robotic_arm_ik.base.errors import FileError, InputError, RobotWarning
 from robotic_arm_ik.base.text_files import FilePath
 from robotic_arm_ik.lie.twists import from_aligned
+from robotic_arm_ik.model import self_collision
 from robotic_arm_ik.model.forward_kinematics import MAX_CHAIN_JOINTS
 from robotic_arm_ik.model.home import home_configuration
 from robotic_arm_ik.model.joint import Joint
@@ -116,12 +117,25 @@ class Arm:
 
     @property
     def home(self) -> Array:
-        """A configuration of shape (dof,) that is inside the limits and far from singular."""
+        """A configuration of shape (dof,) to start from: free of self-collision, if any is found.
+
+        It is `default_seed` unless that collides. The first use loads the collision meshes.
+        """
         return self._home.copy()
+
+    @property
+    def default_seed(self) -> Array:
+        """A configuration of shape (dof,) that is inside the limits and far from singular."""
+        return self._default_seed.copy()
+
+    @cached_property
+    def _default_seed(self) -> Array:
+        return home_configuration(self.chain, self.limits)
 
     @cached_property
     def _home(self) -> Array:
-        return home_configuration(self.chain, self.limits)
+        is_free, seed = self_collision.make_check(self), self._default_seed
+        return seed if is_free(seed) else home_configuration(self.chain, self.limits, is_free)
 
     def fk(self, q: ArrayLike) -> Array:
         """Return the tool's pose in the base's frame (forward kinematics).

@@ -13,7 +13,7 @@ _SMALLEST = 0.05  # m
 def length(arm: Arm) -> float:
     """Return the stick figure's length at home, from the first moving joint to the tool, in m."""
     first = next(index for index, joint in enumerate(arm.joints) if joint.moves)
-    corners = stick_figure(arm, arm.home)[first + 1 :]
+    corners = stick_figure(arm, arm.default_seed)[first + 1 :]
     return max(float(np.linalg.norm(np.diff(corners, axis=0), axis=1).sum()), _SMALLEST)
 
 

@@ -296,7 +296,7 @@ class Planner:
 
     def warm_up(self) -> None:
         """Compile or load all that planning needs, so that no later call waits for it."""
-        home = self.arm.home
+        home = self.arm.default_seed
         near = (home + 0.05).clip(self.arm.limits.lower, self.arm.limits.upper)
         if self.scene is not None:
             self.scene.warm_up()

@@ -50,9 +50,10 @@ class StateValidator(NamedTuple):
         if broken := self.broken_constraint(q[None]):
             message = f"no IK solution keeps the constraints; the nearest breaks {broken}"
             return RefusalError(Status.REJECTED, message)
-        if contacts := [] if self.scene is None else self.scene.contacts(q, 0.0):
+        if self.scene is not None and (contacts := self.scene.contacts(q, 0.0)):
             bodies = ", ".join(f"{each.first} hits {each.second}" for each in contacts[:3])
             message = f"no IK solution is free: in the nearest, {bodies}"
+            message += self.scene.srdf_advice(contacts)
             return RefusalError(Status.COLLISION, message, contacts)
         return RefusalError(Status.JOINT_LIMIT, str(self._outside_bounds(q)))
 

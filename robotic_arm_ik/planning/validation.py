@@ -85,6 +85,7 @@ def find_collision(context: PlanningContext, trajectory: Trajectory) -> Fault | 
     if hit is None:
         return None
     message = f"{hit.contact.first} would hit {hit.contact.second} at {hit.time:.3f} s"
+    message += scene.srdf_advice([hit.contact])
     return Plan(Status.COLLISION, message, contact=hit.contact), hit.time
 
 

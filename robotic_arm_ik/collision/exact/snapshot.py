@@ -1,7 +1,7 @@
 """A scene at one moment, and the questions about one configuration that it answers."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -49,6 +49,17 @@ class Snapshot:
 
     def bodies(self, first: int, second: int) -> tuple[str, str]:
         return self.names[self.body_of[first]], self.names[self.body_of[second]]
+
+    def srdf_advice(self, contacts: Iterable[Contact]) -> str:
+        """Words to end a refusal with, if one of these contacts is between two links."""
+        links = {self.names[body] for body in self.body_of[self.tables.solids["is_link"]]}
+        for contact in contacts:
+            if contact.first in links and contact.second in links:
+                return (
+                    f"; if {contact.first} and {contact.second} overlap by design, "
+                    "an SRDF can allow that pair with <disable_collisions>"
+                )
+        return ""
 
     def contacts(self, q: Array, margin: float) -> list[Contact]:
         deepest: dict[tuple[str, str], Gap] = {}

@@ -98,7 +98,7 @@ class Connection:
         if own is None:
             return theirs
         ours = arm_of(own, {**settings, "base_link": theirs.base, "tip_link": theirs.tip})
-        q = theirs.home + 0.1
+        q = theirs.default_seed + 0.1
         if ours.joint_names != theirs.joint_names or not np.allclose(
             ours.fk(q), theirs.fk(q), atol=_SAME_POSE
         ):

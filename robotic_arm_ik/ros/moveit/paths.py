@@ -31,7 +31,9 @@ def retime(
     """
     given, chain = read_path(path), planner.arm.joint_names
     joint_order(given.names, chain, others=True)
-    return planner.retime(points_on_chain(given, chain, planner.arm.home).positions, tolerance)
+    return planner.retime(
+        points_on_chain(given, chain, planner.arm.default_seed).positions, tolerance
+    )
 
 
 def to_message(planner: Planner, trajectory: Trajectory) -> RobotTrajectory:

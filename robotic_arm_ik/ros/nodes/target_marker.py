@@ -56,7 +56,7 @@ class TargetMarker(ArmNode):
         self._target = self._heading = None
         self._server.erase()
         self._window.lay_out(arm)
-        self._twists.publish(self._arrows(arm.home, np.zeros(arm.dof)))
+        self._twists.publish(self._arrows(arm.default_seed, np.zeros(arm.dof)))
         if not self.ready:
             self.create_subscription(JointState, "joint_states", self._on_joint_state, SENSOR)
             self.create_timer(_TICK, self._tick, clock=self.steady_clock)
@@ -81,7 +81,7 @@ class TargetMarker(ArmNode):
         try:
             q, q_dot = self._measured(), self._joints.velocities(self._arm.joint_names)
         except RefusalError:
-            q, q_dot = self._arm.home, np.zeros(self._arm.dof)
+            q, q_dot = self._arm.default_seed, np.zeros(self._arm.dof)
         else:
             if self._target is None:
                 self._place(self._arm.fk(q))

@@ -89,7 +89,9 @@ class TfBroadcaster(ArmNode):
         self._publish("static", TFMessage(transforms=static))
         self._publish("description", String(data=arm.robot.urdf))
         self._tool_state: list[float] = []
-        self._tool_messages = self._make_tool_messages(arm.home, np.zeros(arm.dof))  # compiles
+        self._tool_messages = self._make_tool_messages(
+            arm.default_seed, np.zeros(arm.dof)
+        )  # compiles
         if not self.ready:
             self.create_subscription(JointState, "joint_states", self._on_joint_state, SENSOR)
         self.announce_ready(describe(arm))
