@@ -2,6 +2,7 @@
 
 import copy
 import math
+import warnings
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
@@ -12,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.checks import as_array, as_choice, as_number
-from robotic_arm_ik.base.errors import InputError
+from robotic_arm_ik.base.errors import InputError, RobotWarning
 from robotic_arm_ik.base.text_files import FilePath
 from robotic_arm_ik.collision.exact.contact import Contact, Hit, proximity
 from robotic_arm_ik.collision.exact.snapshot import Snapshot
@@ -32,6 +33,7 @@ from robotic_arm_ik.model.parsers.srdf import Srdf
 DEFAULT_BROAD_PHASE = "aabb"
 FLOOR = "floor"
 
+_UPRIGHT = 1.0  # degrees: a base that is tilted by no more stands level
 _FLOAT = np.dtype(np.float64)
 
 
@@ -317,18 +319,31 @@ class Scene:
         poses = self.arm.robot.link_poses(positions)
         return inverse(poses[frame]) @ poses[item.frame] @ item.pose
 
-    def set_floor(self, height: float, name: str = FLOOR) -> None:
+    def set_floor(self, height: float, name: str = FLOOR, *, frame: str | None = None) -> None:
         """Fill all space below a height. The links that stand on this floor may touch it.
 
         Args:
-            height: The floor's z in the arm's base frame, in m.
+            height: The floor's z in `frame`, in m.
             name: The floor's name among the objects.
+            frame: The link whose z axis points up. By default that is the arm's base, with a
+                warning if the base is not upright in the robot's root, as on a wall or a ceiling.
         """
+        arm, robot = self.arm, self.arm.robot
         level = placement(pose_at((0.0, 0.0, as_number(height, "the floor's height"))))
+        link = as_choice(arm.base if frame is None else frame, "link", robot.links)
+        upright = robot.link_poses(self.joint_positions)[link][2, 2]
+        if frame is None and (tilt := math.degrees(math.acos(np.clip(upright, -1, 1)))) > _UPRIGHT:
+            how = "upside down" if tilt > 180 - _UPRIGHT else f"tilted by {tilt:.0f}°"
+            warnings.warn(
+                f"the base {link!r} is {how} in the root link {robot.root!r}, and so is this "
+                f"floor; for a level one, set floor_frame to {robot.root} (in set_floor: frame)",
+                RobotWarning,
+                stacklevel=2,
+            )
         shape = HalfSpace()
-        floor = SceneObject("", shape, level, self.arm.base, False, frozenset(), solids_of(shape))
-        standing = standing_on(floor, self.arm.robot, self._geometry.links, self._padding)
-        self.add(name, shape, level, touch=standing)
+        floor = SceneObject("", shape, level, link, False, frozenset(), solids_of(shape))
+        standing = standing_on(floor, robot, self._geometry.links, self._padding)
+        self.add(name, shape, level, touch=standing, frame=link)
 
     def allow(self, first: str, second: str | None = None, allowed: bool | None = True) -> None:
         """Let two bodies touch, or have them checked.

@@ -1,8 +1,9 @@
 """Reads a YAML scene file: a floor, obstacles, pairs that may touch, and loose objects."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -18,17 +19,18 @@ from robotic_arm_ik.collision.geometry.shapes import (
     Box,
     Capsule,
     Cylinder,
+    HalfSpace,
     Shape,
     Sphere,
     placement,
 )
-from robotic_arm_ik.collision.scene import Scene
+from robotic_arm_ik.collision.scene import FLOOR, Scene
 from robotic_arm_ik.collision.state import MAX_SHAPES
 from robotic_arm_ik.lie.poses import pose
 
 MAX_LOOSE_OBJECTS = 50
 
-_SECTIONS = ("floor_height", "obstacles", "allowed", "loose_objects")
+_SECTIONS = ("floor_height", "floor_frame", "obstacles", "allowed", "loose_objects")
 _SHAPES = ("box", "sphere", "cylinder", "capsule", "mesh")
 _POSE = ("xyz", "rpy", "quaternion")
 _MATERIAL = ("mass", "restitution", "friction")
@@ -79,6 +81,9 @@ class SceneFile:
         sections = read_yaml(path).mapping(_SECTIONS)
         self._floor = sections.get("floor_height")
         self.floor_height = self._floor.number() if self._floor else None
+        self.floor_frame = _text(sections, "floor_frame")
+        if "floor_frame" in sections and not self._floor:
+            raise sections["floor_frame"].error("is of no use without floor_height")
         self._obstacles = [
             (entry, fields, self._shape(entry, fields), _pose(entry, fields))
             for entry, fields in _entries(sections.get("obstacles"), _OBSTACLE, MAX_SHAPES)
@@ -101,21 +106,18 @@ class SceneFile:
         Raises:
             FileError: An entry does not fit the scene's robot; the message gives the line.
         """
-        with scene.transaction():
-            if self._floor:
-                with _located_at(self._floor):
-                    scene.set_floor(self._floor.number())
-            for entry, fields, shape, placed in self._obstacles:
-                name, link, frame = (_text(fields, key) for key in ("name", "link", "frame"))
-                touch = (
-                    [item.text() for item in fields["touch"].items()] if "touch" in fields else []
-                )
-                with _located_at(entry):
-                    scene.add(name or "", shape, placed, link=link, frame=frame, touch=touch)
-            for pair in self._allowed:
-                first, second = (item.text() for item in pair.items())
-                with _located_at(pair):
-                    scene.allow(first, second)
+        fill_scene(scene, self)
+
+    def _add_obstacles(self, scene: Scene) -> None:
+        for entry, fields, shape, placed in self._obstacles:
+            name, link, frame = (_text(fields, key) for key in ("name", "link", "frame"))
+            touch = [item.text() for item in fields["touch"].items()] if "touch" in fields else []
+            with _located_at(entry):
+                scene.add(name or "", shape, placed, link=link, frame=frame, touch=touch)
+        for pair in self._allowed:
+            first, second = (item.text() for item in pair.items())
+            with _located_at(pair):
+                scene.allow(first, second)
 
     def _shape(self, entry: Value, fields: Mapping[str, Value]) -> Shape:
         kinds = [kind for kind in _SHAPES if kind in fields]
@@ -148,6 +150,42 @@ class SceneFile:
         given |= {"shape": self._shape(entry, fields), "pose": _pose(entry, fields)}
         with _located_at(entry):
             return LooseObject(fields["name"].text(), **given)
+
+
+def fill_scene(
+    scene: Scene,
+    file: SceneFile | None,
+    floor_height: float | None = None,
+    floor_frame: str | None = None,
+    reserved: Collection[str] = (),
+) -> None:
+    """Add a floor and a file's obstacles. A height or a frame given here overrides the file's.
+
+    The floor takes no name that is `reserved`.
+    """
+    place = file._floor if file and floor_height is None and not floor_frame else None
+    if file:
+        floor_height = file.floor_height if floor_height is None else floor_height
+        floor_frame = floor_frame or file.floor_frame
+        reserved = {*reserved, *(fields["name"].text() for _, fields, _, _ in file._obstacles)}
+    if floor_frame and floor_height is None:
+        raise InputError("floor_frame is of no use without floor_height")
+    with scene.transaction():
+        if floor_height is not None:
+            with _located_at(place) if place else nullcontext():
+                scene.set_floor(
+                    floor_height, floor_name(scene, reserved), frame=floor_frame or None
+                )
+        if file:
+            file._add_obstacles(scene)
+
+
+def floor_name(scene: Scene, reserved: Collection[str]) -> str:
+    """The floor is called `floor`, unless a link or another kind of object has that name."""
+    objects = (name for name, item in scene.objects.items() if item.shape != HalfSpace())
+    taken = {*reserved, *scene.arm.robot.links, *objects}
+    names = chain((FLOOR, "floor_height"), (f"floor_height_{n}" for n in count(2)))
+    return next(name for name in names if name not in taken)
 
 
 def _entries(

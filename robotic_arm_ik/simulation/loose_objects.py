@@ -12,10 +12,10 @@ from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.checks import as_array, as_number
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.collision.geometry.layout import ALL_OBSTACLES
-from robotic_arm_ik.collision.geometry.shapes import Box, Compound, Shape, Sphere
+from robotic_arm_ik.collision.geometry.shapes import Box, Compound, HalfSpace, Shape, Sphere
 from robotic_arm_ik.collision.geometry.solids import transformed
 from robotic_arm_ik.collision.scene import FLOOR, Scene
-from robotic_arm_ik.collision.scene_file import LooseObject
+from robotic_arm_ik.collision.scene_file import LooseObject, floor_name
 from robotic_arm_ik.lie.groups import skew
 from robotic_arm_ik.lie.poses import pose
 from robotic_arm_ik.model.dynamics import link_twists
@@ -38,8 +38,10 @@ class LooseObjects:
         self.shapes = [item.shape for item in objects]
         self._bodies = {item.name: Body(item) for item in objects}
         self._scene = scene = scene.copy()
-        if FLOOR not in scene.objects:
-            scene.set_floor(0.0)
+        if FLOOR not in scene.objects and HalfSpace() not in (
+            o.shape for o in scene.objects.values()
+        ):
+            scene.set_floor(0.0, floor_name(scene, ()), frame=scene.arm.base)
         # As objects held by the base, they are checked against links, obstacles and each other.
         for item in objects:
             if item.name in scene.objects:

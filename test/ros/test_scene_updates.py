@@ -9,7 +9,7 @@ import pytest
 from control_msgs.action import GripperCommand
 from geometry_msgs.msg import TransformStamped
 from moveit_msgs.msg import CollisionObject, PlanningScene
-from moveit_msgs.srv import GetPlanningScene
+from moveit_msgs.srv import ApplyPlanningScene, GetPlanningScene
 from rclpy.action import ActionClient
 from shape_msgs.msg import SolidPrimitive
 from support.arms import load
@@ -138,6 +138,23 @@ def test_of_a_burst_of_moveit_objects_the_last_counts(user):
     outcome = user.outcome(stamp)
     publisher.publish(diff(CollisionObject(operation=CollisionObject.REMOVE)))
     assert outcome.code == "collision" and "wall" in outcome.message
+
+
+def test_a_moveit_box_named_floor_counts_beside_a_floor_in_a_named_frame(
+    processes, probe, namespace
+):
+    floor = {"floor_height": -0.01, "floor_frame": ARM.robot.root}
+    processes.start_graph(namespace=namespace, urdf="desk_arm", moveit="true", **floor)
+    processes.wait_ready()
+    item = CollisionObject(id="floor", pose=to_pose(lie.pose((2, 0, 0))))
+    item.primitives = [SolidPrimitive(type=SolidPrimitive.BOX, dimensions=WALL)]
+    request = ApplyPlanningScene.Request(scene=PlanningScene(is_diff=True))
+    request.scene.world.collision_objects = [item]
+    for _ in range(2):
+        assert probe.call(ApplyPlanningScene, "apply_planning_scene", request).success
+    scene = probe.call(GetPlanningScene, "get_planning_scene", GetPlanningScene.Request()).scene
+    kinds = {item.id: len(item.planes) for item in scene.world.collision_objects}
+    assert kinds == {"floor": 0, "floor_height": 1}
 
 
 @pytest.mark.parametrize("frame_locked", [False, True])

@@ -13,7 +13,7 @@ qx, qy, qz, qw), and may have a column time. A YAML file looks like this:
     - [1, 0.4, -0.3, 0, 1.2, 0]
   times: [0, 3]    # optional: without them, the move is as quick as the limits allow
 
-Collisions are checked only with --scene or --self-collision.
+Collisions are checked only with --scene, --floor-height or --self-collision.
 """
 
 from argparse import ArgumentParser, Namespace
@@ -23,6 +23,7 @@ from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.base.resources import profile_names
 from robotic_arm_ik.cli.helpers import options, output
 from robotic_arm_ik.cli.helpers.arm_options import add_arm_options, arm_files, load_arm
+from robotic_arm_ik.cli.helpers.scene_options import add_scene_options
 from robotic_arm_ik.formats.output_files import check_outputs, write_atomically
 from robotic_arm_ik.formats.text import as_json
 
@@ -102,7 +103,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     move.add_argument(
         "--self-collision", action="store_true", help="check the robot against itself"
     )
-    move.add_argument("--scene", metavar="FILE", help="check against these obstacles too")
+    add_scene_options(move)
     move.add_argument("--srdf", metavar="FILE", help="pairs of links that may touch")
 
 

@@ -22,6 +22,7 @@ from typing import TYPE_CHECKING
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.base.resources import DEFAULT_ARM
 from robotic_arm_ik.cli.helpers.arm_options import add_arm_options, load_arm
+from robotic_arm_ik.cli.helpers.scene_options import add_obstacles, add_scene_options, has_obstacles
 
 if TYPE_CHECKING:
     from robotic_arm_ik.view.backend import ArmBackend
@@ -33,7 +34,7 @@ _HIGHEST_PORT = 65_000  # leaves room to look for a free one
 def add_arguments(parser: ArgumentParser) -> None:
     add_arm_options(parser, default=DEFAULT_ARM)
     parser.set_defaults(arm=None)  # --ros must not take the default for a choice
-    parser.add_argument("--scene", metavar="FILE", help="a YAML scene file with obstacles")
+    add_scene_options(parser)
     parser.add_argument("--srdf", metavar="FILE", help="an SRDF file, for links that may touch")
     parser.add_argument("--no-collisions", action="store_true", help="check nothing for collisions")
     parser.add_argument("--ros", action="store_true", help="show the live arm, and send it targets")
@@ -55,13 +56,13 @@ def _check(args: Namespace) -> None:
     if not 0 <= args.port <= _HIGHEST_PORT:
         raise InputError(f"--port must be 0 to {_HIGHEST_PORT}, not {args.port}")
     limits = args.joint_limits or args.soft_limits
-    if args.ros and (args.scene or args.srdf or args.no_collisions or limits):
+    if args.ros and (has_obstacles(args) or args.srdf or args.no_collisions or limits):
         raise InputError(
             "with --ros the nodes plan and check the moves: give the scene, the SRDF and the "
             "limits to them"
         )
-    if args.no_collisions and (args.scene or args.srdf):
-        raise InputError("--scene and --srdf are of no use with --no-collisions")
+    if args.no_collisions and (has_obstacles(args) or args.srdf):
+        raise InputError("a floor, --scene and --srdf are of no use with --no-collisions")
     if args.namespace and not args.ros:
         raise InputError("--namespace needs --ros")
     if find_spec("viser") is None:
@@ -70,14 +71,13 @@ def _check(args: Namespace) -> None:
 
 def _show_playback(args: Namespace, closing: ExitStack) -> None:
     from robotic_arm_ik.collision.scene import Scene
-    from robotic_arm_ik.collision.scene_file import SceneFile
     from robotic_arm_ik.view.backend import PlaybackArm
 
     args.arm = args.arm or DEFAULT_ARM
     arm = load_arm(args)
     scene = None if args.no_collisions else Scene(arm, args.srdf, missing_meshes="skip")
-    if scene is not None and args.scene:
-        SceneFile(args.scene).apply(scene)
+    if scene is not None:
+        add_obstacles(args, scene)
     _show(_serve(args, closing), PlaybackArm(arm, scene))
 
 

@@ -9,6 +9,7 @@ from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.errors import FileError, InputError
 from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.cli.helpers.options import chosen_goal
+from robotic_arm_ik.cli.helpers.scene_options import add_obstacles, has_obstacles
 from robotic_arm_ik.formats.waypoints import Waypoints
 from robotic_arm_ik.ik import IKSolver
 from robotic_arm_ik.model.arm import Arm
@@ -24,12 +25,11 @@ _ROUNDING = 1e-6  # by which a printed value may pass a limit
 
 def make_planner(args: Namespace, arm: Arm, points: Waypoints) -> Planner:
     scene = solver = None
-    if args.scene or args.srdf or args.self_collision:
-        from robotic_arm_ik.collision import Scene, SceneFile
+    if has_obstacles(args) or args.srdf or args.self_collision:
+        from robotic_arm_ik.collision import Scene
 
         scene = Scene(arm, srdf=args.srdf)
-        if args.scene:
-            SceneFile(args.scene).apply(scene)
+        add_obstacles(args, scene)
     if points.are_poses or args.goal:
         solver = IKSolver(arm, goal=chosen_goal(args, points.oriented or not points.are_poses))
     return Planner(arm, scene, profile=args.profile, speed_scale=args.speed_scale, solver=solver)
@@ -63,7 +63,7 @@ def route(
         return begin
     if planner.scene is not None and (contacts := planner.scene.contacts(begin[0])):
         message = f"at the start, {contacts[0].first} touches {contacts[0].second}"
-        return Plan(Status.COLLISION, message)
+        return Plan(Status.COLLISION, message + planner.scene.snapshot().srdf_advice(contacts))
     if path != "joint":
         poses = points.values if points.are_poses else planner.arm.fk(joints)
         return planner.along(poses, begin[0], path, speed)
@@ -94,7 +94,7 @@ def _checked_times(points: Waypoints) -> Array | None:
 def _solved(planner: Planner, poses: Array, places: list[str], seed: Array | None) -> Array | Plan:
     """For each pose, the free solution nearest the one before."""
     validator, joints = StateValidator(planner.arm.joint_names, snapshot_of(planner.scene)), []
-    seed = planner.arm.home if seed is None else seed
+    seed = planner.arm.default_seed if seed is None else seed
     for pose, place in zip(poses, places):
         try:
             seed = PoseGoal(planner.solver, pose).nearest_valid(validator, seed).q

@@ -20,6 +20,7 @@ from robotic_arm_ik.base.checks import as_choice
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.collision.geometry.shapes import Compound, HalfSpace, Shape, parts_of
+from robotic_arm_ik.collision.scene_file import floor_name
 from robotic_arm_ik.collision.state import SceneObject
 from robotic_arm_ik.model.link_frame import LinkFrame
 from robotic_arm_ik.planning.outcome import RefusalError
@@ -86,6 +87,8 @@ class SceneEdit:
     def collision_object(self, message: CollisionObject) -> None:
         name, present = message.id, self._scene.objects.get(message.id)
         with _naming_object(name):
+            if message.operation == CollisionObject.ADD and not message.planes:
+                present = self._keep_floor(present)
             if message.operation in _ADDING:
                 touch = present.touch if present and not present.held else frozenset()
                 root = self.state.robot.root
@@ -119,6 +122,16 @@ class SceneEdit:
         for names, allowed in self.rules.items():
             if self._scene.allowed.get(names) != allowed:
                 self._allow(names, allowed)
+
+    def _keep_floor(self, present: SceneObject | None) -> SceneObject | None:
+        """A client's box named `floor` is another object than ours, which takes another name."""
+        if present is None or isinstance(present.shape, MoveItShape):
+            return present
+        if not all(isinstance(shape, HalfSpace) for shape, _ in present.parts):
+            return present
+        name = floor_name(self._scene, self._scene.objects)
+        self._scene._update([replace(present, name=name)], remove=[present.name])
+        return None
 
     def _allow(self, names: frozenset[str], allowed: bool | None) -> None:
         if all(name in self._scene.objects or name in self.state.robot.links for name in names):

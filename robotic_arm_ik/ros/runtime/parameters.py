@@ -40,7 +40,8 @@ CELL = (
         "srdf", "", "An SRDF or xacro file, for its planning groups and disabled collision pairs"
     ),
     Parameter("scene", "", "A YAML scene file, or a bundled scene's name"),
-    Parameter("floor_height", [], "The height of a floor in the base's frame, in m", items=float),
+    Parameter("floor_height", [], "The height of a floor in `floor_frame`, in m", items=float),
+    Parameter("floor_frame", "", "The link in whose frame the floor is level; by default the base"),
     Parameter("padding", 0.0, "The gap kept around the robot's links, in m", (0.0, 1.0)),
     Parameter("check_collisions", True, "Whether moves are checked for collisions"),
 )

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.base.resources import data_folder
+from robotic_arm_ik.collision.geometry.shapes import HalfSpace
 from robotic_arm_ik.collision.scene import Scene
-from robotic_arm_ik.collision.scene_file import SceneFile
+from robotic_arm_ik.collision.scene_file import SceneFile, fill_scene
 from robotic_arm_ik.model.arm import Arm
 from robotic_arm_ik.model.parsers.srdf import Srdf
 from robotic_arm_ik.ros.runtime.node import Settings
@@ -23,12 +24,14 @@ def read_scene_file(settings: Settings) -> SceneFile | None:
 def build_scene(arm: Arm, srdf: Srdf | None, settings: Settings, earlier: Scene | None) -> Scene:
     """With the objects of an earlier description's scene, which must not be lost."""
     scene = Scene(arm, srdf, settings["padding"], missing_meshes="skip")
-    if file := read_scene_file(settings):
-        file.apply(scene)
-    if len(settings["floor_height"]) > 1:
+    heights = settings["floor_height"]
+    if len(heights) > 1:
         raise InputError("floor_height must be one number")
-    for height in settings["floor_height"]:
-        scene.set_floor(height)
+    kept = (
+        [n for n, item in earlier.objects.items() if item.shape != HalfSpace()] if earlier else ()
+    )
+    file, height = read_scene_file(settings), heights[0] if heights else None
+    fill_scene(scene, file, height, settings["floor_frame"], reserved=kept)
     if earlier:
         _carry_over(earlier, scene)
     scene.warm_up()

@@ -2,6 +2,7 @@
 
 import gc
 import time
+import warnings
 from collections.abc import Callable
 
 import numpy as np
@@ -13,7 +14,7 @@ from visualization_msgs.msg import MarkerArray
 
 from robotic_arm_ik import lie
 from robotic_arm_ik.base.arrays import Array
-from robotic_arm_ik.base.errors import InputError
+from robotic_arm_ik.base.errors import InputError, RobotWarning
 from robotic_arm_ik.collision.scene import Scene
 from robotic_arm_ik.execution.joint_states import JointStates
 from robotic_arm_ik.execution.motion import Motion
@@ -152,14 +153,15 @@ class Workcell:
         if self._loaded:
             gc.unfreeze()
             gc.collect()  # what the description before the last has left
-        with self.updater.building:
+        with self.updater.building, warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", RobotWarning)
             earlier = self.scene if self._loaded else None
             self.scene = build_scene(arm, self._srdf(arm), settings, earlier)
             self._spare_joints = [name for name in arm.robot.drivers if name not in arm.joint_names]
             self.arm, self.joints, self._off_chain = arm, JointStates(arm.robot), {}
-        for note in (*arm.notes, *self._scene_warnings()):
+        for note in (*arm.notes, *(str(each.message) for each in caught), *self._scene_warnings()):
             node.get_logger().warning(note)
-        lie.exp(lie.log(arm.fk(arm.home)))  # compiles what frames are interpolated with
+        lie.exp(lie.log(arm.fk(arm.default_seed)))  # compiles what frames are interpolated with
         self.display.show_scene(self.scene)
         if not self._loaded:
             thread, take = CallbackThread(node, "obstacles"), self._on_obstacles
@@ -184,16 +186,16 @@ class Workcell:
         scene, settings = self.checked_scene, self.node.settings
         if scene is None:
             return ["check_collisions is off: nothing is checked for collisions"]
-        warnings = list(scene.srdf.notes[:1]) if scene.srdf else []
+        notes = list(scene.srdf.notes[:1]) if scene.srdf else []
         if scene.unchecked_links:
             reason = next(iter(scene.unchecked_links.values()))
-            warnings.append(f"not checked for collisions: {self.unchecked_links}. {reason}")
+            notes.append(f"not checked for collisions: {self.unchecked_links}. {reason}")
         if (settings["controller"] or settings["output"]) and not scene.objects:
-            warnings.append(
+            notes.append(
                 "the scene is empty, so nothing keeps the arm from its table; "
                 "set floor_height or scene"
             )
-        return warnings
+        return notes
 
     @property
     def unchecked_links(self) -> str:
