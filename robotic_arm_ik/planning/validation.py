@@ -79,7 +79,8 @@ def limit_refusal(violation: Violation) -> Plan:
 
 def find_collision(context: PlanningContext, trajectory: Trajectory) -> Fault | None:
     """The first contact, by the exact sweep."""
-    if trajectory.duration == 0:
+    scene = context.validator.scene
+    if scene is None or trajectory.duration == 0:
         return None
     hit = context.validator.first_hit(trajectory.breakpoints, trajectory.coefficients)
     if hit is None:

@@ -15,7 +15,7 @@ def _load(name: str) -> MotionProfile:
     module = import_module(f"{__name__}.{name}")
     classes = (member for _, member in inspect.getmembers(module, inspect.isclass))
     own = (cls for cls in classes if cls.__module__ == module.__name__)
-    (profile,) = (cls for cls in own if MotionProfile in cls.__mro__)
+    (profile,) = (cls for cls in own if issubclass(cls, MotionProfile))
     return profile()
 
 
