@@ -85,6 +85,9 @@ class Limits:
 
         Args:
             **bounds: Any of the constructor's arguments. None removes a bound.
+
+        Raises:
+            InputError: If the new limits are not valid.
         """
         return Limits(**{**vars(self), **bounds})
 

@@ -23,6 +23,9 @@ class RigidBody:
         position: The (3,) centre of mass, in m.
         velocity: The (3,) velocity of the centre of mass, in m/s.
         angular_velocity: The (3,) angular velocity, in rad/s.
+
+    Raises:
+        InputError: The mass or the inertia is not positive, or a vector is not three numbers.
     """
 
     mass: float = math.inf
@@ -85,7 +88,8 @@ def collide(
     """Compute the frictionless impulse between two bodies. Bodies that are parting exchange none.
 
     Args:
-        first, second: The bodies just before they meet.
+        first: One body, just before they meet.
+        second: The other body.
         point: The (3,) point of contact, in m.
         normal: The (3,) direction from the first body to the second.
         restitution: The share of the closing speed that they part with, from 0 to 1.

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from robotic_arm_ik.base.errors import FileError, RobotWarning
 from robotic_arm_ik.base.text_files import FilePath
-from robotic_arm_ik.collision.geometry.link_shapes import link_shapes, neighbours
+from robotic_arm_ik.collision.geometry.link_shapes import adjacent_links, link_shapes
 from robotic_arm_ik.collision.geometry.shapes import Compound
 from robotic_arm_ik.collision.geometry.solids import solids_of
 from robotic_arm_ik.collision.permanent_contacts import always_touching
@@ -40,7 +40,7 @@ class RobotGeometry:
 
     @cached_property
     def _always_allowed(self) -> set[frozenset[str]]:
-        pairs = neighbours(self.robot)
+        pairs = adjacent_links(self.robot)
         return pairs if self.srdf else pairs | always_touching(self.robot, self.links, pairs)
 
 

@@ -156,6 +156,9 @@ class Scene:
 
         Args:
             q: The (dof,) joint values, in rad or m.
+
+        Raises:
+            InputError: `q` has another shape or is not finite.
         """
         return self.snapshot().in_collision(self._configuration(q))
 
@@ -168,6 +171,9 @@ class Scene:
 
         Returns:
             One contact for each pair, the deepest first.
+
+        Raises:
+            InputError: `q` has another shape or is not finite, or the margin is negative.
         """
         margin = as_number(margin, "margin", 0.0, MAX_LENGTH)
         return self.snapshot().contacts(self._configuration(q), margin)
@@ -180,6 +186,9 @@ class Scene:
 
         Returns:
             The distance in m: negative for an overlap, and infinite if no pair is checked.
+
+        Raises:
+            InputError: `q` has another shape or is not finite.
         """
         return self.snapshot().distance(self._configuration(q))
 
@@ -191,6 +200,9 @@ class Scene:
 
         Returns:
             Their contact, or None if no pair is checked.
+
+        Raises:
+            InputError: `q` has another shape or is not finite.
         """
         return self.snapshot().nearest(self._configuration(q))
 
@@ -263,6 +275,9 @@ class Scene:
         Args:
             name: The object's name.
             pose: Its (4, 4) pose, in the frame that it was added in.
+
+        Raises:
+            InputError: There is no such object, or the pose is not a rigid transform.
         """
         with self.transaction():
             self._update([replace(self._named(name), pose=placement(pose))])
@@ -272,6 +287,9 @@ class Scene:
 
         Args:
             name: The object's name.
+
+        Raises:
+            InputError: There is no such object.
         """
         with self.transaction():
             self._update(remove={self._named(name).name})
@@ -286,6 +304,9 @@ class Scene:
             link: The link that holds it from now on.
             q: The arm's (dof,) joint values in rad or m; by default those of `set_joints`.
             touch: Further links that may touch it, such as the fingers.
+
+        Raises:
+            InputError: The object or a link is unknown, or the robot would carry too many shapes.
         """
         with self.transaction():
             pose = self.pose_of(name, q, link)
@@ -298,6 +319,9 @@ class Scene:
             name: The object's name.
             q: The arm's (dof,) joint values in rad or m; by default those of `set_joints`.
             frame: The link in whose frame it then stays; by default the arm's base.
+
+        Raises:
+            InputError: The object or the link is unknown, or `q` is not valid.
         """
         with self.transaction():
             self.add(name, self._named(name).shape, self.pose_of(name, q, frame), frame=frame)
@@ -309,6 +333,9 @@ class Scene:
             name: The object's name.
             q: The arm's (dof,) joint values in rad or m; by default those of `set_joints`.
             frame: The link in whose frame the pose is given; by default the arm's base.
+
+        Raises:
+            InputError: The object or the link is unknown, or `q` is not valid.
         """
         item, positions = self._named(name), dict(self.joint_positions)
         frame = as_choice(self.arm.base if frame is None else frame, "link", self.arm.robot.links)
@@ -327,6 +354,9 @@ class Scene:
             name: The floor's name among the objects.
             frame: The link whose z axis points up. By default that is the arm's base, with a
                 warning if the base is not upright in the robot's root, as on a wall or a ceiling.
+
+        Raises:
+            InputError: The height is out of range, the frame is unknown, or a link has that name.
         """
         arm, robot = self.arm, self.arm.robot
         level = placement(pose_at((0.0, 0.0, as_number(height, "the floor's height"))))
@@ -336,7 +366,8 @@ class Scene:
             how = "upside down" if tilt > 180 - _UPRIGHT else f"tilted by {tilt:.0f}°"
             warnings.warn(
                 f"the base {link!r} is {how} in the root link {robot.root!r}, and so is this "
-                f"floor; for a level one, set floor_frame to {robot.root} (in set_floor: frame)",
+                f"floor; for a level one, set floor_frame to {robot.root} (--floor-frame on the "
+                "command line, frame= in set_floor)",
                 RobotWarning,
                 stacklevel=2,
             )
@@ -353,6 +384,9 @@ class Scene:
             second: Another such name. Without it, `first` may touch anything.
             allowed: True skips the pair. False checks it even where it would be skipped, and
                 None restores the default.
+
+        Raises:
+            InputError: A name is unknown, or both names are the same.
         """
         with self._store.editing() as state:
             names = [first] if second is None else [first, second]
@@ -372,6 +406,9 @@ class Scene:
 
         Args:
             positions: Values by joint name, in rad or m. A mimic joint follows its driver.
+
+        Raises:
+            InputError: A joint is unknown, or a value is not finite.
         """
         if not isinstance(positions, Mapping):
             raise InputError(f"positions must map joint names to values, not {positions!r:.60}")

@@ -93,7 +93,7 @@ class SnapshotBuilder:
         rows["is_link"] = body_of < len(self.links)
         rows["margin"][carried:] += self.padding
         meshes = [mesh for body in solids for mesh in body.meshes]
-        pool = pool.holding(meshes)
+        pool = pool.for_meshes(meshes)
         pool.link(rows, meshes)
 
         skipped = self._skipped(state, names, held + obstacles, frames)

@@ -6,12 +6,11 @@ from pathlib import Path
 from typing import Protocol
 
 from robotic_arm_ik.base.text_files import read_text
+from robotic_arm_ik.formats import SUFFIXES
 from robotic_arm_ik.formats.tables.reader import MAX_CSV_BYTES
 from robotic_arm_ik.formats.trajectory_export import TrajectoryExport
 from robotic_arm_ik.formats.units import Units
 from robotic_arm_ik.formats.waypoints import Waypoints
-
-SUFFIXES = {".csv": "csv", ".json": "json", ".yaml": "yaml", ".yml": "yaml"}
 
 _YAML = re.compile(r'^(\{?\s*"?(joint_names|waypoints|points)"?\s*:|- +[\[{a-z-]|\[\s*\[)', re.M)
 

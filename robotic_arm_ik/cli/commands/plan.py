@@ -24,6 +24,7 @@ from robotic_arm_ik.base.resources import profile_names
 from robotic_arm_ik.cli.helpers import options, output
 from robotic_arm_ik.cli.helpers.arm_options import add_arm_options, arm_files, load_arm
 from robotic_arm_ik.cli.helpers.scene_options import add_scene_options
+from robotic_arm_ik.formats import SUFFIXES
 from robotic_arm_ik.formats.output_files import check_outputs, write_atomically
 from robotic_arm_ik.formats.text import as_json
 
@@ -42,8 +43,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_output(parser)
     parser.add_argument(
         "--format",
-        choices=("csv", "yaml"),
-        help="samples, or a JointTrajectory message (default: by the output's name, else csv)",
+        choices=sorted({*SUFFIXES.values()}),
+        help="yaml is a JointTrajectory message (default: by the output's name, else csv)",
     )
     parser.add_argument(
         "--rate", type=options.number, default=100, metavar="HZ", help="of samples (default: 100)"
@@ -108,7 +109,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from robotic_arm_ik.cli.helpers.waypoint_planning import make_planner, route
+    from robotic_arm_ik.cli.helpers.waypoint_planning import make_planner, plan_waypoints
     from robotic_arm_ik.formats.registry import file_format, read_waypoints
     from robotic_arm_ik.formats.trajectory_export import TrajectoryExport
     from robotic_arm_ik.formats.units import Units
@@ -119,7 +120,7 @@ def run(args: Namespace) -> int:
     points = read_waypoints(args.waypoints, units)
     start = units.parse_joint_values(args.start, "--start") if args.start else None
     planner = make_planner(args, arm, points)
-    plan = route(
+    plan = plan_waypoints(
         planner,
         points,
         start,
@@ -131,7 +132,7 @@ def run(args: Namespace) -> int:
     outcome = {"success": plan.success, "status": plan.status.value, "message": plan.message}
     move = plan.trajectory
     if move is None:
-        if args.json:
+        if args.json or args.format == "json":
             output.write_result(as_json(outcome), None)
         output.print_message(f"no trajectory: {plan.message}")
         return output.NO_SOLUTION
@@ -142,7 +143,8 @@ def run(args: Namespace) -> int:
     if args.plot:
         write_atomically(_plot(args, planner, move), args.plot)
     output.write_result(text, args.output)
-    summary = f"{len(points.values)} waypoints in {move.duration:.3f} s"
+    count = len(points.values)
+    summary = f"{count} waypoint{'s' * (count > 1)} in {move.duration:.3f} s"
     output.print_message(
         "; ".join(filter(None, (summary, plan.message, args.plot and f"drew {args.plot}")))
     )

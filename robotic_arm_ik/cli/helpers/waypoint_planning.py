@@ -35,7 +35,7 @@ def make_planner(args: Namespace, arm: Arm, points: Waypoints) -> Planner:
     return Planner(arm, scene, profile=args.profile, speed_scale=args.speed_scale, solver=solver)
 
 
-def route(
+def plan_waypoints(
     planner: Planner,
     points: Waypoints,
     start: Array | None,

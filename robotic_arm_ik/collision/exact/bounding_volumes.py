@@ -23,13 +23,13 @@ def _absolute(v: Vector) -> Vector:
 
 
 @inlined
-def _unsigned(rotation: Rotation) -> Rotation:
+def _absolute_rotation(rotation: Rotation) -> Rotation:
     """Rotating half extents by this gives those of the axis-aligned box around the turned box."""
     return _absolute(rotation[0]), _absolute(rotation[1]), _absolute(rotation[2])
 
 
 @inlined
-def reach(pose: Frame, half: Vector, direction: Vector) -> float:
+def box_extent(pose: Frame, half: Vector, direction: Vector) -> float:
     """How far a box extends in a direction."""
     return dot(pose[1], direction) + dot(half, _absolute(unrotate(pose[0], direction)))
 
@@ -58,7 +58,7 @@ def _edge_gap(half_a: Vector, half_b: Vector, a_from_b: Frame, j: int, k: int, m
 @subroutine
 def oriented_gap(half_a: Vector, half_b: Vector, a_from_b: Frame, cutoff: float) -> float:
     """The gap between two boxes along their 15 separating axes, tried until it passes `cutoff`."""
-    spread, offset = _unsigned(a_from_b[0]), a_from_b[1]
+    spread, offset = _absolute_rotation(a_from_b[0]), a_from_b[1]
     gap = aligned_gap(offset, half_a, rotate(spread, half_b))
     if gap > cutoff:
         return gap
@@ -71,11 +71,11 @@ def oriented_gap(half_a: Vector, half_b: Vector, a_from_b: Frame, cutoff: float)
 
 
 @inlined
-def bound(solid: Row, pose: Frame, broad_phase: int, volume: Row) -> None:
+def store_volume(solid: Row, pose: Frame, broad_phase: int, volume: Row) -> None:
     """Store the volume of a solid at a pose."""
     half, margin = load(solid["half"], 0), solid["margin"]
     if broad_phase == AABB:
-        half, pose = rotate(_unsigned(pose[0]), half), (NO_ROTATION, pose[1])
+        half, pose = rotate(_absolute_rotation(pose[0]), half), (NO_ROTATION, pose[1])
     store_frame(volume["pose"], 0, pose)
     for axis in range(3):
         volume["half"][axis] = half[axis] + margin

@@ -6,7 +6,7 @@ Only pairs whose volumes are near enough go on to the exact distance.
 import math
 
 from robotic_arm_ik.base.jit import inlined, subroutine
-from robotic_arm_ik.collision.exact.bounding_volumes import bound, volume_gap
+from robotic_arm_ik.collision.exact.bounding_volumes import store_volume, volume_gap
 from robotic_arm_ik.collision.exact.distance import core_gap
 from robotic_arm_ik.collision.geometry.layout import ALL_OBSTACLES, NONE, Row, SceneTables, Table
 from robotic_arm_ik.lie.frames import Frame, compose, load_frame, relative
@@ -27,7 +27,7 @@ def _volume(tables: SceneTables, scratch: Row, solid: int) -> Row:
 def place_volume(tables: SceneTables, scratch: Row, index: int) -> None:
     solid = tables.solids[index]
     volume = _volume(tables, scratch, index)
-    bound(solid, solid_pose(solid, scratch["frames"]), tables.broad_phase, volume)
+    store_volume(solid, solid_pose(solid, scratch["frames"]), tables.broad_phase, volume)
 
 
 @inlined

@@ -10,7 +10,7 @@ from robotic_arm_ik.base.jit import inlined, kernel
 from robotic_arm_ik.collision.exact.broad_phase import place_volume, search_pair
 from robotic_arm_ik.collision.exact.speed_bounds import (
     Curve,
-    advance,
+    advance_time,
     bound_rates,
     configuration_at,
     set_levers,
@@ -56,12 +56,12 @@ def _first_contact(
     set_levers(tables, first, watched, curve, scratch)
     levers = scratch["levers"]
     cell, time, margin = 0, curve.breakpoints[0], _FIRST_MARGIN
-    if advance(curve, levers, cell, time, margin)[2] == margin:
+    if advance_time(curve, levers, cell, time, margin)[2] == margin:
         return math.inf
     for _step in range(_MOST_STEPS):
         if time >= until:
             return math.inf
-        middle_cell, middle, unused = advance(curve, levers, cell, time, margin)
+        middle_cell, middle, unused = advance_time(curve, levers, cell, time, margin)
         margin = max(margin - unused, CLEARANCE)
         configuration_at(curve, middle_cell, middle, scratch["q"])
         distance = _distance_within(tables, scratch, first, watched, margin, hit)
@@ -74,7 +74,7 @@ def _first_contact(
             cell, time, watched = middle_cell, middle, second
             set_levers(tables, first, watched, curve, scratch)
         else:
-            cell, time, _ = advance(curve, levers, middle_cell, middle, margin)
+            cell, time, _ = advance_time(curve, levers, middle_cell, middle, margin)
             margin *= 1.5
     return math.nan
 

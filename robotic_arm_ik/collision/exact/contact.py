@@ -24,9 +24,11 @@ class Contact:
     Moving the second by `depth` along `normal` leaves them just touching.
 
     Attributes:
-        first, second: The names of the two links or objects.
+        first: The name of one link or object.
+        second: The name of the other.
         distance: The signed distance in m, which is negative where they overlap.
-        first_point, second_point: The (3,) point on each body, in m, in the arm's base frame.
+        first_point: The (3,) point on the first body, in m, in the arm's base frame.
+        second_point: The same on the second body.
         normal: The (3,) unit vector from the first body to the second.
     """
 
@@ -42,10 +44,14 @@ class Contact:
         """Make a contact from a kernel's result.
 
         Args:
-            first, second: The names of the two bodies.
+            first: The name of the first body.
+            second: The name of the second body.
             gap: The distance in m, the point on the first body, and the normal.
+
+        Returns:
+            The contact.
         """
-        distance, point, normal = signed(gap[0]), np.array(gap[1]), np.array(gap[2])
+        distance, point, normal = snap_to_contact(gap[0]), np.array(gap[1]), np.array(gap[2])
         return cls(first, second, distance, point, point + distance * normal, normal)
 
     @property
@@ -74,7 +80,7 @@ class Hit:
     contact: Contact
 
 
-def signed(distance: float) -> float:
+def snap_to_contact(distance: float) -> float:
     """A distance that is 0 or less exactly where the bodies count as touching."""
     return float(distance if distance > TOUCHING else min(distance, 0.0))
 
@@ -85,8 +91,10 @@ def proximity(
     """Measure the signed distance between two shapes, without a scene.
 
     Args:
-        first, second: The shapes. At most one may be a half-space.
-        first_pose, second_pose: Their (4, 4) poses in a common frame.
+        first: One shape.
+        first_pose: Its (4, 4) pose.
+        second: The other shape. At most one of the two may be a half-space.
+        second_pose: Its (4, 4) pose, in the same frame as `first_pose`.
 
     Returns:
         The contact in that frame, between bodies named "first" and "second".

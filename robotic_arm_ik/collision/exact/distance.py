@@ -8,7 +8,7 @@ import math
 
 from robotic_arm_ik.base.jit import inlined, subroutine
 from robotic_arm_ik.base.vectors import Vector, dot, load, scale
-from robotic_arm_ik.collision.exact.bounding_volumes import oriented_gap, reach
+from robotic_arm_ik.collision.exact.bounding_volumes import box_extent, oriented_gap
 from robotic_arm_ik.collision.exact.containment import contains
 from robotic_arm_ik.collision.exact.gjk import Gap, convex_gap
 from robotic_arm_ik.collision.exact.support import Piece, convex_core, triangle
@@ -21,7 +21,7 @@ _TIE = 1e-10  # m
 
 
 @inlined
-def hulls_decide(a: Row, b: Row) -> bool:
+def is_convex_pair(a: Row, b: Row) -> bool:
     """Whether the solids are exactly as far apart as their convex hulls."""
     return bool((a["convex"] and b["convex"]) or b["kind"] == HALF_SPACE)
 
@@ -39,7 +39,11 @@ def _box(solid: Row, nodes: Table, index: int) -> Box:
 def _box_gap(a: Box, b: Box, a_from_b: Frame, axis: Vector, cutoff: float) -> float:
     (pose_a, half_a), (pose_b, half_b) = a, b
     backward = unrotate(a_from_b[0], scale(axis, -1.0))
-    gap = dot(a_from_b[1], axis) - reach(pose_a, half_a, axis) - reach(pose_b, half_b, backward)
+    gap = (
+        dot(a_from_b[1], axis)
+        - box_extent(pose_a, half_a, axis)
+        - box_extent(pose_b, half_b, backward)
+    )
     if gap > cutoff:
         return gap
     b_in_a = relative(pose_a, compose(a_from_b, pose_b))
@@ -127,7 +131,7 @@ def core_gap(
     Two links meet as surfaces, as in MoveIt and Pinocchio: neither can enter the other otherwise.
     """
     gap = convex_gap(convex_core(a), convex_core(b), a_from_b, meshes.points, cutoff, enough)
-    if gap[0] > cutoff or hulls_decide(a, b):
+    if gap[0] > cutoff or is_convex_pair(a, b):
         return gap
     may_nest = gap[0] <= enough and not (a["is_link"] and b["is_link"])
     gap = _surface_gap(a, b, a_from_b, meshes, scratch, cutoff, enough, gap)

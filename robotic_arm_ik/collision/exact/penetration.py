@@ -7,7 +7,7 @@ import math
 
 from robotic_arm_ik.base.jit import inlined, subroutine
 from robotic_arm_ik.base.vectors import Vector, add, dot, norm, scale
-from robotic_arm_ik.collision.exact.distance import core_gap, hulls_decide
+from robotic_arm_ik.collision.exact.distance import core_gap, is_convex_pair
 from robotic_arm_ik.collision.exact.epa import convex_depth
 from robotic_arm_ik.collision.exact.gjk import Gap
 from robotic_arm_ik.collision.exact.support import convex_core
@@ -79,7 +79,7 @@ def signed_gap(a: Row, b: Row, a_from_b: Frame, meshes: Meshes, scratch: Row, cu
     convex solids the depth is the least possible. With a concave mesh it is that of a local
     search: the move does free them, but a shorter one may exist.
     """
-    margins, concave = a["margin"] + b["margin"], not hulls_decide(a, b)
+    margins, concave = a["margin"] + b["margin"], not is_convex_pair(a, b)
     # Rounding a convex solid shifts its distances and no more. A concave one must be searched.
     rounding = margins if concave else 0.0
     distance, point, normal = core_gap(a, b, a_from_b, meshes, scratch, math.inf, TOUCHING)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from robotic_arm_ik.base.arrays import Array, IntArray
-from robotic_arm_ik.collision.exact.contact import Contact, signed
+from robotic_arm_ik.collision.exact.contact import Contact, snap_to_contact
 from robotic_arm_ik.collision.exact.gjk import Gap
 from robotic_arm_ik.collision.exact.queries import measure_pair, nearest_pair
 from robotic_arm_ik.collision.geometry.layout import NONE, TOUCHING, SceneTables, per_thread
@@ -75,7 +75,7 @@ class Snapshot:
 
     def distance(self, q: Array) -> float:
         least = self._least(q)
-        return signed(least[0][0]) if least else math.inf
+        return snap_to_contact(least[0][0]) if least else math.inf
 
     def _least(self, q: Array) -> tuple[Gap, list[int]] | None:
         least, cutoff = None, math.inf

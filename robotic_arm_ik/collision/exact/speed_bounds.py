@@ -110,7 +110,7 @@ def set_levers(tables: SceneTables, first: int, second: int, curve: Curve, scrat
 
 
 @subroutine
-def advance(
+def advance_time(
     curve: Curve, levers: Table, cell: int, time: float, travel: float
 ) -> tuple[int, float, float]:
     """Go on for as long as no point can have moved more than `travel`, or to the curve's end.

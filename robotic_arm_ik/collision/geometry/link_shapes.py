@@ -51,7 +51,7 @@ def link_shapes(robot: Robot) -> tuple[dict[str, Parts], dict[str, str]]:
     return shapes, {name: fault for name, fault in faults.items() if fault}
 
 
-def neighbours(robot: Robot) -> set[frozenset[str]]:
+def adjacent_links(robot: Robot) -> set[frozenset[str]]:
     """Pairs of links that a joint connects, directly or through links that have no shape."""
     shaped_above = {robot.root: robot.root}
     pairs = set()

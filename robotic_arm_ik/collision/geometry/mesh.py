@@ -53,6 +53,9 @@ class Mesh(Shape):
             scale: A factor for all axes, or one for each of x, y and z.
             near: The folder where a relative path starts; by default the working directory.
 
+        Returns:
+            The mesh.
+
         Raises:
             FileError: The file is missing, damaged or over a limit.
         """

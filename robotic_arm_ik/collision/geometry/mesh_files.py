@@ -26,20 +26,17 @@ _DAE_LOOKS = ("library_images", "library_effects", "library_materials", "bind_ma
 
 def read_mesh(path: Path) -> tuple[Array, IntArray]:
     """Vertices and triangles. As in MoveIt, a DAE's unit counts, and no file's up axis does."""
-    kind = path.suffix.lower().lstrip(".")
-    if kind not in (*_PREPARE, "gltf", "glb"):
+    suffix = path.suffix.lower().lstrip(".")
+    if suffix not in _FORMATS:
         raise FileError(f"{path}: a mesh must be an STL, OBJ, DAE, glTF or GLB file")
+    prepare, kind, options = _FORMATS[suffix]
     content = read_bytes(path, MAX_MESH_BYTES)
     try:
         import trimesh
 
-        if kind in _PREPARE:
-            content, triangles, unit = _PREPARE[kind](content)
-        else:
-            (content, triangles), kind, unit = _prepare_gltf(content, path), "gltf", 1.0
+        content, triangles, unit = prepare(content, path)
         if triangles > MAX_TRIANGLES:
             raise ValueError(f"it has more triangles than the limit of {MAX_TRIANGLES}")
-        options = {"ignore_broken": False} if kind == "dae" else {"skip_materials": True}
         loaded: Any = trimesh.load(
             io.BytesIO(content), kind, force="scene", process=False, **options
         )
@@ -49,7 +46,7 @@ def read_mesh(path: Path) -> tuple[Array, IntArray]:
             f"{path}: cannot be read ({error}); run `pip install trimesh pycollada`"
         ) from None
     except Exception as error:  # the parsers raise whatever a damaged file leads them into
-        raise FileError(f"{path}: cannot be read as {kind.upper()}: {error}") from None
+        raise FileError(f"{path}: cannot be read as {suffix.upper()}: {error}") from None
     return vertices * unit, faces
 
 
@@ -70,7 +67,7 @@ def _flattened(scene: Any) -> tuple[Array, IntArray]:
 # Each gives the content for the parser, about how many triangles it has, and its unit in metres.
 
 
-def _prepare_stl(content: bytes) -> tuple[bytes, int, float]:
+def _prepare_stl(content: bytes, path: Path) -> tuple[bytes, int, float]:
     count = int.from_bytes(content[_STL_HEADER - 4 : _STL_HEADER], "little")
     size = _STL_HEADER + _STL_TRIANGLE * count
     if count > 0 and size <= len(content):
@@ -83,7 +80,7 @@ def _prepare_stl(content: bytes) -> tuple[bytes, int, float]:
     return text.encode("ascii", "replace"), text.count("endfacet"), 1.0
 
 
-def _prepare_obj(content: bytes) -> tuple[bytes, int, float]:
+def _prepare_obj(content: bytes, path: Path) -> tuple[bytes, int, float]:
     text = as_text(content).replace("\\\n", " ")
     faces, points = (len(re.findall(rf"(?m)^[ \t]*{kind}[ \t]()", text)) for kind in "fv")
     if faces > MAX_TRIANGLES:
@@ -102,7 +99,7 @@ def _prepare_obj(content: bytes) -> tuple[bytes, int, float]:
     return "\n".join(lines).encode() + b"\n", 0, 1.0
 
 
-def _prepare_dae(content: bytes) -> tuple[bytes, int, float]:
+def _prepare_dae(content: bytes, path: Path) -> tuple[bytes, int, float]:
     text = parseable(as_text(content))
     if "<!ENTITY" in text:
         raise ValueError("it declares XML entities")
@@ -130,7 +127,7 @@ def _prepare_dae(content: bytes) -> tuple[bytes, int, float]:
     return ElementTree.tostring(root), count, metres
 
 
-def _prepare_gltf(content: bytes, path: Path) -> tuple[bytes, int]:
+def _prepare_gltf(content: bytes, path: Path) -> tuple[bytes, int, float]:
     sizes = [len(content)]
 
     def read_beside(name: str) -> bytes:
@@ -140,11 +137,18 @@ def _prepare_gltf(content: bytes, path: Path) -> tuple[bytes, int]:
             raise ValueError(f"with its buffers it is over the limit of {MAX_MESH_BYTES:,} bytes")
         return data
 
-    return plain_gltf(content, read_beside)
+    return *plain_gltf(content, read_beside), 1.0
 
 
 def _tag(element: ElementTree.Element) -> str:
     return element.tag.rpartition("}")[2]
 
 
-_PREPARE = {"stl": _prepare_stl, "obj": _prepare_obj, "dae": _prepare_dae}
+# By suffix: how the content is prepared, and trimesh's name and options for the result.
+_FORMATS = {
+    "stl": (_prepare_stl, "stl", {"skip_materials": True}),
+    "obj": (_prepare_obj, "obj", {"skip_materials": True}),
+    "dae": (_prepare_dae, "dae", {"ignore_broken": False}),
+    "gltf": (_prepare_gltf, "gltf", {"skip_materials": True}),
+    "glb": (_prepare_gltf, "gltf", {"skip_materials": True}),
+}

@@ -86,6 +86,9 @@ class Compound(Shape):
     Args:
         parts: Pairs of a shape and its (4, 4) pose in the compound's frame. A compound among
             them is replaced by its own parts.
+
+    Raises:
+        InputError: There are no parts, or one is not a shape with a rigid pose.
     """
 
     def __init__(self, parts: Iterable[tuple[Shape, ArrayLike]]) -> None:

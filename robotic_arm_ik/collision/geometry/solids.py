@@ -102,7 +102,7 @@ class MeshPool:
             np.concatenate([np.empty((0, 3)), *(mesh.tables.points for mesh in self._starts)]),
         )
 
-    def holding(self, meshes: Sequence[Mesh | None]) -> "MeshPool":
+    def for_meshes(self, meshes: Sequence[Mesh | None]) -> "MeshPool":
         """This pool if it has just those meshes, or else a new one."""
         return self if {*meshes} - {None} == self._starts.keys() else MeshPool(meshes)
 

@@ -100,6 +100,8 @@ class PathTracker:
         else:
             joint = int(abs(onward.q - q).argmax())
             status, cause = Status.SINGULARITY, f"{names[joint]} would jump at a singularity"
-        return Plan(
-            status, f"{cause}, {path.place(progress)}", fraction=float(progress / path.length)
-        )
+        message = f"{cause}, {path.place(progress)}"
+        pose = path.at(path.corners[path.corners > progress][:1])[0]
+        if (nearest := self.solver.solve(pose, seed=q)).status is Status.OUT_OF_REACH:
+            message += f"; that pose is {nearest.message}"
+        return Plan(status, message, fraction=float(progress / path.length))

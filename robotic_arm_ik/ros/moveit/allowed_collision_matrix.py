@@ -6,7 +6,7 @@ from itertools import combinations
 from moveit_msgs.msg import AllowedCollisionEntry, AllowedCollisionMatrix
 
 from robotic_arm_ik.base.errors import InputError
-from robotic_arm_ik.collision.geometry.link_shapes import neighbours
+from robotic_arm_ik.collision.geometry.link_shapes import adjacent_links
 from robotic_arm_ik.collision.scene import Scene
 
 Rules = Mapping[frozenset[str], bool]  # as `Scene.allowed`
@@ -30,7 +30,7 @@ def read_matrix(matrix: AllowedCollisionMatrix, scene: Scene) -> dict[frozenset[
     defaults = zip(matrix.default_entry_names, matrix.default_entry_values)
     free = {name for name, allowed in defaults if allowed}
     rules = {frozenset([name]): True for name in free}
-    joined = neighbours(scene.arm.robot)
+    joined = adjacent_links(scene.arm.robot)
     for (row, first), (column, second) in combinations(enumerate(names), 2):
         pair, allowed = frozenset((first, second)), bool(rows[row][column])
         if (
@@ -49,7 +49,7 @@ def read_matrix(matrix: AllowedCollisionMatrix, scene: Scene) -> dict[frozenset[
 
 def write_matrix(scene: Scene, waiting: Rules) -> AllowedCollisionMatrix:
     """For the links, and for the objects that may touch something."""
-    rules = dict.fromkeys(neighbours(scene.arm.robot), True)
+    rules = dict.fromkeys(adjacent_links(scene.arm.robot), True)
     for name, item in scene.objects.items():
         rules.update({frozenset((name, link)): True for link in item.touch if not item.held})
     rules.update({**waiting, **scene.allowed})

@@ -130,6 +130,8 @@ def test_a_path_that_leaves_the_reach_is_refused_with_where_and_why(arm):
     plan = Planner(arm).along([end], BENT)
     assert (plan.status, plan.trajectory) == ("out_of_reach", None)
     assert f"{100 * plan.fraction:.1f}% along" in plan.message
+    gap = IKSolver(arm, goal="position").solve(end).position_error
+    assert f"that pose is out of reach: the tool comes no closer than {gap:.4g} m" in plan.message
     solved = [
         IKSolver(arm).solve(shifted(start, [plan.fraction + d, 0, 0])).success for d in (0, 1e-3)
     ]
