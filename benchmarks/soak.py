@@ -17,7 +17,7 @@ from trajectory_msgs.msg import JointTrajectory
 
 from benchmarks.harness import QUICK, duration, print_table, verdict
 from benchmarks.nodes import ARM, wave
-from robotic_arm_ik.execution.rules import Rules
+from robotic_arm_ik.execution.tolerances import ExecutionTolerances
 from robotic_arm_ik.ros.bringup.supervisor import discovery
 from robotic_arm_ik.ros.conversions.messages import seconds, to_pose
 from robotic_arm_ik.ros.runtime.status import read_status
@@ -59,7 +59,10 @@ def broken_promises(commands, states):
         first, around = message.points[0].positions, sent + np.linspace(-MOMENT, MOMENT, 21)
         gaps.append(np.abs(arm_at(sent) - first).max())
         try:
-            assert np.abs(arm_at(around) - first).max(axis=1).min() <= Rules().start_tolerance
+            assert (
+                np.abs(arm_at(around) - first).max(axis=1).min()
+                <= ExecutionTolerances().start_tolerance
+            )
             assert_within_limits(message, ARM)
         except AssertionError:
             broken += 1

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.model.robot import Robot
 from robotic_arm_ik.planning.outcome import RefusalError
 
@@ -14,6 +15,8 @@ _LARGEST_POSITION = 1e6
 _DRIFT_WINDOW = 0.1  # s; long enough that one encoder tick is no speed
 _SMALLEST_LEAP = 0.02
 _RIVAL_MEMORY = 1.0  # s
+_EXPECTED_FOR = 0.5  # s for which a commanded position says on which turn a joint is
+_NEAR_EXPECTED = 0.5  # rad
 _WALL_CLOCK = 1e9  # s; wall clocks are past this, and simulated ones are not
 
 
@@ -25,12 +28,20 @@ class _Reading(NamedTuple):
 
 
 class JointStates:
-    """One thread updates; any may read."""
+    """One thread updates; any may read.
+
+    Some drivers report a continuous joint within ±π. Its position here is unwrapped: it goes on
+    past π, as the commands do.
+    """
 
     def __init__(self, robot: Robot) -> None:
         self._top_speeds = {
             name: min(joint.velocity, 10.0) for name, joint in robot.drivers.items()
         }
+        self._turns = {
+            name: 0.0 for name, joint in robot.drivers.items() if joint.kind == "continuous"
+        }  # the angle that unwrapping adds to each
+        self._expected: tuple[dict[str, float], float] = {}, -math.inf
         self._readings: dict[str, _Reading] = {}
         self._windows: dict[str, _Reading] = {}  # where each drift window began, and the last drift
         self._leaps: dict[str, tuple[float, float]] = {}
@@ -63,9 +74,29 @@ class JointStates:
                 self._unusable[name] = f"the position {position}".replace("nan", "NaN")
         return measured
 
+    def expect(self, names: Sequence[str], commanded: Array, now: float) -> None:
+        """Takes the present command, which settles the turn after a gap in the messages."""
+        if self._turns:
+            self._expected = dict(zip(names, commanded.tolist())), now
+
+    def _unwrapped(self, name: str, reported: float, stamp: float, now: float) -> float:
+        (commands, when), last = self._expected, self._readings.get(name)
+        expected = commands.get(name, math.inf) if abs(now - when) < _EXPECTED_FOR else math.inf
+        is_wrapped = abs(reported) <= math.pi + 1e-3 and expected < math.inf
+        if is_wrapped and abs(math.remainder(expected - reported, math.tau)) < _NEAR_EXPECTED:
+            self._turns[name] = math.tau * round((expected - reported) / math.tau)
+        elif last and abs(stamp - last.stamp) * self._top_speeds[name] < math.pi:
+            # It cannot have made half a turn since, so only a wrap can look like one.
+            step = last.position - self._turns[name] - reported
+            if abs(abs(step) - math.tau) < math.pi / 2:
+                self._turns[name] += math.copysign(math.tau, step)
+        return reported + self._turns[name]
+
     def _record(
         self, name: str, position: float, velocity: float, stamp: float, now: float
     ) -> None:
+        if name in self._turns:
+            position = self._unwrapped(name, position, stamp, now)
         last = self._readings.get(name)
         if not abs(velocity) < _LARGEST_POSITION:
             interval = stamp - last.stamp if last else 0.0
@@ -99,7 +130,7 @@ class JointStates:
         for name in names if self._contested else ():
             if 0 <= now - self._contested.get(name, -math.inf) < _RIVAL_MEMORY:
                 raise RefusalError(
-                    "rival_joint_states",
+                    Status.RIVAL_JOINT_STATES,
                     f"{name} leaps back and forth in joint_states, so two rival publishers "
                     "report it; stop one of them",
                 )
@@ -114,15 +145,15 @@ class JointStates:
         ]
         for name in stale:
             if reason := self._unusable.get(name):
-                return RefusalError("no_joint_state", f"joint_states gives {name} {reason}")
+                return RefusalError(Status.NO_JOINT_STATE, f"joint_states gives {name} {reason}")
         if missing:
             return RefusalError(
-                "no_joint_state",
+                Status.NO_JOINT_STATE,
                 f"no joint state for {', '.join(missing)}; is the driver publishing joint_states?",
             )
         reading = self._readings[stale[0]]
         return RefusalError(
-            "stale_joint_state",
+            Status.STALE_JOINT_STATE,
             f"the joint state of {', '.join(stale)} is stale: "
             + describe_age(reading.stamp, now, max_age),
         )

@@ -9,6 +9,8 @@ from robotic_arm_ik.planning.plan import Plan
 from robotic_arm_ik.planning.planner import Planner
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 
+Planning = Callable[[Planner, Array | Trajectory], Plan]
+
 
 @dataclass(eq=False)
 class Request:
@@ -19,11 +21,13 @@ class Request:
     case exactly one final outcome.
     """
 
-    plan: Callable[[Planner, Array | Trajectory], Plan]
+    plan: Planning
     report: Callable[[Outcome], None] = lambda outcome: None
     outcome: Outcome | None = None
     trajectory: Trajectory | None = None  # once accepted
     cancelled: bool = False
+    goal: Array | None = None  # of a direct move, so that a repeat of it need not be sent
+    stop_epoch: int | None = None  # the executor's, when it arrived; a later `stop` refuses it
 
     def tell(self, outcome: Outcome) -> None:
         self.outcome = outcome

@@ -14,6 +14,7 @@ from robotic_arm_ik.model.arm import Arm
 from robotic_arm_ik.model.joint_units import joint_units
 from robotic_arm_ik.planning.joint_path import JointPath, joint_order
 from robotic_arm_ik.simulation.controller import TrajectoryController, accept
+from robotic_arm_ik.trajectory.points import Points
 
 _FULL_LOAD_LEVER = 0.05  # m from the axis, at which a joint sags by most of `sag`
 
@@ -26,11 +27,12 @@ class Flaws:
 
 
 class SimulatedArm:
-    def __init__(self, arm: Arm, q: Array, gripper: str = "") -> None:
+    def __init__(self, arm: Arm, q: Array, gripper: str = "", period: float = 0.0) -> None:
+        """`period` is the controller's cycle in s. With 0 it runs in continuous time."""
         self.arm = arm
         self.flaws = Flaws()
         self.q, self.q_dot = q.copy(), np.zeros(arm.dof)
-        self.controller = TrajectoryController(q)
+        self.controller = TrajectoryController(q, period)
         joint = gripper_joint(arm, gripper)
         self.gripper = None if joint is None else Gripper(joint, joint.rest)
         self._spare = {
@@ -49,8 +51,18 @@ class SimulatedArm:
 
     def follow(self, path: JointPath, now: float = 0.0, start: float = 0.0) -> None:
         """Starts a trajectory at the time `start`, or at once if that is 0."""
-        points = accept(path, self.arm.joint_names, now, start)
-        self.controller.follow(points, start - now if start else 0.0, self.q, self.q_dot)
+        self.receive(accept(path, self.arm.joint_names, now, start), start)
+        self.begin_cycle(now)
+
+    def receive(self, points: Points, start: float) -> None:
+        """Keeps an accepted trajectory for the next cycle, in place of any other that waits."""
+        self.controller.pending = points, start
+
+    def begin_cycle(self, now: float) -> None:
+        """Call after each step, so that a trajectory that has been received begins."""
+        if self.controller.pending is not None:
+            points, start = self.controller.pending
+            self.controller.follow(points, start - now if start else 0.0, self.q, self.q_dot)
 
     def jump(self, names: Sequence[str], positions: Sequence[float]) -> None:
         """Takes a streamed command, which may hold the gripper too."""
@@ -68,13 +80,15 @@ class SimulatedArm:
         flaws, controller = self.flaws, self.controller
         was_finished = controller.finished
         controller.time += dt * flaws.speed_factor
-        wanted = controller.reference() - self._sag()
+        # The joints have reached the last cycle's command.
+        ahead = controller.period * (1 - flaws.speed_factor)
+        wanted = controller.reference(ahead=ahead) - self._sag()
         if flaws.lag > 0:
             wanted += (self.q - wanted) * math.exp(-dt / flaws.lag)
         if flaws.lag > 0 or was_finished:
             self.q_dot = (wanted - self.q) / dt
         else:
-            self.q_dot = controller.reference(1) * flaws.speed_factor
+            self.q_dot = controller.reference(1, ahead) * flaws.speed_factor
         self.q = wanted
         if self.gripper is not None:
             self.gripper.step(dt)

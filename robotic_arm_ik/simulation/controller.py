@@ -28,12 +28,18 @@ def accept(path: JointPath, joint_names: Sequence[str], now: float, start: float
 
 
 class TrajectoryController:
-    def __init__(self, q: Array) -> None:
+    """A new trajectory's clock starts at the real time since its stamp, and only then is scaled.
+
+    The joints are commanded one `period` ahead of the reference, and that period is not scaled.
+    """
+
+    def __init__(self, q: Array, period: float = 0.0) -> None:
+        self.period = period
         self.hold(q)
 
     @property
     def finished(self) -> bool:
-        return self.overtime >= 0
+        return self.overtime >= 0 and self.pending is None
 
     @property
     def overtime(self) -> float:
@@ -41,10 +47,11 @@ class TrajectoryController:
 
     def hold(self, q: Array) -> None:
         self._curve, self.time = Trajectory.hold(q), 0.0
+        self.pending: tuple[Points, float] | None = None  # with its stamp, until the next cycle
 
     def follow(self, points: Points, delay: float, q: Array, q_dot: Array) -> None:
         """Jumps to a first point that is due, and approaches a later one from the arm's state."""
-        times = points.times + delay
+        self.pending, times = None, points.times + delay
         columns = points[1:]
         if times[0] > 0:
             times = np.append(0.0, times)
@@ -58,5 +65,10 @@ class TrajectoryController:
             self._curve = interpolate(Points(times - times[0], *columns))
             self.time = -float(times[0])
 
-    def reference(self, derivative: int = 0) -> Array:
-        return self._curve(self.time, derivative)
+    def reference(self, derivative: int = 0, ahead: float = 0.0) -> Array:
+        if derivative and self.overtime + ahead >= 0:
+            return np.zeros(self._curve.dof)
+        return self._curve.states(np.array([self.time + ahead]), derivative + 1)[derivative, 0]
+
+    def command(self) -> Array:
+        return self.reference(ahead=self.period)

@@ -8,11 +8,11 @@ from builtin_interfaces.msg import Time
 from moveit_msgs.action import MoveGroup
 
 from robotic_arm_ik.base.status import Status
-from robotic_arm_ik.execution.request import Request
+from robotic_arm_ik.execution.request import Planning, Request
+from robotic_arm_ik.execution.submission import submit
 from robotic_arm_ik.planning.outcome import Outcome, State
 from robotic_arm_ik.ros.moveit.bridge_context import BridgeContext
 from robotic_arm_ik.ros.moveit.error_codes import attempt, fill_code
-from robotic_arm_ik.ros.nodes.trajectory_node import Planning
 from robotic_arm_ik.ros.runtime.actions import Goal
 from robotic_arm_ik.ros.runtime.status import request_stamp
 
@@ -41,9 +41,9 @@ class ActiveGoal:
         self._ended = threading.Lock()  # taken once, and never released
         goal.on_cancel = self.cancel
 
-    def run(self, ticket: int) -> None:
+    def run(self) -> None:
         bridge, request = self._bridge, self.request
-        outcome = attempt(bridge.node, lambda: bridge.motion.submit(request, ticket))
+        outcome = attempt(bridge.node, lambda: submit(bridge.executor, request))
         if request.trajectory is not None:
             bridge.trajectory_node.show_path(request.trajectory, self._stamp)
         elif not outcome.success:
@@ -51,7 +51,7 @@ class ActiveGoal:
 
     def cancel(self) -> None:
         """A move ends once the arm is at rest, and a goal that is still being planned at once."""
-        self._bridge.motion.cancel(self.request)
+        self._bridge.executor.cancel(self.request)
         if self.request.trajectory is None:
             self.end(_CANCELLED)
 

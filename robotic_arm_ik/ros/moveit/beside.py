@@ -89,7 +89,7 @@ class SceneFollower:
         if outcome and not outcome.success:
             words = f"move_group's scene cannot be followed: {outcome.message}"
             bridge.scene_fault = bridge.cell.scene_problem = words
-            bridge.motion.brake(Outcome(State.FAILED, Status.NO_SCENE, words))
+            bridge.executor.brake(Outcome(State.FAILED, Status.NO_SCENE, words))
         elif outcome and not update.message.is_diff:
             bridge.scene_fault = bridge.cell.scene_problem = ""
 
@@ -112,7 +112,7 @@ class Retimer:
             bridge.trajectory_node.report(outcome, "moveit_bridge/path", stamp)
 
     def _retimed(self, path: RobotTrajectory) -> RobotTrajectory:
-        bridge, ours = self._bridge, self._bridge.motion.planner
+        bridge, ours = self._bridge, self._bridge.executor.planner
         scene = bridge.checked_scene(bridge.current_state(), ours.arm)
         planner = Planner(ours.arm, scene, limits=ours.limits, solver=ours.solver)
         answer = to_message(planner, required(retime(planner, path)))

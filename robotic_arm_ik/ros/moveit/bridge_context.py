@@ -9,7 +9,7 @@ from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.errors import InputError, unknown_name
 from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.collision.scene import Scene
-from robotic_arm_ik.execution.motion import Motion
+from robotic_arm_ik.execution.executor import TrajectoryExecutor
 from robotic_arm_ik.model.arm import Arm
 from robotic_arm_ik.model.link_frame import LinkFrame
 from robotic_arm_ik.planning.constraints.constraint import Constraint
@@ -48,9 +48,9 @@ class BridgeContext:
         self.groups = groups
 
     @property
-    def motion(self) -> Motion:
-        assert self.cell.motion is not None
-        return self.cell.motion
+    def executor(self) -> TrajectoryExecutor:
+        assert self.cell.executor is not None
+        return self.cell.executor
 
     @property
     def planning_frame(self) -> str:
@@ -88,7 +88,7 @@ class BridgeContext:
         missing = [name for name in joints if name not in state.joint_state.name]
         if missing:
             max_age = self.node.settings["max_joint_state_age"]
-            max_age = float("inf") if self.motion.rules.open_loop else max_age
+            max_age = float("inf") if self.executor.tolerances.open_loop else max_age
             self.cell.joints.require(missing, self.node.now(), max_age)
 
     def tip(self, name: str, scene_state: SceneState) -> LinkFrame:

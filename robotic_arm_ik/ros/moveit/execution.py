@@ -1,4 +1,4 @@
-"""move_action and execute_trajectory, as requests to the one Motion."""
+"""move_action and execute_trajectory, as requests to the one executor."""
 
 import threading
 import time
@@ -14,6 +14,7 @@ from std_msgs.msg import String
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.base.status import Status
+from robotic_arm_ik.execution.request import Planning
 from robotic_arm_ik.planning.external_trajectories import (
     expand_to_chain,
     plan_external,
@@ -29,7 +30,6 @@ from robotic_arm_ik.ros.moveit.paths import read_path
 from robotic_arm_ik.ros.moveit.planning import PlanningServices
 from robotic_arm_ik.ros.moveit.scene_edits import SceneEdit
 from robotic_arm_ik.ros.moveit.scene_state import SceneState
-from robotic_arm_ik.ros.nodes.trajectory_node import Planning
 from robotic_arm_ik.ros.runtime.actions import Goal, serve_action
 from robotic_arm_ik.ros.runtime.node import RELIABLE
 from robotic_arm_ik.trajectory.trajectory import Trajectory
@@ -76,7 +76,9 @@ class ExecutionActions:
             points = points_on_chain(
                 read_path(goal.request.trajectory), planner.arm.joint_names, start
             )
-            return plan_external(planner, points, start, self._bridge.motion.rules.start_tolerance)
+            return plan_external(
+                planner, points, start, self._bridge.executor.tolerances.start_tolerance
+            )
 
         active = ActiveGoal(self._bridge, goal, "execute_trajectory", ExecuteTrajectory, EXECUTING)
         self._submit(active, plan)
@@ -90,10 +92,10 @@ class ExecutionActions:
             self._submit(active, partial(self._plan_move, active.result, goal.request))
 
     def _submit(self, active: ActiveGoal, plan: Planning) -> None:
-        ticket = self._bridge.motion.ticket()
+        active.request.stop_epoch = self._bridge.executor.stop_epoch
         self._active_goals.add(active)
         active.plan, active.on_end = plan, self._active_goals.discard
-        self._jobs.put(partial(active.run, ticket))
+        self._jobs.put(active.run)
 
     def _plan_only(self, active: ActiveGoal, goal: Any) -> None:
         def work() -> str:

@@ -159,7 +159,7 @@ class PlanningServices:
         avoid_collisions: bool = True,
         deadline: float = math.inf,
     ) -> GroupPlanner:
-        bridge, node_planner = self._bridge, self._bridge.motion.planner
+        bridge, node_planner = self._bridge, self._bridge.executor.planner
         path_constraints = read_constraints(request.path_constraints, bridge, start)
         validator = bridge.validator(group, start, path_constraints, avoid_collisions, deadline)
         speed = self._speed_scaling(request, start)
@@ -194,7 +194,7 @@ class PlanningServices:
             return np.maximum(np.diff(times) / interval, steps(times) if steps else 0.0)
 
         own = group.joint_names == bridge.cell.arm.joint_names
-        limits = bridge.motion.planner.limits if own else group.arm.limits
+        limits = bridge.executor.planner.limits if own else group.arm.limits
         points = controller_points(subdivide(move, shares), limits)
         message = RobotTrajectory(joint_trajectory=to_trajectory(points, group.joint_names))
         message.joint_trajectory.header.frame_id = bridge.planning_frame

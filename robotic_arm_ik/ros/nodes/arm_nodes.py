@@ -1,4 +1,4 @@
-"""ik_node, trajectory_node and moveit_bridge in one process, with one scene and one Motion."""
+"""ik_node, trajectory_node and moveit_bridge in one process, with one scene and one executor."""
 
 import sys
 

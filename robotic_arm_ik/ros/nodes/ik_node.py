@@ -112,13 +112,13 @@ class IkNode(ArmNode):
 
     def _measured_and_seed(self, now: float) -> tuple[Array, Array]:
         """During a move the seed is its goal, so that a stream of targets keeps to one branch."""
-        motion = self.cell.motion
-        if motion is None:
+        executor = self.cell.executor
+        if executor is None:
             max_age = self.settings["max_joint_state_age"]
             measured = self.cell.joints.require(self.cell.arm.joint_names, now, max_age)
             goal = self._running.goal() if self._running else None
         else:
-            measured, goal = motion.measured(), motion.goal
+            measured, goal = executor.measured(), executor.goal
         return measured, measured if goal is None else goal
 
 

@@ -12,9 +12,9 @@ from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.execution.gripper import Gripper
 from robotic_arm_ik.model.arm import Arm
 from robotic_arm_ik.ros.conversions.messages import to_time
+from robotic_arm_ik.ros.nodes.gripper_server import GripperServer
 from robotic_arm_ik.ros.nodes.loose_display import LooseDisplay
 from robotic_arm_ik.ros.nodes.sim_controller import SimController
-from robotic_arm_ik.ros.outputs.gripper_server import GripperServer
 from robotic_arm_ik.ros.runtime.description import describe, initial_positions, watch_description
 from robotic_arm_ik.ros.runtime.node import DISCOVERY, RELIABLE, SENSOR, ArmNode, Settings
 from robotic_arm_ik.ros.runtime.parameter import STREAMED_OUTPUTS
@@ -39,7 +39,7 @@ class SimArm(ArmNode):
         q = initial_positions(arm, settings) if settings["initial_positions"] else arm.home
         if self._sim is not None and self._sim.arm.joint_names == arm.joint_names:
             q = self._sim.q
-        self._sim = SimulatedArm(arm, q, settings["gripper_joint"])
+        self._sim = SimulatedArm(arm, q, settings["gripper_joint"], 1 / settings["rate"])
         self._sim.warm_up()
         self._loose = LooseDisplay.of(self, arm)
         self.apply(settings)
@@ -78,7 +78,7 @@ class SimArm(ArmNode):
 
     def _start(self, sim: SimulatedArm) -> None:
         self._time = self.now()
-        self._controller = SimController(self, sim, self._catch_up)
+        self._controller = SimController(self, sim)
         self._gripper = None
         if self.settings["output"] not in STREAMED_OUTPUTS:  # else trajectory_node has the action
             self._gripper = GripperServer(self, self._aim_gripper, self._measure_gripper)
@@ -86,15 +86,13 @@ class SimArm(ArmNode):
         self.create_timer(1 / self.settings["rate"], self._step)
         self.announce_ready(describe(sim.arm))
 
-    def _catch_up(self) -> None:
-        now = self.now()
-        self._controller.sim.step(now - self._time)
-        self._time = now
-
     def _step(self) -> None:
         if self.fatal:
             return
-        self._catch_up()
+        now, sim = self.now(), self._controller.sim
+        sim.step(now - self._time)
+        sim.begin_cycle(now)
+        self._time = now
         if self._loose is not None:
             self._loose.advance(self._controller.sim, self._time)
         state = self._state

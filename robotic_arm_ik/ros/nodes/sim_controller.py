@@ -16,6 +16,7 @@ from robotic_arm_ik.ros.runtime.actions import Goal, serve_action
 from robotic_arm_ik.ros.runtime.node import RELIABLE, ArmNode, under_controller
 from robotic_arm_ik.simulation.arm import SimulatedArm
 from robotic_arm_ik.simulation.controller import accept
+from robotic_arm_ik.trajectory.points import Points
 
 Result = FollowJointTrajectory.Result
 
@@ -23,10 +24,9 @@ _FEEDBACK_PERIOD = 0.05  # s
 
 
 class SimController:
-    def __init__(self, node: ArmNode, sim: SimulatedArm, catch_up: Callable[[], None]) -> None:
-        """`catch_up` steps the simulation to the present."""
+    def __init__(self, node: ArmNode, sim: SimulatedArm) -> None:
         self.sim = sim
-        self._node, self._catch_up = node, catch_up
+        self._node = node
         self._goal: Goal | None = None
         self._last_feedback = 0.0
         self._shown: list[float] = []
@@ -55,8 +55,11 @@ class SimController:
         return callback
 
     def _follow(self, message: JointTrajectory) -> None:
-        self._catch_up()
-        self.sim.follow(from_trajectory(message), self._node.now(), seconds(message.header.stamp))
+        self.sim.receive(self._accept(message), seconds(message.header.stamp))
+
+    def _accept(self, message: JointTrajectory) -> Points:
+        path, start = from_trajectory(message), seconds(message.header.stamp)
+        return accept(path, self.sim.arm.joint_names, self._node.now(), start)
 
     def _take_positions(self, message: Float64MultiArray) -> None:
         names = self._node.settings["command_joints"] or self.sim.arm.joint_names
@@ -65,16 +68,11 @@ class SimController:
         self.sim.jump(names, message.data)
 
     def _check(self, request: Any) -> None:
-        path, start = from_trajectory(request.trajectory), seconds(request.trajectory.header.stamp)
-        accept(path, self.sim.arm.joint_names, self._node.now(), start)
+        self._accepted = self._accept(request.trajectory), seconds(request.trajectory.header.stamp)
 
     def _start(self, goal: Goal) -> None:
         self._end(Result.INVALID_GOAL, "replaced by a new goal")
-        try:
-            self._follow(goal.request.trajectory)
-        except ValueError as error:
-            goal.finish(Result(error_code=Result.INVALID_GOAL, error_string=str(error)), False)
-            return
+        self.sim.receive(*self._accepted)  # `_check` has just been called for this goal
         self._goal = goal
         goal.on_cancel = lambda: self._hold(Result.SUCCESSFUL, "cancelled")
 
@@ -91,7 +89,8 @@ class SimController:
         """After each step: publishes the state, and judges the running goal."""
         sim, controller = self.sim, self.sim.controller
         reference = controller.reference()
-        shown = [*reference.tolist(), *sim.q.tolist(), *sim.q_dot.tolist(), sim.flaws.speed_factor]
+        shown = np.hstack((reference, controller.command(), sim.q, sim.q_dot)).tolist()
+        shown.append(sim.flaws.speed_factor)
         if shown != self._shown:
             self._shown, self._state = shown, self._make_state(reference)
         self._state.header.stamp = stamp
@@ -106,7 +105,12 @@ class SimController:
             velocities=sim.controller.reference(1).tolist(),
             time_from_start=to_duration(sim.controller.time),
         )
-        actual = JointTrajectoryPoint(positions=sim.q.tolist(), velocities=sim.q_dot.tolist())
+        actual = JointTrajectoryPoint(
+            positions=sim.q.tolist(),
+            velocities=sim.q_dot.tolist(),
+            time_from_start=wanted.time_from_start,
+        )
+        state.output.positions = sim.controller.command().tolist()
         state.reference, state.feedback = wanted, actual
         state.error.positions = (reference - sim.q).tolist()
         if hasattr(state, "speed_scaling_factor"):  # not on Humble

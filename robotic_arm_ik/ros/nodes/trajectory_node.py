@@ -3,12 +3,14 @@
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 from builtin_interfaces.msg import Time
 from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import Path
+from rclpy.qos import QoSProfile
 from sensor_msgs.msg import JointState
 from trajectory_msgs.msg import JointTrajectory
 
@@ -16,13 +18,14 @@ from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.checks import as_array
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.execution.request import Request
+from robotic_arm_ik.execution.submission import MAX_WAITING_REQUESTS, RequestQueue, submit
 from robotic_arm_ik.planning.goals.pose_goal import require_orientations
 from robotic_arm_ik.planning.joint_path import joint_order
-from robotic_arm_ik.planning.outcome import Outcome, RefusalError, refusal_for
+from robotic_arm_ik.planning.outcome import Outcome, RefusalError, State, refusal_for
 from robotic_arm_ik.planning.plan import Plan
 from robotic_arm_ik.planning.planner import Planner
 from robotic_arm_ik.ros.conversions.messages import from_trajectory, require_few_enough, to_pose
-from robotic_arm_ik.ros.outputs.driver import Driver
+from robotic_arm_ik.ros.nodes.execution_server import ExecutionServer
 from robotic_arm_ik.ros.runtime.callback_thread import CallbackThread
 from robotic_arm_ik.ros.runtime.configured import limits_of
 from robotic_arm_ik.ros.runtime.description import describe
@@ -32,12 +35,11 @@ from robotic_arm_ik.ros.runtime.status import StatusPublisher, request_stamp, re
 from robotic_arm_ik.ros.scene.workcell import Workcell
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 
-Planning = Callable[[Planner, Array | Trajectory], Plan]
-
 # s between trajectories to a controller: it must report on one before we can splice the next.
 _CONTROLLER_PAUSE = 0.025
 _EASING = 0.15  # s; a quick arm would otherwise stop at each step of a stream
 _PATH_POSES = 50
+_REQUESTS = QoSProfile(depth=MAX_WAITING_REQUESTS)
 
 
 class TrajectoryNode(ArmNode):
@@ -47,14 +49,15 @@ class TrajectoryNode(ArmNode):
         self._paths = self.create_publisher(Path, "planned_path", RELIABLE)
         self.cell = Workcell(self, self.status)
         self.cell.on_load.append(self._on_load)
-        self._driver = Driver(self, self.cell)
+        self._execution = ExecutionServer(self, self.cell, self._alert)
+        self._waiting = RequestQueue()
         self._requests = CallbackThread(self, "requests")
         self._planning = Worker(self)
 
     def _on_load(self) -> None:
         planner = self._planner(self.settings)
         planner.warm_up()
-        self._driver.load(planner)
+        self._execution.load(planner)
         self.status.unchecked_links = self.cell.unchecked_links
         if not self.ready:
             self.cell.await_joints()
@@ -66,10 +69,10 @@ class TrajectoryNode(ArmNode):
         self.announce_ready(f"{describe(self.cell.arm)}; speed scale {speed:g}")
 
     def apply(self, settings: Settings) -> None:
-        self._driver.configure(self._planner(settings), settings)
+        self._execution.configure(self._planner(settings), settings)
 
     def wind_down(self) -> None:
-        self._driver.wind_down()
+        self._execution.wind_down()
 
     def _planner(self, settings: Settings) -> Planner:
         return Planner(
@@ -81,39 +84,42 @@ class TrajectoryNode(ArmNode):
             solver=self.cell.solver(settings),
         )
 
-    def _listen(self, message_type: Any, topic: str, read: Callable[[Any], Planning]) -> None:
+    def _listen(self, message_type: Any, topic: str, read: Callable[[Any], Request]) -> None:
         def on_message(message: Any) -> None:
             stamp = request_stamp(self, message.header.stamp)
             try:
-                plan = read(message)
+                request = read(message)
                 require_fresh(self, stamp, self.now())
             except (RefusalError, ValueError) as error:
                 self.report(refusal_for(error), topic, stamp)
             else:
-                request = Request(plan, lambda outcome: self.report(outcome, topic, stamp))
-                ticket = self._driver.motion.ticket()
-                self._planning.put(lambda: self._submit(request, ticket, stamp))
+                request.report = partial(self._report_on, request, topic, stamp)
+                request.stop_epoch = self._execution.executor.stop_epoch
+                self._waiting.put(request)
+                self._planning.put(self._plan_waiting)
 
         self.create_subscription(
-            message_type, topic, on_message, RELIABLE, callback_group=self._requests
+            message_type, topic, on_message, _REQUESTS, callback_group=self._requests
         )
 
-    def _read_target(self, message: JointState) -> Planning:
+    def _read_target(self, message: JointState) -> Request:
         chain = self.cell.arm.joint_names
         names = message.name or chain
         order = joint_order(names, chain, others=True)
         goal = as_array(message.position, "position", (len(names),))[order]
-        return lambda planner, start: planner.to_joints(goal, start, min_duration=_EASING)
+        return Request(
+            lambda planner, start: planner.to_joints(goal, start, min_duration=_EASING), goal=goal
+        )
 
-    def _read_waypoints(self, message: JointTrajectory) -> Planning:
+    def _read_waypoints(self, message: JointTrajectory) -> Request:
         def plan(planner: Planner, start: Array | Trajectory) -> Plan:
             points = from_trajectory(message).points(planner.arm.joint_names)
             times = points.times if points.times.any() else None
             return planner.through(points.positions, start=start, times=times)
 
-        return plan
+        return Request(plan)
 
-    def _read_poses(self, message: Path) -> Planning:
+    def _read_poses(self, message: Path) -> Request:
         require_few_enough(message.poses)
         settings = self.settings
         poses: list[Array] = []
@@ -128,14 +134,20 @@ class TrajectoryNode(ArmNode):
             require_orientations(found, planner.solver, poses, settings["max_orientation_error"])
             return found
 
-        return plan
+        return Request(plan)
 
-    def _submit(self, request: Request, ticket: int, stamp: Time) -> None:
-        self._driver.motion.submit(request, ticket)
-        if request.trajectory is not None:
+    def _plan_waiting(self) -> None:
+        request = self._waiting.serve(lambda request: submit(self._execution.executor, request))
+        if request is not None and self._execution.stream is None:
+            time.sleep(_CONTROLLER_PAUSE)
+
+    def _report_on(self, request: Request, source: str, stamp: Time, outcome: Outcome) -> None:
+        self.report(outcome, source, stamp)
+        if outcome.state is State.ACCEPTED and request.trajectory is not None:
             self.show_path(request.trajectory, stamp)
-            if not self._driver.output.streams:
-                time.sleep(_CONTROLLER_PAUSE)
+
+    def _alert(self, outcome: Outcome) -> None:
+        self.status.publish(outcome, "stop", request_stamp(self, Time()))
 
     def report(self, outcome: Outcome, source: str, stamp: Time) -> None:
         self.status.publish(outcome, source, stamp)

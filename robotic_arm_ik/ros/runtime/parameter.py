@@ -2,11 +2,19 @@
 
 import math
 from dataclasses import dataclass
+from pathlib import Path
+from pkgutil import iter_modules
 from typing import Any
 
 from robotic_arm_ik.base.errors import InputError, unknown_name
 
-STREAMED_OUTPUTS = ("positions", "joint_state")
+# An output is known by its module's name. Importing it would need ROS.
+TRAJECTORY_OUTPUTS, STREAMED_OUTPUTS = (
+    tuple(
+        module.name for module in iter_modules([str(Path(__file__).parents[1] / "outputs" / kind)])
+    )
+    for kind in ("trajectories", "setpoints")
+)
 _FLAGS = {"true": True, "false": False}
 
 

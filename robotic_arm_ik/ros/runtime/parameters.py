@@ -5,7 +5,7 @@ from difflib import get_close_matches
 
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.base.resources import profile_names
-from robotic_arm_ik.ros.runtime.parameter import STREAMED_OUTPUTS, Parameter
+from robotic_arm_ik.ros.runtime.parameter import STREAMED_OUTPUTS, TRAJECTORY_OUTPUTS, Parameter
 
 _ANGLE = (1e-6, 1.0)
 _RATE = (1e-6, 1e6)
@@ -27,7 +27,7 @@ CELL = (
         "output",
         "",
         "How commands leave; by default `action` with a controller, else to the simulated arm",
-        choices=("", "action", "trajectory", *STREAMED_OUTPUTS, "move_group"),
+        choices=("", *TRAJECTORY_OUTPUTS, *STREAMED_OUTPUTS),
     ),
     Parameter(
         "moveit",
@@ -141,6 +141,12 @@ RULES = (
         "Whether to move although collision meshes are missing",
         real=False,
         live=True,
+    ),
+    Parameter(
+        "stamp_trajectories",
+        "auto",
+        "Whether a blend or a stop carries the controller's time, so that it joins without a step",
+        choices=("auto", "true", "false"),
     ),
     Parameter("open_loop", False, "For a driver without feedback; needs `initial_positions`"),
 )

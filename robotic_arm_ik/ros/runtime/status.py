@@ -5,6 +5,7 @@ import threading
 from builtin_interfaces.msg import Time
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 
+from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.execution.joint_states import describe_age
 from robotic_arm_ik.planning.outcome import Outcome, RefusalError, State
 from robotic_arm_ik.ros.conversions.messages import seconds
@@ -29,7 +30,7 @@ class StatusPublisher:
         if self.unchecked_links:
             details["unchecked_links"] = self.unchecked_links
             words += f" (unchecked for collisions, meshes not found: {self.unchecked_links})"
-        is_error = outcome.state in _ERRORS
+        is_error = outcome.state in _ERRORS and outcome.code != Status.PREEMPTED
         with self._lock:
             self._message.header.stamp = stamp
             status = self._message.status[0]

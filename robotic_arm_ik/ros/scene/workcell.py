@@ -16,8 +16,8 @@ from robotic_arm_ik import lie
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.errors import InputError, RobotWarning
 from robotic_arm_ik.collision.scene import Scene
+from robotic_arm_ik.execution.executor import TrajectoryExecutor
 from robotic_arm_ik.execution.joint_states import JointStates
-from robotic_arm_ik.execution.motion import Motion
 from robotic_arm_ik.ik.solver import IKSolver
 from robotic_arm_ik.model.arm import Arm
 from robotic_arm_ik.model.parsers.srdf import Srdf, parse_srdf
@@ -54,7 +54,7 @@ class Workcell:
 
     def __init__(self, node: ArmNode, status: StatusPublisher) -> None:
         self.node = node
-        self.motion: Motion | None = None  # set by trajectory_node
+        self.executor: TrajectoryExecutor | None = None  # set by trajectory_node
         self.on_load: list[Callable[[], None]] = []
         self.listens_to_joints = True  # not in open loop
         self.scene_problem = ""  # why the scene is not known well enough to move in
@@ -97,14 +97,14 @@ class Workcell:
             self._load(arm)
             return
         self._pending = arm  # from here on no move starts
-        if self.motion is not None:
-            self.motion.brake(Outcome(State.FAILED, "new_description", "the description changed"))
-        if self.motion is None or not self.motion.moving:
+        if self.executor is not None:
+            self.executor.brake(Outcome(State.FAILED, "new_description", "the description changed"))
+        if self.executor is None or not self.executor.is_moving:
             self.at_rest()
 
-    def why_not(self, motion: Motion) -> str:
-        """Why this Motion may not start or go on with a move, or nothing. Never waits."""
-        if self._pending is not None or motion is not self.motion:
+    def why_not(self, executor: TrajectoryExecutor) -> str:
+        """Why this executor may not start or go on with a move, or nothing. Never waits."""
+        if self._pending is not None or executor is not self.executor:
             return "a new description is being taken up"
         if self.scene_problem or self.checked_scene is None:
             return self.scene_problem

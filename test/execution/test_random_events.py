@@ -10,12 +10,13 @@ from robotic_arm_ik.trajectory.points import interpolate
 
 
 class CheckingRig(Rig):
-    def follow(self, trajectory):
+    def follow(self, points, stamp):
         before = self.sim.q
-        super().follow(trajectory)
+        super().follow(points, stamp)
         curve, limits = interpolate(self.commands[-1]), self.arm.limits
         times = np.linspace(0, curve.duration, 200)
-        assert np.abs(curve(0.0) - before).max() <= self.motion.rules.start_tolerance
+        step = self.sim.controller.reference() - before
+        assert np.abs(step).max() <= self.executor.tolerances.start_tolerance
         assert (limits.lower - 1e-6 <= curve(times)).all()
         assert (curve(times) <= limits.upper + 1e-6).all()
         assert np.abs(curve(times, 1) / limits.velocity).max() <= 1.001
@@ -38,11 +39,11 @@ def test_random_events_on_a_generated_arm(seed):
 
     events = [
         *[target] * 5,
-        rig.motion.stop,
-        *[rig.motion.resume] * 2,
+        rig.executor.stop,
+        *[rig.executor.resume] * 2,
         lambda: rig.flaw(speed_factor=random.choice([0.0, 0.3, 1.0, 1.0])),
         lambda: setattr(rig, "measures", random.random() < 0.7),
-        lambda: rig.motion.controller_aborted("for no reason"),
+        lambda: rig.executor.controller_aborted("for no reason"),
     ]
     for _ in range(80):
         events[random.integers(len(events))]()

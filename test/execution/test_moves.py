@@ -9,6 +9,7 @@ from support.rig import STEP, Rig, states
 
 from robotic_arm_ik import Planner, lie
 from robotic_arm_ik.collision import Scene, Sphere
+from robotic_arm_ik.execution.playback.playback import LONGEST_DELAY
 from robotic_arm_ik.execution.request import Request
 
 ARM = load("industrial_arm")
@@ -25,7 +26,7 @@ def test_a_new_target_blends_within_the_limits(streams, profile):
     rig = Rig(ARM, streams, profile=profile)
     first = rig.go(AWAY)
     rig.run(0.5)
-    assert np.array_equal(rig.motion.goal.round(9), AWAY.round(9))
+    assert np.array_equal(rig.executor.goal.round(9), AWAY.round(9))
     second = rig.go(BACK)
     rig.settle()
     assert (states(first), states(second)) == (["accepted", "preempted"], ["accepted", "succeeded"])
@@ -54,7 +55,7 @@ def test_with_the_slider_at_30_percent_nothing_jumps(profile, end):
     if end == "blend":
         outcomes = rig.go(BACK)
     elif end == "stop":
-        rig.motion.stop()
+        rig.executor.stop()
     rig.settle()
     assert outcomes[-1].state == ("stopped" if end == "stop" else "succeeded")
     assert rig.worst_share_of_limits() < 0.31
@@ -86,7 +87,7 @@ def test_a_stop_with_the_slider_at_zero_leaves_nothing_to_run_later():
     rig.flaw(speed_factor=0.0)
     rig.run(0.3)
     paused = rig.sim.q
-    rig.motion.stop()
+    rig.executor.stop()
     rig.flaw()
     rig.run(1.0)
     assert outcomes[-1].state == "stopped"
@@ -100,28 +101,32 @@ def test_stop_brakes_within_the_limits_and_latches(streams, profile, delay):
     rig = Rig(ARM, streams, profile=profile)
     outcomes = rig.go(AWAY)
     rig.run(delay)
-    rig.motion.stop()
+    rig.executor.stop()
     rig.settle()
     assert states(outcomes) == ["accepted", "stopped"]
     assert rig.worst_share_of_limits() < 1.02
     sent = len(rig.commands)
     assert [outcome.code for outcome in rig.go(BACK)] == ["latched"]
     assert len(rig.commands) == sent
-    rig.motion.resume()
+    rig.executor.resume()
     outcomes = rig.go(BACK)
     rig.settle()
     assert outcomes[-1].success
 
 
+@outputs
 @profiles
 @pytest.mark.parametrize("scale", [0.1, 1.0])
-def test_a_stop_takes_little_more_than_the_braking_distance(profile, scale):
-    rig = Rig(ARM)
-    rig.motion.configure(Planner(ARM, profile=profile, speed_scale=scale), rig.motion.rules)
+def test_a_stop_takes_little_more_than_the_braking_distance(streams, profile, scale):
+    rig = Rig(ARM, streams)
+    rig.executor.configure(
+        Planner(ARM, profile=profile, speed_scale=scale), rig.executor.tolerances
+    )
     outcomes = rig.go(ARM.home + 2.5 * np.eye(6)[0])
     rig.run(0.4 * float(outcomes[0].details["duration"]))
-    place, speed = rig.sim.q[0], rig.sim.q_dot[0]
-    rig.motion.stop()
+    rig.executor.stop()
+    rig.run(0.0 if streams else LONGEST_DELAY + STEP)  # a controller's braking must arrive first
+    place, speed = rig.sim.q[0], (rig.trace[-1][0] - rig.trace[-2][0]) / STEP
     rig.settle()
     assert rig.sim.q[0] - place < speed**2 / (2 * ARM.limits.acceleration[0]) + 0.1 * speed
 
@@ -132,7 +137,7 @@ def test_stop_does_not_wait_for_planning_and_voids_the_plan():
     rig.run(0.4)
 
     def stop_and_resume_from_another_thread():
-        thread = threading.Thread(target=lambda: (rig.motion.stop(), rig.motion.resume()))
+        thread = threading.Thread(target=lambda: (rig.executor.stop(), rig.executor.resume()))
         thread.start()
         thread.join(timeout=10)
         assert not thread.is_alive()
@@ -143,21 +148,17 @@ def test_stop_does_not_wait_for_planning_and_voids_the_plan():
 
 
 @pytest.mark.compiled
-def test_a_plan_too_long_to_send_in_mid_move_starts_from_rest():
+def test_a_plan_of_many_points_blends_too():
     rig = Rig(ARM)
     first, second = rig.go(AWAY), []
     rig.run(0.4)
     zigzag = AWAY + 0.01 * np.random.default_rng(0).normal(size=(400, 6))
-    request = Request(lambda planner, start: planner.through(zigzag, start), second.append)
-    submitting = threading.Thread(target=rig.motion.submit, args=[request], daemon=True)
-    submitting.start()
-    while len(rig.commands) < 2:
-        submitting.join(0.01)
-    while len(first) < 2:
-        rig.run(0.01)
-    submitting.join(30)
+    rig.submit(Request(lambda planner, start: planner.through(zigzag, start), second.append))
     assert (first[-1].state, states(second)) == ("preempted", ["accepted"])
-    assert not rig.commands[-1].velocities[0].any()
+    assert len(rig.commands) == 2 and len(rig.commands[-1].times) > 400
+    assert rig.commands[-1].velocities[0].any()
+    rig.run(1.0)
+    assert rig.worst_share_of_limits() < 1.02
 
 
 @profiles
@@ -166,7 +167,7 @@ def test_a_slow_stream_runs_at_an_even_speed(profile, speed):
     rig = Rig(ARM, profile=profile)
     for step in range(50):
         goal = ARM.home + speed * 0.03 * step * np.array([1, 0, 0, 0.5, 0, -1])
-        rig.motion.submit(
+        rig.submit(
             Request(lambda planner, start, q=goal: planner.to_joints(q, start, min_duration=0.15))
         )
         rig.run(0.03)

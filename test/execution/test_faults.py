@@ -30,7 +30,7 @@ def assert_recovers(rig, outcomes, code, latched):
     assert rig.sim.q == pytest.approx(resting, abs=1e-9)
     if latched:
         assert rig.go(ARM.home)[0].code == "latched"
-        rig.motion.resume()
+        rig.executor.resume()
     outcomes = rig.go(ARM.home)
     rig.settle()
     assert outcomes[-1].success
@@ -62,7 +62,7 @@ def test_an_arm_that_stops_short():
 
 def test_an_abort():
     rig, outcomes = in_mid_move()
-    rig.motion.controller_aborted("path tolerance")
+    rig.executor.controller_aborted("path tolerance")
     assert_recovers(rig, outcomes, "controller_aborted", latched=True)
 
 
@@ -130,8 +130,8 @@ def test_nothing_is_sent_to_a_driver_that_has_frozen():
 
 def test_an_abort_while_braking_says_why_it_latched():
     rig, outcomes = in_mid_move()
-    rig.motion.brake(Outcome(State.STOPPED, "collision", "something is in the way"))
-    rig.motion.controller_aborted("path tolerance")
+    rig.executor.brake(Outcome(State.STOPPED, "collision", "something is in the way"))
+    rig.executor.controller_aborted("path tolerance")
     assert_recovers(rig, outcomes, "controller_aborted", latched=True)
 
 
@@ -139,12 +139,12 @@ def test_an_abort_while_braking_says_why_it_latched():
 def test_after_stop_a_raised_slider_moves_nothing(is_ours):
     rig, _ = in_mid_move()
     if is_ours:
-        rig.motion.stop()
+        rig.executor.stop()
     else:
         rig, rig.sim = Rig(ARM), rig.sim
     rig.flaw(speed_factor=0.0)
     rig.run(0.4)
-    rig.motion.stop()
+    rig.executor.stop()
     paused = rig.sim.q
     rig.flaw()
     rig.run(1.0)
@@ -164,7 +164,7 @@ def test_a_move_that_is_not_ours_is_waited_for_or_stopped():
     restarted.sim = rig.sim
     restarted.run(0.25)
     assert restarted.go(ARM.home)[0].code == "arm_moving"
-    restarted.motion.stop()
+    restarted.executor.stop()
     restarted.settle()
     assert np.abs(restarted.sim.q - AWAY).max() > 0.01 and not restarted.sim.q_dot.any()
 
@@ -180,8 +180,8 @@ def test_a_move_that_is_not_ours_is_waited_for_or_stopped():
 )
 def test_no_motion_without_a_complete_fresh_joint_state(positions, stamp, code, words):
     rig = Rig(ARM)
-    rig.motion.joints = joints = JointStates(ARM.robot)
-    rig.motion.configure(rig.motion.planner, rig.motion.rules)
+    rig.executor.joints = joints = JointStates(ARM.robot)
+    rig.executor.configure(rig.executor.planner, rig.executor.tolerances)
     rig.now = 100.0
     for name, value in {**dict(zip(ARM.joint_names, ARM.home)), **positions}.items():
         if value is not None:
@@ -193,7 +193,7 @@ def test_no_motion_without_a_complete_fresh_joint_state(positions, stamp, code, 
 def test_rival_publishers_are_told_apart_from_motion():
     rig = Rig(ARM)
     for _ in range(3):
-        rig.motion.joints.update(ARM.joint_names, AWAY, [], rig.now, rig.now)
+        rig.executor.joints.update(ARM.joint_names, AWAY, [], rig.now, rig.now)
         rig.run(0.01)
     assert rig.go(AWAY)[0].code == "rival_joint_states"
     rig.run(1.1)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Rules:
+class ExecutionTolerances:
     """Tolerances are in radians, times in seconds. `docs/parameters.md` describes each."""
 
     start_tolerance: float = 0.01

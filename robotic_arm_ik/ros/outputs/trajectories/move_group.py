@@ -1,4 +1,4 @@
-"""The output that hands trajectories to move_group's execute_trajectory."""
+"""Trajectories as goals of move_group's `execute_trajectory` action."""
 
 import time
 from contextlib import suppress
@@ -6,14 +6,15 @@ from functools import partial
 from typing import Any
 
 from moveit_msgs.action import ExecuteTrajectory
-from moveit_msgs.msg import MoveItErrorCodes
+from moveit_msgs.msg import MoveItErrorCodes, RobotTrajectory
 from rclpy.action import ActionClient
+from rclpy.callback_groups import CallbackGroup
 from std_msgs.msg import String
 
 from robotic_arm_ik.planning.outcome import RefusalError
-from robotic_arm_ik.ros.moveit.paths import to_message
-from robotic_arm_ik.ros.outputs.outputs import RosOutput
+from robotic_arm_ik.ros.outputs.base import ControllerOutput
 from robotic_arm_ik.ros.runtime.node import RELIABLE, ArmNode
+from robotic_arm_ik.trajectory.points import Points
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 
 _PERIOD = 0.02  # s
@@ -21,16 +22,17 @@ _STOP_PERIOD = 0.1  # s
 _PATIENCE = 3.0  # s for the result of an earlier goal
 
 
-class MoveGroupOutput(RosOutput):
+class Output(ControllerOutput):
     """move_group runs one trajectory at a time, so a goal waits for the result of the last.
 
     It ignores a cancel while it executes, and a "stop" before it has begun: both are sent, and
     "stop" again until the result is in. All of this happens in the node's own thread.
     """
 
-    splices = False
+    can_splice = False
 
-    def __init__(self, node: ArmNode) -> None:
+    def __init__(self, node: ArmNode, feedback: CallbackGroup) -> None:
+        super().__init__(node, feedback)
         self._client = ActionClient(node, ExecuteTrajectory, "execute_trajectory")
         self._events = node.create_publisher(String, "trajectory_execution_event", RELIABLE)
         self._wake = node.create_guard_condition(self._advance)
@@ -49,10 +51,14 @@ class MoveGroupOutput(RosOutput):
             return ""
         return "no action server at execute_trajectory; is move_group running?"
 
-    def follow(self, trajectory: Trajectory) -> None:
-        self._want(ExecuteTrajectory.Goal(trajectory=to_message(self.motion.planner, trajectory)))
+    def build(self, curve: Trajectory, points: Points, stamp: float) -> Any:
+        whole = RobotTrajectory(joint_trajectory=self.trajectory(points, stamp))
+        return ExecuteTrajectory.Goal(trajectory=whole)
 
-    def halt(self) -> None:
+    def send(self, message: Any) -> None:
+        self._want(message)
+
+    def cancel(self) -> None:
         self._events.publish(String(data="stop"))
         self._is_halting, self._stopped = True, time.monotonic()
         self._want(None)
@@ -71,7 +77,7 @@ class MoveGroupOutput(RosOutput):
         if self._sent is None and wanted is not None and wanted is not self._closed:
             self._sent, self._handle, self._is_halting = wanted, None, False
             self._client.send_goal_async(wanted).add_done_callback(partial(self._on_answer, wanted))
-        if self._sent is None and not self.motion.moving:
+        if self._sent is None and not self.executor.is_moving:
             self._timer.cancel()
         elif self._timer.is_canceled():
             self._timer.reset()
@@ -88,10 +94,10 @@ class MoveGroupOutput(RosOutput):
 
     def _report_measured(self) -> None:
         """move_group starts late by an unknown time, so the clock cannot tell the progress."""
-        motion = self.motion
+        executor = self.executor
         with suppress(RefusalError):
-            measured, names = motion.measured(), motion.planner.arm.joint_names
-            motion.controller_reported(measured, motion.joints.oldest_stamp(names))
+            measured, names = executor.measured(), executor.planner.arm.joint_names
+            executor.controller_reported(measured, executor.joints.oldest_stamp(names))
 
     def _on_answer(self, goal: Any, answer: Any) -> None:
         handle = answer.result()
@@ -99,12 +105,12 @@ class MoveGroupOutput(RosOutput):
             self._handle = handle if goal is self._sent else self._handle
             handle.get_result_async().add_done_callback(partial(self._on_result, goal))
         elif self._close(goal):
-            self.motion.controller_rejected(was_moving=False)
+            self.executor.controller_rejected(was_moving=False)
 
     def _on_result(self, goal: Any, answer: Any) -> None:
         code = answer.result().result.error_code.val
         if self._close(goal) and code != MoveItErrorCodes.SUCCESS:
-            self.motion.controller_aborted(f"move_group answered with error code {code}")
+            self.executor.controller_aborted(f"move_group answered with error code {code}")
 
     def _close(self, goal: Any) -> bool:
         """Whether the goal that has ended was still the one wanted."""

@@ -12,15 +12,16 @@ class Output:
     splices = True  # if not, a curve is taken only from rest, and `halt` ends it
 
     def problem(self) -> str:
-        """Why a command would not arrive, or nothing."""
+        """Say why a command would not arrive, or return nothing."""
         return ""
 
     def follow(self, trajectory: Trajectory) -> None:
-        """Replaces what the controller is doing, from now."""
+        """Replace what the controller is doing, from now."""
         raise NotImplementedError
 
     def halt(self) -> None:
-        """Has the controller hold wherever it is, if it can be told to."""
+        """Have the controller hold wherever it is, if it can be told to."""
 
     def jump(self, q: Array, q_dot: Array) -> None:
+        """Send one position, with the velocity there."""
         raise NotImplementedError

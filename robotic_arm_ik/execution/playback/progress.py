@@ -1,0 +1,140 @@
+"""How far along its timeline the arm has been commanded.
+
+A speed slider slows the controller's clock, a protective stop halts it, and a message can be late
+or lost. So where the controller reports its reference position, progress is read from that. The
+`time_from_start` in its reports is not used: older controllers leave it empty, and it does not say
+which trajectory it is of.
+"""
+
+from collections import deque
+from statistics import median
+
+from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.execution.playback.reports import Report
+from robotic_arm_ik.execution.playback.timeline import Fix, Timeline
+
+_SEARCHED = 0.1  # s on either side of the expected time
+_SEARCHED_AFTER_A_JUMP = 1.0  # s ahead; the clock no longer tells how much time has passed
+_ON_CURVE = 5e-4  # rad; a reference further from a curve is not following it exactly
+_NEAR_CURVE = 0.01  # rad; a controller that interpolates in its own way stays within this
+_TELLING_SPEED = 5e-3  # rad/s; where the curve is slower, positions tell the time too roughly
+_FULL_RATE = 0.93  # a measured rate above this is the full one, with noise
+_SMALLEST_ADVANCE = 0.02  # s
+_NOT_STARTING = 0.2  # s without an advance, after which a move that has not begun is halted
+
+
+class Progress:
+    def __init__(self, timeline: Timeline, now: float, is_reported: bool) -> None:
+        self.timeline = timeline  # the one that was sent last
+        self.followed: Timeline | None = timeline  # the one that the controller is on, if any
+        self.time = 0.0  # on the timeline, as of `updated`
+        self.updated = now
+        self.stamp = 0.0  # `updated` on the controller's clock, once that is known
+        self.rate = 1.0  # seconds on the timeline for each second
+        self.is_reported = is_reported  # if not, the clock alone moves it on
+        self.last_advance = now
+        self.jumped_at: float | None = None  # when a clock went back
+        self.awaits_report = False  # since that jump
+        self._start = timeline.position(0.0)
+        self._replaced: deque[Timeline] = deque(maxlen=16)
+        self._rates: deque[float] = deque(maxlen=5)
+        self._furthest = self._last_step = 0.0
+        self._was_telling = False
+
+    @property
+    def finished(self) -> bool:
+        return self.time >= self.timeline.end
+
+    @property
+    def has_been_seen_moving(self) -> bool:
+        """Until then, it is not known just when the controller began."""
+        return bool(self._rates)
+
+    def time_at(self, now: float) -> float:
+        return self.time + self.rate * max(now - self.updated, 0.0)
+
+    def distance_from_start(self, time: float) -> float:
+        return float(abs(self.timeline.positions(self.time, time, 4) - self._start).max())
+
+    def replace(self, timeline: Timeline) -> None:
+        """Takes a blend that has been sent, and remembers what runs on if it does not arrive."""
+        self._replaced.append(self.timeline)
+        if self.followed is self.timeline:
+            self.followed = timeline
+        self.timeline = timeline
+
+    def revert(self) -> None:
+        """Goes back to the timeline that the controller is seen to follow."""
+        self.timeline = self.followed or self.timeline
+
+    def take_back(self) -> bool:
+        """Goes back to the timeline before the last blend, if there was one."""
+        if not self._replaced:
+            return False
+        self.timeline = self.followed = self._replaced.pop()
+        return True
+
+    def run(self, now: float, longest_step: float) -> None:
+        """Advances by the clock alone."""
+        elapsed = max(now - self.updated, 0.0)
+        self.stamp += elapsed if self.stamp else 0.0
+        self._move_to(self.time + self.rate * min(elapsed, longest_step), now)
+
+    def restart_clock(self, now: float) -> None:
+        """After our clock has jumped back, the last step is the best guess at the time passed."""
+        self.updated, self.stamp = now - self._last_step, 0.0
+        self.last_advance = self.jumped_at = now
+        self.awaits_report, self._was_telling = self.is_reported, False
+
+    def observe(self, report: Report) -> None:
+        """Advances to where the controller says that it is."""
+        elapsed = report.stamp - self.stamp if self.stamp else report.time - self.updated
+        if elapsed < -_SEARCHED and self.stamp:  # its clock has jumped back
+            self.restart_clock(report.time)
+        is_after_jump = self.awaits_report
+        if is_after_jump:
+            elapsed, self.awaits_report = self._last_step, False
+        elif elapsed <= 0:
+            return
+        self.is_reported, self.stamp = True, report.stamp
+        fix = self._locate(report.reference, elapsed, is_after_jump)
+        is_telling = fix.speed >= _TELLING_SPEED and (
+            bool(self._rates) or abs(report.reference - self._start).max() > 1e-5 + 10 * fix.miss
+        )
+        if is_telling and self._was_telling:
+            self._rates.append((fix.time - self.time) / elapsed)
+        self._was_telling = is_telling
+        self._move_to(fix.time, report.time)
+        if self._rates:
+            rate = median(self._rates)
+            self.rate = 1.0 if rate > _FULL_RATE else max(rate, 0.0)
+        else:
+            self.rate = 0.0 if report.time - self.last_advance > _NOT_STARTING else 1.0
+
+    def _move_to(self, time: float, now: float) -> None:
+        self._last_step = max(now - self.updated, 0.0)
+        self.time, self.updated = time, now
+        if time > self._furthest + _SMALLEST_ADVANCE:
+            self._furthest, self.last_advance = time, now
+
+    def _locate(self, reference: Array, elapsed: float, is_after_jump: bool) -> Fix:
+        """Finds the reference on the last timeline, or else on one that it was to replace."""
+        expected, likely = self.time + elapsed, self.time + self.rate * elapsed
+        ahead = _SEARCHED_AFTER_A_JUMP if is_after_jump else _SEARCHED
+        window = expected, self.time - _SEARCHED, expected + ahead
+        fix = self.timeline.locate(reference, *window)
+        self.followed = self.timeline if fix.miss <= _NEAR_CURVE else None
+        if fix.miss <= _ON_CURVE and abs(fix.time - likely) * fix.speed <= _ON_CURVE:
+            return fix
+        for timeline in reversed(self._replaced):
+            other = timeline.locate(reference, *window)
+            # Braking keeps to the path, so there only the timing tells the two apart.
+            is_likelier = fix.miss > _ON_CURVE or abs(other.time - likely) < abs(fix.time - likely)
+            if (
+                other.miss < _ON_CURVE / 5
+                and is_likelier
+                and abs(self.timeline.position(other.time) - reference).max() > _ON_CURVE
+            ):
+                self.followed = timeline
+                return other
+        return fix

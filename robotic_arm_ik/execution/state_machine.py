@@ -1,0 +1,160 @@
+"""The phases of the arm's motion, and the one lock under which they change.
+
+                 take_over            stop, or a fault           a command is sent
+         IDLE ------------> MOVING -------------------> STOPPING ----------------> BRAKING
+          ^ ^    arrival      |                            ^     it has no effect     |
+          | +-----------------+                            +--------------------------+
+          |                                                |     it is over           |
+          +---------------------- seen at rest -------- WATCHING <--------------------+
+
+`take_over` also leads from BRAKING and WATCHING back to MOVING.
+
+Under the lock there is no callback, no message and no geometry. A command is decided under it,
+built outside it, and then committed under it only if nothing has changed in between.
+"""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from enum import Enum, auto
+
+import numpy as np
+
+from robotic_arm_ik.base.status import Status
+from robotic_arm_ik.execution.guard import CommandGuard
+from robotic_arm_ik.execution.joint_states import JointStates
+from robotic_arm_ik.execution.outbox import Outbox
+from robotic_arm_ik.execution.outputs import Output
+from robotic_arm_ik.execution.playback.playback import Playback
+from robotic_arm_ik.execution.request import Request
+from robotic_arm_ik.execution.tolerances import ExecutionTolerances
+from robotic_arm_ik.execution.tracking import TrackingMonitor
+from robotic_arm_ik.planning.outcome import Outcome, State
+from robotic_arm_ik.planning.planner import Planner
+from robotic_arm_ik.trajectory.trajectory import Trajectory
+
+_PREEMPTED = Outcome(State.PREEMPTED, Status.PREEMPTED, "a new target took over")
+
+
+class Phase(Enum):
+    IDLE = auto()  # nothing of ours can be running
+    MOVING = auto()  # a request's curve runs
+    STOPPING = auto()  # that must end, and the command for it has yet to be sent
+    BRAKING = auto()  # a curve that brakes or holds runs
+    WATCHING = auto()  # the arm has yet to be seen at rest
+
+
+@dataclass
+class Ending:
+    """Why the arm is being brought to rest, and how that is going."""
+
+    outcome: Outcome
+    holds_at_arm: bool = False
+    has_failed: bool = False  # so the watchdog has nothing to add
+    commands: int = 0
+    watched_since: float | None = None
+    trouble: str = ""  # why it has not been seen at rest, once that has been reported
+
+
+class StateMachine:
+    """The methods below `transition` may be called only inside it."""
+
+    def __init__(
+        self,
+        planner: Planner,
+        joints: JointStates,
+        output: Output,
+        clock: Callable[[], float],
+        tolerances: ExecutionTolerances,
+    ) -> None:
+        self.joints, self.output, self.clock = joints, output, clock
+        self.phase = Phase.IDLE
+        self.latch = ""  # why every request is refused until `resume`
+        self.stop_epoch = 0  # grows with each stop
+        self.request: Request | None = None  # until it has been told its final outcome
+        self.ending: Ending | None = None
+        self.playback = Playback(output)
+        self.on_active: Callable[[], None] = lambda: None  # ticks are needed from now on
+        self.on_alert: Callable[[Outcome], None] = lambda outcome: None  # of no request's stop
+        self.commands, self.statuses = Outbox(), Outbox()  # two, so no command waits for a status
+        self._lock = threading.Lock()
+        self._fastest = planner.arm.limits.velocity
+        self.configure(planner, tolerances)
+
+    def configure(self, planner: Planner, tolerances: ExecutionTolerances) -> None:
+        """Takes new settings for the same arm. A running move keeps its curve."""
+        self._fastest = np.maximum(self._fastest, planner.unscaled.limits.velocity)
+        guard = CommandGuard(planner.arm, self._fastest, tolerances)
+        monitor = TrackingMonitor(planner.arm, self.joints, tolerances)
+        with self._lock:
+            self.planner, self.tolerances = planner, tolerances
+            self.monitor, self.guard = monitor, guard
+
+    @property
+    def is_active(self) -> bool:
+        return self.phase is not Phase.IDLE
+
+    @property
+    def follows_a_curve(self) -> bool:
+        return self.phase in (Phase.MOVING, Phase.STOPPING, Phase.BRAKING)
+
+    @property
+    def is_moving(self) -> bool:
+        """Whether a curve of ours is being followed, or a request has yet to end."""
+        return self.request is not None or self.follows_a_curve
+
+    @contextmanager
+    def transition(self) -> Iterator[float]:
+        """Holds the lock and gives the time. What was decided is carried out afterwards."""
+        try:
+            with self._lock:
+                now = self.clock()
+                self.playback.update(now)
+                yield now
+        finally:
+            self.commands.deliver()
+            self.statuses.deliver()
+
+    def enter(self, phase: Phase) -> None:
+        if self.phase is Phase.IDLE:
+            self.commands.put(self.on_active)
+        self.phase = phase
+
+    def adopt(self, request: Request, curve: Trajectory) -> None:
+        """Makes the running move this request's, and ends the request before it."""
+        self.tell(self.ending.outcome if self.ending else _PREEMPTED)
+        self.request, self.ending, request.trajectory = request, None, curve
+        self.enter(Phase.MOVING)
+        words, details = f"moving for {curve.duration:.2f} s", {"duration": f"{curve.duration:.6g}"}
+        accepted = Outcome(State.ACCEPTED, Status.SOLVED, words, details=details)
+        self.statuses.put(request.tell, accepted)
+
+    def end(self, outcome: Outcome) -> Ending:
+        """Begins to bring the arm to rest. The first reason is the one that is reported."""
+        if self.ending is None:
+            self.ending = Ending(outcome)
+            self.enter(Phase.STOPPING if self.phase is Phase.MOVING else Phase.WATCHING)
+        return self.ending
+
+    def fail(self, outcome: Outcome, holds_at_arm: bool) -> None:
+        """Ends the move, and latches."""
+        ending = self.end(outcome)
+        if not self.latch:  # the status must say why requests are now refused
+            self.latch, ending.outcome = outcome.message, outcome
+        self.stop_epoch += 1
+        ending.holds_at_arm, ending.has_failed = holds_at_arm, True
+        if self.phase is Phase.BRAKING:
+            self.enter(Phase.STOPPING)
+
+    def finish(self, outcome: Outcome) -> None:
+        """For an arm that has been seen at rest."""
+        self.playback.end()
+        self.ending, self.phase = None, Phase.IDLE
+        self.tell(outcome)
+
+    def tell(self, outcome: Outcome) -> None:
+        """Gives the running request its one final outcome."""
+        request, self.request = self.request, None
+        if request is not None:
+            self.statuses.put(request.tell, outcome)

@@ -1,0 +1,152 @@
+"""What to do next to bring the arm to rest.
+
+Each function looks only at how things stand, never at what was tried, and the executor asks again
+on every tick. So a command that is lost, or feedback that comes back, needs no case of its own.
+"""
+
+from enum import Enum, auto
+
+from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.execution.playback.playback import Playback, Sight
+from robotic_arm_ik.execution.playback.reports import Report
+from robotic_arm_ik.execution.tracking import TrackingMonitor
+from robotic_arm_ik.execution.watchdog import is_over
+from robotic_arm_ik.trajectory.trajectory import Trajectory
+
+_HALTED = 0.02  # a controller's rate below which the arm stands still
+_TAKES_EFFECT = 0.15  # s after which a command that shows no effect is taken to be lost
+_QUIET = 0.15  # s without a report, after which progress is only a guess
+_HOLD_TIME = 0.05  # s
+_STANDING = 1e-3  # rad/s
+_SAME_PLACE = 1e-5  # rad
+
+
+class Step(Enum):
+    """A Trajectory is a step too: it is sent in place of whatever runs."""
+
+    WAIT = auto()
+    BRAKE = auto()  # along the running curve
+    CANCEL = auto()  # the controller is to hold by itself
+    RETRY = auto()  # a curve of ours still runs, so choose again how to leave it
+    WATCH = auto()  # no curve of ours says any more where the arm should be
+    UNSEEN = auto()  # where the arm is cannot be told, so any position sent could be a jump
+    AT_REST = auto()
+
+
+def leave_curve(
+    playback: Playback, monitor: TrackingMonitor, now: float, at_arm: bool, is_urgent: bool
+) -> Step | Trajectory:
+    """Chooses how to end the running curve.
+
+    `at_arm` holds where the arm is, so that it neither pushes on nor springs forward once it is
+    freed. `is_urgent` brakes even from a report that is some tenths of a second old.
+    """
+    progress, sight = playback.progress, playback.sight(now)
+    assert progress is not None
+    if not playback.can_splice:
+        return Step.CANCEL
+    present = _present(playback, monitor, now)
+    if at_arm and present is not None:
+        commanded = playback.next_command(now)
+        is_near = monitor.starts_near(commanded, present)
+        return _hold(commanded if is_near else monitor.holdable(present))
+    if sight is Sight.PENDING:
+        return Step.WAIT
+    if sight is Sight.FOREIGN:
+        return Step.WATCH
+    progress.revert()
+    if sight is Sight.SILENT:
+        # The curve counts only if the measured joints bear out that the controller has gone on.
+        expected = progress.timeline.position(progress.time_at(now))
+        limit = monitor.tolerances.tracking_tolerance / 3
+        if present is None or monitor.distance(present, expected) > limit:
+            return Step.WATCH
+        progress.is_reported = progress.awaits_report = False
+        playback.update(now)
+    elif present is None and not is_urgent and now - progress.updated > _QUIET:
+        return Step.WAIT
+    if progress.finished:
+        return Step.WATCH
+    if progress.rate < _HALTED:  # braking would resume when the slider is raised
+        return _hold(playback.next_command(now))
+    return Step.BRAKE
+
+
+def follow_braking(playback: Playback, monitor: TrackingMonitor, now: float) -> Step:
+    """Checks that a curve which brakes or holds is taking effect."""
+    progress, sight = playback.progress, playback.sight(now)
+    assert progress is not None
+    if sight is Sight.SILENT:
+        return Step.WATCH
+    if sight in (Sight.DIVERGED, Sight.FOREIGN):
+        return Step.WAIT if 0 <= now - playback.sent_at < _TAKES_EFFECT else Step.RETRY
+    if is_over(progress, monitor, now):
+        return Step.WATCH
+    is_halted = progress.rate < _HALTED and now - progress.last_advance > _TAKES_EFFECT
+    return Step.RETRY if is_halted else Step.WAIT
+
+
+def confirm_rest(playback: Playback, monitor: TrackingMonitor, now: float) -> Step | Trajectory:
+    """Looks for the arm at rest, with nothing left that could move it later."""
+    is_measured = monitor.measurement(now) is not None
+    is_moving = is_measured and monitor.is_moving()
+    if playback.streams:
+        return Step.WAIT if is_moving else Step.AT_REST
+    is_due = not 0 <= now - playback.sent_at < _TAKES_EFFECT
+    if playback.can_splice and (report := playback.reports.fresh(now)):
+        return _by_reports(playback, monitor, report, now, is_due, is_moving)
+    if not is_measured:
+        return Step.UNSEEN
+    if not is_due:
+        return Step.WAIT
+    if not playback.can_splice:
+        return Step.CANCEL if is_moving else Step.AT_REST
+    progress, ours, present = (
+        playback.progress,
+        playback.last_goal,
+        _present(playback, monitor, now),
+    )
+    if not is_moving and (progress is None or progress.finished):
+        return Step.AT_REST
+    if present is None:
+        return Step.WAIT
+    if not is_moving:  # our curve may only be paused
+        return _hold(monitor.holdable(present))
+    tolerance = monitor.tolerances.tracking_tolerance
+    if ours is not None and monitor.distance(present, ours) <= tolerance:
+        return Step.WAIT
+    return monitor.coasting_to_rest(present, monitor.velocities())
+
+
+def _by_reports(
+    playback: Playback,
+    monitor: TrackingMonitor,
+    report: Report,
+    now: float,
+    is_due: bool,
+    is_moving: bool,
+) -> Step | Trajectory:
+    velocity, ours, progress = playback.reports.velocity(), playback.last_goal, playback.progress
+    if velocity is None or abs(now - report.time) > _QUIET:
+        return Step.WAIT
+    is_standing = monitor.distance(velocity, 0.0) < _STANDING
+    if is_standing and ours is not None and monitor.distance(report.reference, ours) < _SAME_PLACE:
+        return Step.WAIT if is_moving else Step.AT_REST
+    if not is_due:
+        return Step.WAIT
+    if is_standing:  # it may only be paused
+        return _hold(report.reference if report.command is None else report.command)
+    if progress is not None and progress.followed and progress.time < progress.followed.end:
+        return Step.RETRY
+    ahead = playback.expected_pickup(now) - report.time
+    return monitor.coasting_to_rest(report.reference + velocity * ahead, velocity)
+
+
+def _present(playback: Playback, monitor: TrackingMonitor, now: float) -> Array | None:
+    if monitor.measurement(now) is None:
+        return None
+    return monitor.present(now, playback.reports.on_our_clock(monitor.measured_at(), now))
+
+
+def _hold(q: Array) -> Trajectory:
+    return Trajectory.hold(q, _HOLD_TIME)

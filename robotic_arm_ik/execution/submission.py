@@ -1,0 +1,107 @@
+"""Trajectories as a source of commands: each request is planned, and then handed to the executor.
+
+Planning holds no lock, so nothing waits for it.
+"""
+
+import threading
+import time
+from collections.abc import Callable
+
+import numpy as np
+
+from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.base.status import Status
+from robotic_arm_ik.execution.executor import TrajectoryExecutor
+from robotic_arm_ik.execution.request import Request
+from robotic_arm_ik.planning.outcome import Outcome, RefusalError, State, refusal_for, required
+from robotic_arm_ik.trajectory.trajectory import Trajectory
+
+MAX_WAITING_REQUESTS = 100
+
+_SHORTEST_LEAD = 0.01  # s allowed for planning at the first attempt
+_ATTEMPTS = 8
+_POLL, _MOST_POLLS = 0.005, 120  # s, and how often, while the controller's progress is unclear
+_OVERTAKEN = Outcome(State.REFUSED, Status.PREEMPTED, "a newer request came before this one began")
+_CROWDED_OUT = Outcome(
+    State.REFUSED, Status.PREEMPTED, f"more than {MAX_WAITING_REQUESTS} newer requests are waiting"
+)
+
+
+def submit(
+    executor: TrajectoryExecutor, request: Request, sleep: Callable[[float], object] = time.sleep
+) -> None:
+    """Plan a request in the caller's thread, and start its move or blend into it.
+
+    The plan begins a little ahead of the arm. If the arm has passed that point when the plan is
+    ready, it is made again from further ahead. A refusal leaves a running move as it is.
+    """
+    if request.stop_epoch is None:
+        request.stop_epoch = executor.stop_epoch
+    lead = _SHORTEST_LEAD
+    try:
+        for _ in range(_ATTEMPTS):
+            for _ in range(_MOST_POLLS):
+                if not executor.awaits_reports:
+                    break
+                sleep(_POLL)
+            began = executor.clock()
+            handover = executor.handover(request, lead)
+            if handover is None:
+                return
+            curve = required(request.plan(handover.planner, handover.start))
+            _require_usable(executor, curve, handover.start)
+            if executor.take_over(request, handover, curve):
+                return
+            lead = 2 * max(lead, executor.clock() - began)
+        raise RefusalError(Status.ARM_MOVING, "the arm kept moving away while the move was planned")
+    except (RefusalError, ValueError) as error:
+        if request.trajectory is not None:
+            raise  # from the caller's own `report`, since the move has begun
+        request.tell(refusal_for(error))
+
+
+def _require_usable(
+    executor: TrajectoryExecutor, curve: Trajectory, start: Array | Trajectory
+) -> None:
+    first = start(0.0) if isinstance(start, Trajectory) else start
+    if not (
+        np.isfinite(curve.coefficients).all() and executor.monitor.starts_near(curve(0.0), first)
+    ):
+        raise RefusalError(Status.INVALID_INPUT, "the trajectory does not start where the arm is")
+
+
+class RequestQueue:
+    """Requests that wait to be planned. Any thread may `put`, and one serves them.
+
+    The newest is planned first. Older ones are dropped only once a newer one has been accepted,
+    so one client's bad request costs no other client its good one. Each gets a final status.
+    """
+
+    def __init__(self) -> None:
+        self._waiting: list[Request] = []
+        self._lock = threading.Lock()
+
+    def put(self, request: Request) -> None:
+        with self._lock:
+            self._waiting.append(request)
+            oldest = self._waiting.pop(0) if len(self._waiting) > MAX_WAITING_REQUESTS else None
+        if oldest is not None:
+            oldest.tell(_CROWDED_OUT)
+
+    def serve(self, start: Callable[[Request], None]) -> Request | None:
+        """Calls `start` on requests until one is accepted, and returns that one."""
+        while True:
+            with self._lock:
+                if not self._waiting:
+                    return None
+                request = self._waiting.pop()
+                older = set(self._waiting)
+            start(request)
+            if request.trajectory is not None:
+                break
+        with self._lock:
+            overtaken = [other for other in self._waiting if other in older]
+            self._waiting = [other for other in self._waiting if other not in older]
+        for other in overtaken:
+            other.tell(_OVERTAKEN)
+        return request

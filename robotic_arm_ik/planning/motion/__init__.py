@@ -1,0 +1,1 @@
+"""`Motion`, an adapter over `execution`, and the modules from which its arguments are imported."""

@@ -1,0 +1,1 @@
+from robotic_arm_ik.execution.joint_states import JointStates as JointStates

@@ -1,0 +1,97 @@
+"""What the outputs share, and the choice of one."""
+
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+from control_msgs.msg import JointTrajectoryControllerState
+from rclpy.callback_groups import CallbackGroup
+from trajectory_msgs.msg import JointTrajectory
+
+from robotic_arm_ik.base.errors import InputError
+from robotic_arm_ik.execution.executor import TrajectoryExecutor
+from robotic_arm_ik.execution.joint_stream import JointStream
+from robotic_arm_ik.execution.outputs import TrajectoryOutput
+from robotic_arm_ik.ros.conversions.messages import seconds, to_time, to_trajectory
+from robotic_arm_ik.ros.moveit import require_moveit_msgs
+from robotic_arm_ik.ros.runtime.node import NEWEST, RELIABLE, ArmNode, under_controller
+from robotic_arm_ik.ros.runtime.parameter import STREAMED_OUTPUTS
+from robotic_arm_ik.trajectory.points import Points
+
+
+class ControllerOutput(TrajectoryOutput):
+    """Sends trajectories, and hands the controller's reports to the executor."""
+
+    executor: TrajectoryExecutor
+
+    def __init__(self, node: ArmNode, feedback: CallbackGroup) -> None:
+        self._is_attached, self._stamping = False, node.settings["stamp_trajectories"]
+        # Before ur_controllers 2.13 and 3.3, a scaled controller compares a stamp with a clock of
+        # its own, which falls behind for good whenever the slider is down.
+        may_lag = "scaled" in node.settings["controller"]
+        self.takes_stamps = self._stamping == "true" or (self._stamping == "auto" and not may_lag)
+        topic = under_controller(node.settings, "controller_state")
+        node.create_subscription(
+            JointTrajectoryControllerState, topic, self._on_state, NEWEST, callback_group=feedback
+        )
+
+    def attach(self, executor: TrajectoryExecutor) -> None:
+        self.executor, self._is_attached = executor, True
+
+    def trajectory(self, points: Points, stamp: float) -> JointTrajectory:
+        message = to_trajectory(points, self.executor.planner.arm.joint_names)
+        message.header.stamp = to_time(stamp)
+        return message
+
+    def _on_state(self, state: JointTrajectoryControllerState) -> None:
+        if not self._is_attached:
+            return
+        if self._stamping == "auto" and seconds(state.feedback.time_from_start):
+            self.takes_stamps = True  # only the later releases fill that in
+        executor = self.executor
+
+        def on_chain(positions: Any) -> Any:
+            named = dict(zip(state.joint_names, positions))
+            return np.array([named.get(name, np.nan) for name in executor.planner.arm.joint_names])
+
+        # Early Humble fills `desired` instead.
+        wanted = state.reference.positions or getattr(state, "desired", state.reference).positions
+        sent = getattr(state, "output", state.reference).positions
+        command = on_chain(sent) if sent else None
+        executor.controller_reported(on_chain(wanted), seconds(state.header.stamp), command)
+
+
+class StreamOutput(JointStream):
+    """Publishes setpoints of the type `message_type` on `topic`, under the controller's name."""
+
+    message_type: Any
+    topic: str
+
+    def __init__(self, node: ArmNode, feedback: CallbackGroup) -> None:
+        settings = node.settings
+        super().__init__(settings["command_joints"], settings["gripper_joint"])
+        self.node, topic = node, under_controller(settings, self.topic)
+        self.publisher = node.create_publisher(self.message_type, topic, RELIABLE)
+
+    def problem(self) -> str:
+        return super().problem() or unheard(self.publisher)
+
+
+def unheard(publisher: Any) -> str:
+    if publisher.get_subscription_count():
+        return ""
+    return f"nothing listens on {publisher.topic_name}; is the controller or driver running?"
+
+
+def make_output(node: ArmNode, feedback: CallbackGroup) -> ControllerOutput | StreamOutput:
+    """It is made before the robot is known, so that its peer is found by when we are ready."""
+    settings = node.settings
+    usual = "action" if settings["controller"] else "trajectory"
+    usual = "move_group" if settings["moveit"] == "beside" else usual
+    name = settings["output"] or usual
+    if name == "move_group" and settings["moveit"] != "beside":
+        raise InputError("output:=move_group needs moveit:=beside, to know move_group's scene")
+    if name == "move_group":
+        require_moveit_msgs()
+    kind = "setpoints" if name in STREAMED_OUTPUTS else "trajectories"
+    return import_module(f"{__package__}.{kind}.{name}").Output(node, feedback)

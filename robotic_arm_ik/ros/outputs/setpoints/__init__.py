@@ -1,0 +1,1 @@
+"""Outputs that stream a driver one position after another. Each is a `base.StreamOutput`."""

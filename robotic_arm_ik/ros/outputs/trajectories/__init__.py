@@ -1,0 +1,1 @@
+"""Outputs that send a controller whole trajectories. Each is a `base.ControllerOutput`."""
