@@ -19,7 +19,7 @@
   <exec_depend>ament_index_python</exec_depend>
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
-  <exec_depend>rclpy</exec_depend>
+  <exec_depend version_lt="11">rclpy</exec_depend>
   <exec_depend>ros2launch</exec_depend>
 
   <exec_depend>action_msgs</exec_depend>

@@ -12,7 +12,7 @@ from environment import PINNED, VENV, Environment, listed, project, run
 
 OLDEST = 10
 NEWEST_AT_LEAST = 13
-CORE_TESTS = ("--ignore=test/ros", "--ignore=test/view")
+CORE_TESTS = ("--ignore=test/view",)  # and without ROS, the tests that need it are skipped
 
 
 def interpreters() -> dict[int, str]:

@@ -18,13 +18,19 @@ if missing_ros() and os.environ.get("ROBOTIC_ARM_IK_REQUIRE_ROS"):
     raise RuntimeError(f"the node scenarios must run here, but: {missing_ros()}")
 
 
+def _needs_no_ros(path):
+    return path.name in ("test_graph.py", "test_layout.py", "test_frame_tree.py")
+
+
 class _WithoutRos(pytest.Module):
     def collect(self):
         pytest.skip(f"the nodes are not tested: {missing_ros()}")
 
 
 def pytest_pycollect_makemodule(module_path, parent):
-    return _WithoutRos.from_parent(parent, path=module_path) if missing_ros() else None
+    if missing_ros() and not _needs_no_ros(module_path):
+        return _WithoutRos.from_parent(parent, path=module_path)
+    return None
 
 
 def pytest_itemcollected(item):

@@ -4,16 +4,10 @@ When one process ends, launch interrupts the others, which may still be importin
 module is imported only after an interrupt has been made to end the process quietly.
 """
 
-import os
-import signal
 from functools import partial
 from importlib import import_module
 
-
-def exit_on_interrupt() -> None:
-    """For the time before anything can move, when an exception would only print a traceback."""
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: os._exit(0))
+from robotic_arm_ik.ros.runtime.interrupts import exit_on_interrupt
 
 
 def _main(executable: str) -> int:

@@ -9,6 +9,7 @@ from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 from robotic_arm_ik.ros.runtime.parameters import NODES, check_spelling
+from robotic_arm_ik.ros.runtime.rclpy_internals import parameter_overrides
 
 Settings = Mapping[str, Any]
 
@@ -31,7 +32,7 @@ class ArmNode(Node):
         # For timers that must run on when a simulated clock jumps or pauses.
         self.steady_clock = Clock(clock_type=ClockType.STEADY_TIME)
         self._declared = {parameter.name: parameter for parameter in NODES[name]}
-        self.given = {key: value.value for key, value in self._parameter_overrides.items()}
+        self.given = parameter_overrides(self, self._declared)
         self.settings: Settings = self._declare()
         self.add_on_set_parameters_callback(self._on_set)
 

@@ -15,7 +15,7 @@ from rclpy.exceptions import NameValidationException
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 
-from robotic_arm_ik.ros.bringup.executables import exit_on_interrupt
+from robotic_arm_ik.ros.runtime.interrupts import exit_on_interrupt
 from robotic_arm_ik.ros.runtime.node import ArmNode
 
 _SWITCH_INTERVAL = 0.0005  # s that one thread's Python can hold up another's; the default is 5 ms

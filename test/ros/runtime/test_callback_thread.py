@@ -5,12 +5,15 @@ from std_msgs.msg import String
 from std_srvs.srv import Trigger
 from support.graph import PATIENCE
 
+from robotic_arm_ik.ros.runtime import rclpy_internals
 from robotic_arm_ik.ros.runtime.callback_thread import CallbackThread
 from robotic_arm_ik.ros.runtime.node import NEWEST
 
 
-@pytest.fixture
-def thread(probe):
+@pytest.fixture(params=["private interfaces", "public interfaces"])
+def thread(probe, request, monkeypatch):
+    if request.param == "public interfaces":
+        monkeypatch.setattr(rclpy_internals, "_IMPLEMENTATION", "rclpy.gone")
     probe.node.threads = []
     yield CallbackThread(probe.node, "side")
     assert probe.node.threads[0].end()
