@@ -13,6 +13,9 @@ ROUNDED_TOLERANCE = 1e-4  # rad: for arms of under six joints whose right angles
 
 _ROTATION_WEIGHT = 0.3
 _NO_EFFECT = 1e-9
+# A roll about the tool's axis is free under the goal `axis`, but with rounded angles it still tilts
+# that axis a little. Without this damping, it would swing far to gain some microradians.
+_ROUNDED_DAMPING = 1e-7
 
 
 def build_problem(
@@ -20,7 +23,8 @@ def build_problem(
 ) -> RecordArray:
     # An arm that cannot meet both position and rotation must share the error as the tolerances do.
     ratio = np.clip(position_tolerance / rotation_tolerance, 1e-3, 1e2) if arm.dof < 6 else 1.0
-    rounded = DEFAULT_TOLERANCE <= rotation_tolerance < ROUNDED_TOLERANCE and _is_rounded(arm)
+    allows_rounding = rotation_tolerance >= DEFAULT_TOLERANCE and _is_rounded(arm)
+    rounded = allows_rounding and rotation_tolerance < ROUNDED_TOLERANCE
     return new_record(
         Problem,
         dof=arm.dof,
@@ -31,6 +35,7 @@ def build_problem(
         rounded=rounded,
         length=size_of(arm),
         rotation_weight=_ROTATION_WEIGHT * ratio,
+        least_damping=_ROUNDED_DAMPING * ratio**2 if allows_rounding and goal == AXIS else 0.0,
         reach=_link_lengths(arm) + _travel(arm),
         diagnose_only=diagnose_only,
         prefers_small_move=rotation_tolerance > ROUNDED_TOLERANCE and goal != POSITION,

@@ -106,10 +106,10 @@ class Arm:
             6
         """
         robot = load_robot(source, xacro_args)
-        if soft_limits:
-            robot = with_soft_limits(robot)
         if joint_limits is not None:
             robot = with_limits_file(robot, joint_limits)
+        if soft_limits:  # last, or a file that repeats the hard limits would seem too wide
+            robot = with_soft_limits(robot)
         arm = cls(robot, base, tip, tool)
         for note in arm.notes:
             warnings.warn(note, RobotWarning, stacklevel=2)

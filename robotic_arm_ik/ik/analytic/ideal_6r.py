@@ -4,7 +4,13 @@ from robotic_arm_ik.base.jit import inlined, subroutine
 from robotic_arm_ik.base.vectors import dot, load, subtract
 from robotic_arm_ik.ik.analytic.coupled_joints import solve_coupled_joints
 from robotic_arm_ik.ik.analytic.geometry import Geometry
-from robotic_arm_ik.ik.analytic.planar import Z, in_plane, normal_of, place_links, yaws
+from robotic_arm_ik.ik.analytic.planar import (
+    Z,
+    in_plane,
+    place_links,
+    plane_normal,
+    solve_yaw_angles,
+)
 from robotic_arm_ik.ik.analytic.subproblems import (
     add_candidate,
     aligning_phasor,
@@ -23,7 +29,7 @@ from robotic_arm_ik.lie.frames import Frame, Rotation, rotate, transform, transp
 def solve_wrist(problem: Problem, geometry: Geometry, work: WorkMemory, rotation: Rotation) -> None:
     """Both ways for the last three joints, whose axes meet, to make this rotation."""
     joint = problem.dof - 3
-    axes = three_axes(geometry, joint - geometry.first)
+    axes = load_three_axes(geometry, joint - geometry.first)
     for side in (1.0, -1.0):
         turns = decompose_rotation(work, joint, axes, rotation, side, 1.0)
         for i in range(3):
@@ -32,7 +38,7 @@ def solve_wrist(problem: Problem, geometry: Geometry, work: WorkMemory, rotation
 
 
 @inlined
-def three_axes(geometry: Geometry, start: int) -> Rotation:
+def load_three_axes(geometry: Geometry, start: int) -> Rotation:
     axes = geometry.axes
     return load(axes[start], 0), load(axes[start + 1], 0), load(axes[start + 2], 0)
 
@@ -41,14 +47,14 @@ def three_axes(geometry: Geometry, start: int) -> Rotation:
 def solve_spherical(problem: Problem, geometry: Geometry, work: WorkMemory, motion: Frame) -> None:
     """A yaw and two parallel joints place the wrist's centre."""
     centre = transform(motion, load(geometry.end, 0))
-    for yaw in yaws(geometry, work, centre):
+    for yaw in solve_yaw_angles(geometry, work, centre):
         work.q[geometry.first] = angle_of(yaw)
         rotation = remove_rotation(Z, yaw, motion[0])
         end = in_plane(geometry, rotated(Z, yaw.conjugate(), centre))
         for elbow in range(2):
             reaches, forearm = place_links(geometry, work, end, yaw, elbow)
             if reaches:
-                remainder = remove_rotation(normal_of(geometry), forearm, rotation)
+                remainder = remove_rotation(plane_normal(geometry), forearm, rotation)
                 solve_wrist(problem, geometry, work, remainder)
 
 
@@ -61,7 +67,7 @@ def solve_skew_spherical(
     The second joint changes neither a point's distance from its pivot nor its height along its
     axis. So both agree between the centre turned by the third and the target unturned by the first.
     """
-    _, second, third = three_axes(geometry, 0)
+    _, second, third = load_three_axes(geometry, 0)
     pivot, elbow = load(geometry.points[1], 0), load(geometry.points[2], 0)
     centre = load(geometry.points[3], 0)
     target = transform(motion, centre)
@@ -96,13 +102,13 @@ def solve_three_parallel(
     fifth_point, last_point = load(geometry.points[4], 0), load(geometry.points[5], 0)
     target, offset = transform(motion, last_point), subtract(last_point, fifth_point)
     if dot(offset, offset) == 0.0:
-        for yaw in yaws(geometry, work, target):
+        for yaw in solve_yaw_angles(geometry, work, target):
             _solve_for_yaw(problem, geometry, work, motion, yaw)
         return
     # The last two axes miss each other. Along the normal, both the last axis and its point are
     # moved by the yaw and the fifth joint alone.
-    normal = normal_of(geometry)
-    _, fifth, last = three_axes(geometry, 3)
+    normal = plane_normal(geometry)
+    _, fifth, last = load_three_axes(geometry, 3)
     count = solve_coupled_joints(
         work,
         geometry.first,
@@ -118,12 +124,12 @@ def solve_three_parallel(
 def _solve_for_yaw(
     problem: Problem, geometry: Geometry, work: WorkMemory, motion: Frame, yaw: complex
 ) -> None:
-    _, fifth, last = three_axes(geometry, 3)
+    _, fifth, last = load_three_axes(geometry, 3)
     last_joint = geometry.first + 5
     work.q[geometry.first] = angle_of(yaw)
     # Solved backward, so that at a singularity it is the last joint that keeps its guess.
     axes, inverse = (
-        (last, fifth, normal_of(geometry)),
+        (last, fifth, plane_normal(geometry)),
         transpose(remove_rotation(Z, yaw, motion[0])),
     )
     for side in (1.0, -1.0):

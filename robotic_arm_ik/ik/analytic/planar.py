@@ -14,22 +14,22 @@ Z = (0.0, 0.0, 1.0)  # the first solved axis, which passes through the origin
 
 
 @inlined
-def normal_of(geometry: Geometry) -> Vector:
+def plane_normal(geometry: Geometry) -> Vector:
     return load(geometry.plane, 6)
 
 
 @inlined
-def spread_of(geometry: Geometry) -> float:
+def geometry_tolerance(geometry: Geometry) -> float:
     return math.sqrt(geometry.deviation)
 
 
 @inlined
-def yaws(geometry: Geometry, work: WorkMemory, end: Vector) -> tuple[complex, complex]:
+def solve_yaw_angles(geometry: Geometry, work: WorkMemory, end: Vector) -> tuple[complex, complex]:
     """The planar part cannot move its end out of its plane, so the yaw brings the plane to it."""
-    normal = normal_of(geometry)
+    normal = plane_normal(geometry)
     lever, constant = sinusoid(Z, normal, end)
     level = dot(normal, load(geometry.end, 0)) - constant
-    return solve_sinusoid(work, geometry.first, lever, level, spread_of(geometry))
+    return solve_sinusoid(work, geometry.first, lever, level, geometry_tolerance(geometry))
 
 
 @inlined
@@ -39,8 +39,8 @@ def in_plane(geometry: Geometry, point: Vector) -> complex:
 
 
 @inlined
-def height_of(geometry: Geometry, point: Vector) -> float:
-    return dot(normal_of(geometry), subtract(point, load(geometry.end, 0)))
+def height_above_plane(geometry: Geometry, point: Vector) -> float:
+    return dot(plane_normal(geometry), subtract(point, load(geometry.end, 0)))
 
 
 @subroutine
@@ -62,7 +62,7 @@ def place_links(
     level = 0.5 * (squared(wrist) - squared(upper) - squared(lower))
     if work.goal == POSE and level * level > squared(lever) * (1.0 + geometry.slack) ** 2:
         return False, hand
-    bend = solve_sinusoid(work, joints[1], lever, level, spread_of(geometry))[elbow]
+    bend = solve_sinusoid(work, joints[1], lever, level, geometry_tolerance(geometry))[elbow]
     shoulder = direction(work, joints[0], wrist * (upper + bend * lower).conjugate())
     forearm = shoulder * bend
     headings = (angle_of(shoulder), angle_of(forearm), angle_of(hand) if count == 3 else 0.0)

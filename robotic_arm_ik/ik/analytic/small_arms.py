@@ -5,12 +5,12 @@ from robotic_arm_ik.base.vectors import Vector, dot, load
 from robotic_arm_ik.ik.analytic.geometry import NO_JOINT, Geometry
 from robotic_arm_ik.ik.analytic.planar import (
     Z,
-    height_of,
+    geometry_tolerance,
+    height_above_plane,
     in_plane,
-    normal_of,
     place_links,
-    spread_of,
-    yaws,
+    plane_normal,
+    solve_yaw_angles,
 )
 from robotic_arm_ik.ik.analytic.subproblems import (
     MIN_LEVER,
@@ -36,8 +36,8 @@ def solve_small_arm(problem: Problem, geometry: Geometry, work: WorkMemory, moti
     if geometry.yaw == NO_JOINT:
         _solve_for_yaw(problem, geometry, work, rotation, end, complex(1.0, 0.0))
         return
-    normal = normal_of(geometry)
-    for yaw in yaws(geometry, work, end):
+    normal = plane_normal(geometry)
+    for yaw in solve_yaw_angles(geometry, work, end):
         _solve_for_yaw(problem, geometry, work, rotation, end, yaw)
     offset = dot(normal, load(geometry.end, 0))
     if squared(sinusoid(Z, normal, end)[0]) - offset**2 < (_SHORT_LEVER * problem.length) ** 2:
@@ -47,7 +47,9 @@ def solve_small_arm(problem: Problem, geometry: Geometry, work: WorkMemory, moti
         lever, constant = sinusoid(Z, normal, rotate(rotation, last))
         if squared(lever) > MIN_LEVER**2:
             level = dot(normal, last) - constant
-            for yaw in solve_sinusoid(work, geometry.yaw, lever, level, spread_of(geometry)):
+            for yaw in solve_sinusoid(
+                work, geometry.yaw, lever, level, geometry_tolerance(geometry)
+            ):
                 _solve_for_yaw(problem, geometry, work, rotation, end, yaw)
 
 
@@ -61,12 +63,12 @@ def _solve_for_yaw(
     yaw: complex,
 ) -> None:
     rotation, end = remove_rotation(Z, yaw, rotation), rotated(Z, yaw.conjugate(), end)
-    normal = normal_of(geometry)
+    normal = plane_normal(geometry)
     if geometry.yaw != NO_JOINT:
         work.q[geometry.yaw] = angle_of(yaw)
     if geometry.lift != NO_JOINT:
         upward = dot(normal, load(geometry.axes[geometry.lift], 0))
-        work.q[geometry.lift] = upward * height_of(geometry, end)
+        work.q[geometry.lift] = upward * height_above_plane(geometry, end)
     wanted_hand = _hand_phasor(geometry, work, rotation)
     for elbow in range(2):
         reaches, hand = place_links(geometry, work, in_plane(geometry, end), wanted_hand, elbow)
@@ -82,7 +84,7 @@ def _solve_for_yaw(
 @inlined
 def _hand_phasor(geometry: Geometry, work: WorkMemory, rotation: Rotation) -> complex:
     """The turn in the plane that comes nearest to the rotation, with a roll to help if any."""
-    normal, joint = normal_of(geometry), geometry.planar_joints[0]
+    normal, joint = plane_normal(geometry), geometry.planar_joints[0]
     if geometry.roll != NO_JOINT:
         axis = load(geometry.axes[geometry.roll], 0)
         return aligning_phasor(work, joint, normal, axis, rotate(rotation, axis))

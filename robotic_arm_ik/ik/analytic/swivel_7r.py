@@ -9,8 +9,8 @@ from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.jit import inlined, subroutine
 from robotic_arm_ik.base.vectors import Vector, add_scaled, cross, dot, load, norm, scale, subtract
 from robotic_arm_ik.ik.analytic.geometry import Geometry
-from robotic_arm_ik.ik.analytic.ideal_6r import solve_wrist, three_axes
-from robotic_arm_ik.ik.analytic.planar import Z, spread_of
+from robotic_arm_ik.ik.analytic.ideal_6r import load_three_axes, solve_wrist
+from robotic_arm_ik.ik.analytic.planar import Z, geometry_tolerance
 from robotic_arm_ik.ik.analytic.subproblems import (
     MIN_LEVER,
     decompose_rotation,
@@ -36,7 +36,7 @@ def solve_swivel(problem: Problem, geometry: Geometry, work: WorkMemory, motion:
         return
     upward = _upward(geometry, reach, work.guess[first])
     wanted = _frame_of(reach, rotated(_unit(reach), phasor(work.swivel), upward))
-    bends = solve_sinusoid(work, first + 3, lever, level, spread_of(geometry))
+    bends = solve_sinusoid(work, first + 3, lever, level, geometry_tolerance(geometry))
     for elbow in range(2):
         work.q[first + 3] = angle_of(bends[elbow])
         unswung, outward = _bent_arm(geometry, bends[elbow], 1.0 - 2.0 * elbow)
@@ -45,7 +45,9 @@ def solve_swivel(problem: Problem, geometry: Geometry, work: WorkMemory, motion:
             elbow_axis, bends[elbow], multiply(transpose(shoulder), motion[0])
         )
         for side in (1.0, -1.0):
-            turns = decompose_rotation(work, first, three_axes(geometry, 0), shoulder, side, 1.0)
+            turns = decompose_rotation(
+                work, first, load_three_axes(geometry, 0), shoulder, side, 1.0
+            )
             for i in range(3):
                 work.q[first + i] = angle_of(turns[i])
             solve_wrist(problem, geometry, work, remainder)

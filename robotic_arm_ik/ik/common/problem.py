@@ -35,6 +35,7 @@ class Problem:
     reach: float  # from the first joint; no target is reached beyond it
     diagnose_only: bool  # another method was asked for; iteration only explains its failure
     rounded: bool  # the rotation tolerance was widened for rounded angles
+    least_damping: float  # of Levenberg-Marquardt
     prefers_small_move: bool  # the rotation tolerance is loose, and may be used to move less
     lower: Annotated[Array, JOINTS]
     upper: Annotated[Array, JOINTS]

@@ -28,6 +28,7 @@ SECONDARY_WEIGHT = 1e-3  # the weight of a rotation that must not disturb the po
 def levenberg_marquardt(problem: Problem, work: WorkMemory, precision: float) -> float:
     """Take every step, until converged or stalled. Return the cost, with the errors set."""
     lowest, stalled, steps = math.inf, 0, 0
+    least_damping = 0.0 if work.goal == POSITION else problem.least_damping
     while True:
         cost = linearise(problem, work)
         work.iterations += 1
@@ -39,7 +40,7 @@ def levenberg_marquardt(problem: Problem, work: WorkMemory, precision: float) ->
         ):
             return cost
         lowest = min(lowest, cost)
-        take_step(problem, work, _DAMPING * cost)
+        take_step(problem, work, _DAMPING * cost + least_damping)
         steps += 1
 
 

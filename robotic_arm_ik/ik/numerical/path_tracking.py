@@ -34,9 +34,8 @@ def follow_path(
     for i in range(len(targets)):
         start_request(problem, work, targets[i], answers[i - 1, Q:] if i else start)
         work.limits = CLAMPED
-        solve_locally(
-            problem, work, FINE_PRECISION
-        )  # noise in the joints would become jerk in a spline
+        # Noise in the joints would become jerk in a spline.
+        solve_locally(problem, work, FINE_PRECISION)
         status = SOLVED
         if not goal_is_met(problem, work):
             status = _failure_status(problem, work, answers[i])

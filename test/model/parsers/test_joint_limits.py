@@ -149,3 +149,10 @@ def test_soft_limits_that_leave_no_room_are_named(arm_of):
     assert "counts as 0" in arm_of("joint_limits:", with_safety(""), soft_limits=True).notes[0]
     with pytest.raises(FileError, match=r"f\.urdf:14: joint 'elbow': <safety_controller>"):
         arm_of("joint_limits:", with_safety('soft_lower_limit="1"'), soft_limits=True)
+
+
+def test_a_file_that_repeats_the_hard_limits_leaves_the_soft_ones_in_force(arm_of):
+    urdf = with_safety('soft_lower_limit="-1" soft_upper_limit="2"')
+    text = "joint_limits: {elbow: {min_position: -1.5, max_position: 2.5}}"
+    arm = arm_of(text, urdf, soft_limits=True)
+    assert (arm.notes, arm.limits.lower[1], arm.limits.upper[1]) == ((), -1, 2)

@@ -33,8 +33,8 @@ def eliminate(work: WorkMemory) -> None:
     left, right = work.sides[0], work.sides[1]
     for i in range(3):
         for k in range(3):
-            _quantities(_left_line(work.loop, _SAMPLES[i], _SAMPLES[k]), left[3 * i + k])
-            _quantities(_right_line(work.loop, _SAMPLES[i], _SAMPLES[k]), right[3 * i + k])
+            _store_14_quantities(_left_line(work.loop, _SAMPLES[i], _SAMPLES[k]), left[3 * i + k])
+            _store_14_quantities(_right_line(work.loop, _SAMPLES[i], _SAMPLES[k]), right[3 * i + k])
     for i in range(3):
         _to_half_angle_terms(left[3 * i], left[3 * i + 1], left[3 * i + 2])
         _to_cosine_and_sine_terms(right[3 * i], right[3 * i + 1], right[3 * i + 2])
@@ -81,25 +81,25 @@ def other_phasors(work: WorkMemory, turn: complex) -> tuple[complex, complex, co
 
 @inlined
 def _left_line(loop: Array, third: complex, fourth: complex) -> Line:
-    line = _carried(load_frame(loop[3], 0), fourth, (load(loop[4], 9), load(loop[4], 6)))
-    return _carried(load_frame(loop[2], 0), third, line)
+    line = _transform_line(load_frame(loop[3], 0), fourth, (load(loop[4], 9), load(loop[4], 6)))
+    return _transform_line(load_frame(loop[2], 0), third, line)
 
 
 @inlined
 def _right_line(loop: Array, zeroth: complex, first: complex) -> Line:
     link = load_frame(loop[5], 0)
     line = untransform(link, (0.0, 0.0, 0.0)), unrotate(link[0], (0.0, 0.0, 1.0))
-    line = _carried_back(load_frame(loop[0], 0), zeroth, line)
-    return _carried_back(load_frame(loop[1], 0), first, line)
+    line = _untransform_line(load_frame(loop[0], 0), zeroth, line)
+    return _untransform_line(load_frame(loop[1], 0), first, line)
 
 
 @inlined
-def _carried(link: Frame, turn: complex, line: Line) -> Line:
+def _transform_line(link: Frame, turn: complex, line: Line) -> Line:
     return transform(link, about_z(turn, line[0])), rotate(link[0], about_z(turn, line[1]))
 
 
 @inlined
-def _carried_back(link: Frame, turn: complex, line: Line) -> Line:
+def _untransform_line(link: Frame, turn: complex, line: Line) -> Line:
     back = turn.conjugate()
     return untransform(link, about_z(back, line[0])), unrotate(link[0], about_z(back, line[1]))
 
@@ -110,7 +110,7 @@ def about_z(turn: complex, v: Vector) -> Vector:
 
 
 @inlined
-def _quantities(line: Line, row: Array) -> None:
+def _store_14_quantities(line: Line, row: Array) -> None:
     """Four vectors and two numbers."""
     point, direction = line
     store(row, 0, point)
