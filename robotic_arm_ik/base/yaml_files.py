@@ -132,12 +132,22 @@ def parse_yaml(text: str, path: str) -> Value:
         mark = getattr(error, "problem_mark", None)
         place = f"{path}:{mark.line + 1}" if mark else path
         problem = getattr(error, "problem", None) or str(error).splitlines()[0]
-        raise FileError(f"{place}: is not valid YAML: {problem}") from None
+        hint = _invisible_cause(text, mark.line) if mark else ""
+        raise FileError(f"{place}: is not valid YAML: {problem}{hint}") from None
     if not roots:
         raise FileError(f"{path}: is empty")
     if len(roots) > 1:
         raise Value(roots[1], path, "the file").error("has a second document; keep only one")
     return Value(roots[0], path, "the file")
+
+
+def _invisible_cause(text: str, line: int) -> str:
+    """The end of a message, if this line or the one before has a character that looks blank."""
+    for number, content in list(enumerate(text.split("\n"), 1))[max(line - 1, 0) : line + 1]:
+        for character, name in (("\t", "a tab"), ("\xa0", "a no-break space")):
+            if character in content:
+                return f"; line {number} has {name}, where YAML needs plain spaces"
+    return ""
 
 
 def _check_size(text: str, source: str) -> None:

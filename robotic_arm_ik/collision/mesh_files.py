@@ -1,3 +1,1 @@
-"""The released home of two limits."""
-
-from robotic_arm_ik.collision.geometry.mesh_files import MAX_MESH_BYTES, MAX_TRIANGLES  # noqa: F401
+from robotic_arm_ik.collision.geometry.mesh_files import MAX_MESH_BYTES, MAX_TRIANGLES  # noqa: F401 (released path)

@@ -86,6 +86,8 @@ def test_yaml_is_read_as_its_reader_asks(yaml_of):
         ("\nsize: 1,5", ":2: size: .*decimal point"),
         ("size: .nan", ":1: size: must be a finite number"),
         ("size: [1", "is not valid YAML"),
+        ("size:\n\t- 1", "line 2 has a tab"),
+        ("size:\xa01\nother: 2", "line 1 has a no-break space"),
         ("size: 1\n---\nsize: 2", ":3: .*second document"),
         ("# nothing", "is empty"),
         ("{}", "needs the key 'size'"),

@@ -54,9 +54,15 @@ def test_a_refusal_for_two_links_says_that_an_srdf_can_allow_them(tmp_path):
     )
     out, nested = np.array([0.5, 0.5]), np.array([0.1, 0.1])
     planner = Planner(arm, Scene(arm))
-    for plan in (planner.to_joints(nested, out), planner.to_pose(arm.fk(nested), out)):
+    pose = arm.fk(nested)
+    for plan in (
+        planner.to_joints(nested, out),
+        planner.to_pose(pose, out),
+        planner.along(pose, out),
+    ):
         assert plan.status == "collision"
         assert "outer and tool0 overlap by design, an SRDF can allow" in plan.message
+        assert plan.message.endswith("<disable_collisions>")
     srdf = '<robot><disable_collisions link1="outer" link2="tool0"/></robot>'
     scene = Scene(arm, srdf)
     assert Planner(arm, scene).to_joints(nested, out).success

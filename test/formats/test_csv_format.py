@@ -29,6 +29,7 @@ SAME = {
     "capitals": CLEAN.upper(),
     "other order": "\n".join(",".join(row.split(",")[::-1]) for row in CLEAN.split()),
     "units in the header": f"X (mm),y [mm],z_mm,roll °,Pitch (deg),yaw/deg\n{MILLIMETRES}",
+    "full-width brackets": f"x（mm）,y（mm）,z［mm］,roll,pitch,yaw（°）\n{MILLIMETRES}",
     "units below the header": f"{HEADER}mm,mm,mm,deg,deg,deg\n{MILLIMETRES}",
     "header repeated": CLEAN.replace("0,0,0\n", f"0,0,0\n{HEADER}"),
     "typeset numbers": CLEAN.replace("-", "−").replace("0.001", "1E-03"),

@@ -21,7 +21,7 @@ def plain_gltf(content: bytes, read_beside: Callable[[str], bytes]) -> tuple[byt
     `read_beside` reads a buffer's file by its relative path.
     """
     text, binary = _split_glb(content) if content.startswith(b"glTF") else (content, b"")
-    document = json.loads(as_text(text))
+    document = json.loads(as_text(text), parse_float=_whole_as_int)
     needed = [*document.get("extensionsRequired", ())]
     needed += [name for name in document.get("extensionsUsed", ()) if "instancing" in name]
     if unknown := [name for name in needed if not any(word in name for word in _ONLY_LOOKS)]:
@@ -44,6 +44,11 @@ def plain_gltf(content: bytes, read_beside: Callable[[str], bytes]) -> tuple[byt
         raise ValueError("it has no scene")
     count = sum(map(triangles, document["scenes"][document.get("scene", 0)].get("nodes", ())))
     return json.dumps(document).encode(), count
+
+
+def _whole_as_int(text: str) -> float:
+    """glTF allows an index or a count to be written as 12.0."""
+    return int(number) if (number := float(text)).is_integer() else number
 
 
 def _split_glb(content: bytes) -> tuple[bytes, bytes]:

@@ -1,3 +1,1 @@
-"""The released home of a limit."""
-
-from robotic_arm_ik.collision.geometry.layout import MAX_CARRIED_SOLIDS  # noqa: F401
+from robotic_arm_ik.collision.geometry.layout import MAX_CARRIED_SOLIDS  # noqa: F401 (released path)

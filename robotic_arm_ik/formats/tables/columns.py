@@ -32,7 +32,7 @@ class Column:
 
 UNITS = {unit for quantity in Quantity for unit in quantity.units}
 
-_BRACKETED_UNIT = re.compile(r"(.+?)\s*[(\[](.*)[)\]]")
+_BRACKETED_UNIT = re.compile(r"(.+?)\s*[(\[（［](.*)[)\]）］]")
 _TRAILING_UNIT = re.compile(r"(.+)[\s_/](\S+)")
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,' ])\d{3}(\1\d{3})*(?!\1)[.,]\d+")

@@ -106,7 +106,8 @@ class CartesianMove:
         return trajectory
 
     def _with_place(self, refusal: Plan, progress: float) -> Plan:
-        message = f"{refusal.message}, {self.path.place(progress)}"
+        cause, separator, advice = refusal.message.partition("; ")
+        message = f"{cause}, {self.path.place(progress)}{separator}{advice}"
         return replace(refusal, message=message, fraction=progress / self.path.length)
 
     def _deviation(self, rows: Array) -> Array:

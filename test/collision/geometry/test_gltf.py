@@ -69,9 +69,10 @@ LOOKS = {
         ("a.gltf", gltf().decode().encode("utf-8-sig")),
         ("a.gltf", gltf("the%20data.bin")),
         ("a.gltf", gltf(**LOOKS)),
+        ("a.gltf", gltf(scenes=[{"nodes": [0.0]}], nodes=[{"mesh": 0.0}])),
         ("a.GLB", glb()),
     ],
-    ids=["inside", "bom", "beside", "looks", "binary"],
+    ids=["inside", "bom", "beside", "looks", "indices as 0.0", "binary"],
 )
 def test_each_form_gives_the_same_cube(tmp_path, name, content):
     assert read(tmp_path, content, name) == pytest.approx(CUBE)
