@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from robotic_arm_ik.ros.runtime import parameters
+from robotic_arm_ik.ros.runtime.parameters import NODES, Settings, declared_in
 
 PAGE = Path(__file__).with_name("parameters.md")
 
@@ -31,7 +31,12 @@ def shown(value):
 
 def row(parameter):
     default = shown(parameter.default)
-    for case, value in (("on a real arm", parameter.real), ("streamed", parameter.streamed)):
+    cases = {
+        "on a real arm": parameter.real,
+        "streamed": parameter.streamed,
+        "with `moveit`": parameter.with_moveit,
+    }
+    for case, value in cases.items():
         if value is not None:
             default += f"; {shown(value)} {case}"
     live = "yes" if parameter.live else ""
@@ -41,17 +46,13 @@ def row(parameter):
 
 def page():
     lines = [INTRODUCTION]
-    for title, group in vars(parameters).items():
-        nodes = [f"`{node}`" for node, own in parameters.NODES.items() if is_part(group, own)]
-        if nodes:
-            lines += [f"## {title.capitalize()}\n", f"Of {', '.join(nodes)}.\n"]
-            lines += ["| name | default | values | live | meaning |", "| --- " * 5 + "|"]
-            lines += [*map(row, group), ""]
+    for group in Settings.__bases__:
+        declared = declared_in(group)
+        nodes = [f"`{node}`" for node, own in NODES.items() if declared[0] in own]
+        lines += [f"## {group.__doc__}\n", f"Of {', '.join(nodes)}.\n"]
+        lines += ["| name | default | values | live | meaning |", "| --- " * 5 + "|"]
+        lines += [*map(row, declared), ""]
     return "\n".join(lines)
-
-
-def is_part(group, own):
-    return isinstance(group, tuple) and all(parameter in own for parameter in group)
 
 
 if __name__ == "__main__":

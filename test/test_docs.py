@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from docs import make_parameters, make_status_codes
+
 ROOT = Path(__file__).parents[1]
 BLOCK = re.compile(r"^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
 NEEDS_NODES = re.compile(r"robotic_arm_ik\.ros\b")  # such pages run in test/ros
@@ -33,6 +35,11 @@ def test_the_links_lead_to_files(page):
     prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text("utf-8"), flags=re.DOTALL)
     targets = re.findall(r"\]\(([^):#]+)[)#]", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize("maker", [make_parameters, make_status_codes], ids=lambda m: m.PAGE.name)
+def test_a_generated_page_is_up_to_date(maker):
+    assert maker.PAGE.read_text("utf-8") == maker.page(), f"run python -m {maker.__name__}"
 
 
 def test_the_stated_limits_are_those_in_the_code():

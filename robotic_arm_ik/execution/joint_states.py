@@ -17,6 +17,8 @@ _SMALLEST_LEAP = 0.02
 _RIVAL_MEMORY = 1.0  # s
 _EXPECTED_FOR = 0.5  # s for which a commanded position says on which turn a joint is
 _NEAR_EXPECTED = 0.5  # rad
+_TRAVEL_AT_ZERO = 0.005  # rad or m; more than an encoder's noise
+_STEPS_AT_ZERO = 3  # one step can be a reset of a simulator
 _WALL_CLOCK = 1e9  # s; wall clocks are past this, and simulated ones are not
 
 
@@ -31,7 +33,8 @@ class JointStates:
     """One thread updates; any may read.
 
     Some drivers report a continuous joint within ±π. Its position here is unwrapped: it goes on
-    past π, as the commands do.
+    past π, as the commands do. Others fill their velocities with zeros: `zero_filled` names the
+    joints that have moved at a reported velocity of 0, and those get differences of positions.
     """
 
     def __init__(self, robot: Robot) -> None:
@@ -47,6 +50,8 @@ class JointStates:
         self._leaps: dict[str, tuple[float, float]] = {}
         self._contested: dict[str, float] = {}
         self._unusable: dict[str, str] = {}
+        self._zeros: dict[str, tuple[float, int]] = {}  # where the zeros began, and the steps since
+        self.zero_filled: set[str] = set()
 
     def update(
         self,
@@ -98,7 +103,7 @@ class JointStates:
         if name in self._turns:
             position = self._unwrapped(name, position, stamp, now)
         last = self._readings.get(name)
-        if not abs(velocity) < _LARGEST_POSITION:
+        if self._is_zero_filled(name, position, velocity) or not abs(velocity) < _LARGEST_POSITION:
             interval = stamp - last.stamp if last else 0.0
             velocity = (position - last.position) / interval if last and interval > 0 else 0.0
         reading = self._readings[name] = _Reading(position, velocity, stamp, now)
@@ -110,6 +115,18 @@ class JointStates:
         if abs(now - window.received) >= _DRIFT_WINDOW:
             drift = (position - window.position) / (now - window.received)
             self._windows[name] = _Reading(position, drift, stamp, now)
+
+    def _is_zero_filled(self, name: str, position: float, velocity: float) -> bool:
+        if velocity != 0:
+            self._zeros.pop(name, None)
+            self.zero_filled.discard(name)
+        elif name not in self.zero_filled:
+            start, steps = self._zeros.get(name, (position, 0))
+            steps += name in self._zeros and position != self._readings[name].position
+            self._zeros[name] = start, steps
+            if steps >= _STEPS_AT_ZERO and abs(position - start) > _TRAVEL_AT_ZERO:
+                self.zero_filled.add(name)
+        return name in self.zero_filled
 
     def _watch_for_rivals(self, name: str, last: _Reading, new: _Reading) -> None:
         """Two publishers show as leaps back and forth that the joint could not make."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import TYPE_CHECKING
 
+from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.planning.plan import Plan
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 
@@ -29,7 +30,7 @@ class Outcome:
     """Where a request stands: `code` says why for a program, `message` for a person."""
 
     state: State
-    code: str
+    code: str  # a `Status`, unless it was read from a newer node
     message: str
     contacts: Sequence["Contact"] = ()  # what is in the way
     details: Mapping[str, str] = field(default_factory=dict)  # the further keys of a status
@@ -45,7 +46,7 @@ class Outcome:
 class RefusalError(Exception):
     """Raised on the way to a move, to refuse it."""
 
-    def __init__(self, code: str, message: str, contacts: Sequence["Contact"] = ()) -> None:
+    def __init__(self, code: Status, message: str, contacts: Sequence["Contact"] = ()) -> None:
         super().__init__(message)
         self.outcome = Outcome(State.REFUSED, code, message, contacts)
 
@@ -53,11 +54,11 @@ class RefusalError(Exception):
 def refusal_for(error: RefusalError | ValueError) -> Outcome:
     if isinstance(error, RefusalError):
         return error.outcome
-    return Outcome(State.REFUSED, "invalid_input", str(error))
+    return Outcome(State.REFUSED, Status.INVALID_INPUT, str(error))
 
 
 def required(plan: Plan) -> Trajectory:
     """The plan's trajectory, or its refusal."""
     if not plan.success or plan.trajectory is None:
-        raise RefusalError(str(plan.status), plan.message, [plan.contact] if plan.contact else [])
+        raise RefusalError(plan.status, plan.message, [plan.contact] if plan.contact else [])
     return plan.trajectory

@@ -9,7 +9,13 @@ from typing import Any
 from robotic_arm_ik.base.errors import InputError, unknown_name
 from robotic_arm_ik.base.resources import DEFAULT_ARM
 from robotic_arm_ik.ros.bringup.params_file import Section, read_sections, write_sections
-from robotic_arm_ik.ros.runtime.parameters import CELL, NODES, ROBOT, USE_SIM_TIME
+from robotic_arm_ik.ros.runtime.parameters import (
+    NODES,
+    USE_SIM_TIME,
+    RobotParameters,
+    WorkcellParameters,
+    declared_in,
+)
 
 _PARAMETERS = {p.name: p for parameters in reversed(NODES.values()) for p in parameters}
 _PARAMETERS["use_sim_time"] = USE_SIM_TIME
@@ -79,6 +85,8 @@ def plan_graph(arguments: Mapping[str, str], parent_namespace: str = "") -> Grap
         defaults["frame_prefix"] = f"{namespace.strip('/')}/"  # /tf is shared by all namespaces
     if not real and has_marker and "live_drag" not in chosen:
         defaults["live_drag"] = True  # decided here: that node may not be told of the controller
+    if chosen.get("soft_limits", chosen.get("moveit", "false") != "false"):
+        defaults["soft_limits"] = True  # for the nodes that are not told of MoveIt too
     executables = ["arm_nodes", "tf_broadcaster"]
     executables += ["sim_arm"] * (not real) + ["target_marker"] * has_marker
 
@@ -111,7 +119,8 @@ def _by_node(sections: Sequence[Section], namespace: str) -> dict[str, dict[str,
         for section in sections:
             if section.applies_to(f"{namespace.rstrip('/')}/{node}"):
                 values |= section.values
-    robot, cell = ({p.name for p in (*group, USE_SIM_TIME)} for group in (ROBOT, (*ROBOT, *CELL)))
+    robot = {p.name for p in (*declared_in(RobotParameters), USE_SIM_TIME)}
+    cell = robot | {p.name for p in declared_in(WorkcellParameters)}
     for source in (*_ARM_NODES, "sim_arm", "target_marker"):  # tf_broadcaster's is on the topic
         for node, values in own.items():
             shared = cell if source in _ARM_NODES and node in _ARM_NODES else set()

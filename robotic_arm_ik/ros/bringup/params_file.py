@@ -67,7 +67,7 @@ def _values(node: str, entries: Value) -> dict[str, Any]:
     return values
 
 
-def _value(parameter: Parameter, entry: Value) -> Any:
+def _value(parameter: Parameter[Any], entry: Value) -> Any:
     if parameter.items and entry.is_list:
         return parameter.parse_items([item.text() for item in entry.items()])
     text = entry.text()

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -22,8 +22,8 @@ from robotic_arm_ik.model.robot import Robot
 from robotic_arm_ik.ros.bringup.graph import check_name
 from robotic_arm_ik.ros.client.live_arm import LiveArm
 from robotic_arm_ik.ros.runtime.description import arm_of
-from robotic_arm_ik.ros.runtime.node import LATCHED, Settings
-from robotic_arm_ik.ros.runtime.parameters import BRANCHES, CELL, PLANNING, ROBOT, TARGETS
+from robotic_arm_ik.ros.runtime.node import LATCHED
+from robotic_arm_ik.ros.runtime.parameters import NODES, USE_SIM_TIME, Settings
 from robotic_arm_ik.ros.runtime.process import Spinner, destroy
 
 _POLL = 0.05  # s
@@ -56,14 +56,12 @@ class Connection:
         where = f"in the namespace {self._node.get_namespace()} and ROS_DOMAIN_ID {domain}"
         tell(f"waiting for ik_node and trajectory_node {where}; `robotic-arm-ik up` starts them")
         _wait(lambda: live.remote.is_connected)
-        settings = {
-            **self._read("trajectory_node", (*ROBOT, *CELL, *PLANNING), "use_sim_time"),
-            **self._read("ik_node", (*TARGETS, *BRANCHES)),
-        }
-        self._node.set_parameters([Parameter("use_sim_time", value=settings["use_sim_time"])])
-        if not (settings["robot_description"] or self._description):
+        values = self._read("trajectory_node") | self._read("ik_node")
+        self._node.set_parameters([Parameter("use_sim_time", value=values.pop("use_sim_time"))])
+        settings = Settings(**values)
+        if not (settings.robot_description or self._description):
             tell(f"waiting for the topic robot_description {where}")
-        _wait(lambda: settings["robot_description"] or self._description)
+        _wait(lambda: settings.robot_description or self._description)
         live.load(self._arm(settings, robot), settings)
         if not _wait(lambda: live.is_measured, 1.0):
             tell(f"waiting for joint_states {where}")
@@ -75,8 +73,8 @@ class Connection:
             self._live.outdate()
         self._description = message.data
 
-    def _read(self, node: str, declared: Iterable[Any], *more: str) -> Settings:
-        names, client = [*(parameter.name for parameter in declared), *more], self._getters[node]
+    def _read(self, node: str) -> dict[str, Any]:
+        names, client = [p.name for p in (*NODES[node], USE_SIM_TIME)], self._getters[node]
         while True:
             _wait(client.service_is_ready)
             answer = client.call_async(GetParameters.Request(names=names))
@@ -89,15 +87,15 @@ class Connection:
 
     def _arm(self, settings: Settings, own: Robot | None) -> Arm:
         """The nodes' files may be on another machine, and their xacro is not ours to run."""
-        robot = parse_robot(settings["robot_description"] or self._description)
-        if os.path.isfile(settings["urdf"]):
-            robot = replace(robot, folder=Path(settings["urdf"]).resolve().parent)
-        if not os.path.isfile(settings["joint_limits"]):
-            settings = {**settings, "joint_limits": ""}
+        robot = parse_robot(settings.robot_description or self._description)
+        if os.path.isfile(settings.urdf):
+            robot = replace(robot, folder=Path(settings.urdf).resolve().parent)
+        if not os.path.isfile(settings.joint_limits):
+            settings = settings.replace(joint_limits="")
         theirs = arm_of(robot, settings)
         if own is None:
             return theirs
-        ours = arm_of(own, {**settings, "base_link": theirs.base, "tip_link": theirs.tip})
+        ours = arm_of(own, settings.replace(base_link=theirs.base, tip_link=theirs.tip))
         q = theirs.default_seed + 0.1
         if ours.joint_names != theirs.joint_names or not np.allclose(
             ours.fk(q), theirs.fk(q), atol=_SAME_POSE

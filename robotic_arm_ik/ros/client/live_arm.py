@@ -12,6 +12,7 @@ from sensor_msgs.msg import JointState
 from visualization_msgs.msg import Marker, MarkerArray
 
 from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.collision.geometry.shapes import Shape
 from robotic_arm_ik.collision.scene import Scene
 from robotic_arm_ik.execution.joint_states import JointStates
@@ -22,7 +23,8 @@ from robotic_arm_ik.ros.client.remote import Remote
 from robotic_arm_ik.ros.conversions.marker_cdr import read_markers
 from robotic_arm_ik.ros.conversions.markers import marker_poses, marker_shape
 from robotic_arm_ik.ros.runtime.configured import limits_of
-from robotic_arm_ik.ros.runtime.node import LATCHED, SENSOR, Settings
+from robotic_arm_ik.ros.runtime.node import LATCHED, SENSOR
+from robotic_arm_ik.ros.runtime.parameters import Settings
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 
 _SILENCE = 1.0  # s without joint states, after which the arm on show is not trusted
@@ -50,10 +52,10 @@ class LiveArm:
 
     def load(self, arm: Arm, settings: Settings) -> None:
         self.arm, self._settings, self._joints = arm, settings, JointStates(arm.robot)
-        self.is_real = bool(settings["controller"] or settings["output"])
-        self.may_change_branch = settings["allow_branch_change"]
-        self.method, self.profile = settings["method"], settings["profile"]
-        self.goal = settings["goal"] or default_goal(arm)
+        self.is_real = bool(settings.controller or settings.output)
+        self.may_change_branch = settings.allow_branch_change
+        self.method, self.profile = settings.method, settings.profile
+        self.goal = settings.goal or default_goal(arm)
         self._goal = self._obstacles = None
         self._is_outdated, self._loaded_from = False, self._status_publishers()
         self._outcomes.clear()
@@ -82,7 +84,7 @@ class LiveArm:
             obstacles = self._obstacles = []
             markers = read_markers(self._markers) if self._markers else []
             for marker, pose in zip(markers, marker_poses(markers)):
-                link = marker.frame.removeprefix(self._settings["frame_prefix"])
+                link = marker.frame.removeprefix(self._settings.frame_prefix)
                 if marker.action == Marker.ADD and link in self.arm.robot.links:
                     obstacles.append((marker_shape(marker), pose, link))
         return obstacles
@@ -92,7 +94,7 @@ class LiveArm:
             change = Parameter("profile", value=profile).to_parameter_msg()
             self._setter.call_async(SetParameters.Request(parameters=[change]))
             self.profile = profile
-        limits, speed = limits_of(self.arm, self._settings), self._settings["speed_scale"]
+        limits, speed = limits_of(self.arm, self._settings), self._settings.speed_scale
         return Planner(self.arm, limits=limits, profile=profile, speed_scale=speed)
 
     def positions(self) -> Mapping[str, float]:
@@ -111,16 +113,18 @@ class LiveArm:
         if target is None:
             self.remote.send_joints(self.arm.joint_names, q)
         else:
-            self.remote.send_pose(target, self._settings["frame_prefix"] + self.arm.base)
+            self.remote.send_pose(target, self._settings.frame_prefix + self.arm.base)
 
     def take_outcome(self) -> Outcome | None:
         assert self._joints is not None
         age = time.monotonic() - self._joints.oldest_stamp(self.arm.joint_names)
         was_silent, self._is_silent = self._is_silent, age > _SILENCE
         if self._is_silent and not was_silent:
-            return Outcome(State.FAILED, "no_joint_state", "the arm is shown as it last reported")
+            return Outcome(
+                State.FAILED, Status.NO_JOINT_STATE, "the arm is shown as it last reported"
+            )
         if was_silent and not self._is_silent:
-            return Outcome(State.SUCCEEDED, "resume", "the arm reports its joints again")
+            return Outcome(State.SUCCEEDED, Status.RESUME, "the arm reports its joints again")
         return self._outcomes.popleft() if self._outcomes else None
 
     def _on_outcome(self, outcome: Outcome) -> None:

@@ -11,6 +11,7 @@ from sensor_msgs.msg import JointState
 from std_srvs.srv import Trigger
 
 from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.planning.outcome import Outcome, State
 from robotic_arm_ik.ros.conversions.messages import seconds, to_pose
 from robotic_arm_ik.ros.runtime.node import RELIABLE, STATUS
@@ -55,10 +56,10 @@ class Remote:
         self._send(self._joints, JointState(name=names, position=q.tolist()))
 
     def stop(self) -> None:
-        self._call(self._stop, State.STOPPED, "stopped")
+        self._call(self._stop, State.STOPPED, Status.STOPPED)
 
     def resume(self) -> None:
-        self._call(self._resume, State.SUCCEEDED, "resume")
+        self._call(self._resume, State.SUCCEEDED, Status.RESUME)
 
     def _send(self, publisher: Any, message: Any) -> None:
         if self._is_heard():
@@ -67,7 +68,7 @@ class Remote:
             self._newest_answered = min(self._newest_answered, stamp)  # a clock can jump back
             publisher.publish(message)
 
-    def _call(self, service: Any, state: State, code: str) -> None:
+    def _call(self, service: Any, state: State, code: Status) -> None:
         if self._is_heard():
             service.call_async(Trigger.Request()).add_done_callback(
                 lambda answer: self._on_outcome(Outcome(state, code, answer.result().message))
@@ -76,7 +77,9 @@ class Remote:
     def _is_heard(self) -> bool:
         connected = self.is_connected
         if not connected:
-            self._on_outcome(Outcome(State.REFUSED, "no_answer", "trajectory_node is not ready"))
+            self._on_outcome(
+                Outcome(State.REFUSED, Status.NO_ANSWER, "trajectory_node is not ready")
+            )
         return connected
 
     def _on_status(self, message: DiagnosticArray) -> None:

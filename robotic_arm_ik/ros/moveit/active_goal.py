@@ -45,7 +45,7 @@ class ActiveGoal:
         bridge, request = self._bridge, self.request
         outcome = attempt(bridge.node, lambda: submit(bridge.executor, request))
         if request.trajectory is not None:
-            bridge.trajectory_node.show_path(request.trajectory, self._stamp)
+            bridge.reporter.show_path(request.trajectory, self._stamp)
         elif not outcome.success:
             self.end(outcome)
 
@@ -60,7 +60,7 @@ class ActiveGoal:
 
     def _report(self, outcome: Outcome) -> None:
         if outcome.state is State.ACCEPTED:
-            self._bridge.trajectory_node.report(outcome, self._source, self._stamp)
+            self._bridge.reporter.report(outcome, self._source, self._stamp)
             self.publish_state("MONITOR")
         else:
             self.end(outcome)
@@ -72,7 +72,7 @@ class ActiveGoal:
         fill_code(result.error_code, outcome, self._refusals)
         if self.on_end is not None:
             self.on_end(self)
-            self._bridge.trajectory_node.report(outcome, self._source, self._stamp)
+            self._bridge.reporter.report(outcome, self._source, self._stamp)
             if outcome.success and self._action is MoveGroup:
                 result.executed_trajectory = result.planned_trajectory
         elif not outcome.success:

@@ -109,7 +109,7 @@ class Retimer:
         stamp = request_stamp(bridge.node, path.joint_trajectory.header.stamp)
         outcome = attempt(bridge.node, lambda: self._answers.publish(self._retimed(path)))
         if not outcome.success:
-            bridge.trajectory_node.report(outcome, "moveit_bridge/path", stamp)
+            bridge.reporter.report(outcome, "moveit_bridge/path", stamp)
 
     def _retimed(self, path: RobotTrajectory) -> RobotTrajectory:
         bridge, ours = self._bridge, self._bridge.executor.planner

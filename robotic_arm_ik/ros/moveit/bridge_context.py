@@ -1,7 +1,7 @@
 """What all of the bridge's services share: groups, frames, links and the robot's state."""
 
 from collections.abc import Sequence
-from dataclasses import fields, replace
+from dataclasses import replace
 
 from moveit_msgs.msg import AttachedCollisionObject, RobotState
 
@@ -23,8 +23,10 @@ from robotic_arm_ik.planning.state_validator import StateValidator, snapshot_of
 from robotic_arm_ik.ros.moveit.collision_objects import subframes_of, write_object
 from robotic_arm_ik.ros.moveit.error_codes import refused_as
 from robotic_arm_ik.ros.moveit.scene_state import SceneState
-from robotic_arm_ik.ros.nodes.trajectory_node import TrajectoryNode
-from robotic_arm_ik.ros.runtime.node import ArmNode, Settings
+from robotic_arm_ik.ros.runtime.node import ArmNode
+from robotic_arm_ik.ros.runtime.parameters import Settings
+from robotic_arm_ik.ros.scene.move_reporter import MoveReporter
+from robotic_arm_ik.ros.scene.workcell import Workcell
 
 _LARGEST_POSITION = 1e6
 
@@ -34,14 +36,14 @@ class BridgeContext:
 
     groups: PlanningGroups
 
-    def __init__(self, node: ArmNode, trajectory_node: TrajectoryNode) -> None:
-        self.node, self.trajectory_node, self.cell = node, trajectory_node, trajectory_node.cell
-        self.prefix: str = node.settings["frame_prefix"]
+    def __init__(self, node: ArmNode, cell: Workcell, reporter: MoveReporter) -> None:
+        self.node, self.cell, self.reporter = node, cell, reporter
+        self.prefix = node.settings.frame_prefix
         self.fixed_frames: dict[str, Array] = {}  # from planning scenes
         self.scene_fault = ""  # why move_group's scene could not be taken over
 
     def configure(self, settings: Settings) -> None:
-        options = SolverOptions(**{f.name: settings[f.name] for f in fields(SolverOptions)})
+        options = settings.as_dataclass(SolverOptions)
         groups = PlanningGroups(self.cell.arm, self.cell.scene.srdf, options)
         for group in (groups[name] for name in groups.own):
             group.solver(group.tip).warm_up()
@@ -63,7 +65,7 @@ class BridgeContext:
 
     def checked_scene(self, scene_state: SceneState, arm: Arm) -> Scene | None:
         """The scene that moves of that chain are checked in, or None if checking is off."""
-        if not self.node.settings["check_collisions"]:
+        if not self.node.settings.check_collisions:
             return None
         if self.scene_fault:
             raise RefusalError(Status.NO_SCENE, self.scene_fault)
@@ -87,7 +89,7 @@ class BridgeContext:
         """Joints that a request leaves out must have been measured just now."""
         missing = [name for name in joints if name not in state.joint_state.name]
         if missing:
-            max_age = self.node.settings["max_joint_state_age"]
+            max_age = self.node.settings.max_joint_state_age
             max_age = float("inf") if self.executor.tolerances.open_loop else max_age
             self.cell.joints.require(missing, self.node.now(), max_age)
 

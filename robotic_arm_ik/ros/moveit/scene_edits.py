@@ -266,4 +266,6 @@ def _naming_object(name: str) -> Iterator[None]:
     except ValueError as error:
         raise InputError(f"object {name!r:.60}: {error}") from None
     except RefusalError as refusal:
-        raise RefusalError(refusal.outcome.code, f"object {name!r:.60}: {refusal}") from None
+        raise RefusalError(
+            Status(refusal.outcome.code), f"object {name!r:.60}: {refusal}"
+        ) from None

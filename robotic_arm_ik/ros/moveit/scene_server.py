@@ -107,7 +107,7 @@ class SceneEditor:
         update.outcome, bridge = outcome, self._bridge
         if not outcome.success:
             stamp = request_stamp(bridge.node, Time())
-            bridge.trajectory_node.status.publish(outcome, update.source, stamp)
+            bridge.reporter.status.publish(outcome, update.source, stamp)
 
     def _edit(self, change: Change, message: Any) -> None:
         bridge, present = self._bridge, self._bridge.current_state()

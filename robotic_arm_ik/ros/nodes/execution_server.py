@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import fields
 
 from sensor_msgs.msg import JointState
 from std_srvs.srv import Trigger
@@ -18,7 +17,8 @@ from robotic_arm_ik.ros.conversions.messages import to_time
 from robotic_arm_ik.ros.nodes.gripper_server import GripperServer
 from robotic_arm_ik.ros.outputs.base import make_output
 from robotic_arm_ik.ros.runtime.description import initial_positions
-from robotic_arm_ik.ros.runtime.node import RELIABLE, ArmNode, Settings
+from robotic_arm_ik.ros.runtime.node import RELIABLE, ArmNode
+from robotic_arm_ik.ros.runtime.parameters import Settings
 from robotic_arm_ik.ros.runtime.process import Worker
 from robotic_arm_ik.ros.scene.workcell import Workcell
 
@@ -37,7 +37,7 @@ class ExecutionServer:
         self.stream = self._output if isinstance(self._output, JointStream) else None
         self._watcher = Worker(node)
         self._gripper: GripperServer | None = None
-        self._period = 1 / node.settings["rate"] if self.stream else _CONTROLLER_TICK
+        self._period = 1 / node.settings.rate if self.stream else _CONTROLLER_TICK
         self._ticks = node.create_timer(self._period, self._tick, clock=node.steady_clock)
         self._ticks.cancel()
 
@@ -46,13 +46,13 @@ class ExecutionServer:
         node, cell, settings = self._node, self._cell, self._node.settings
         earlier = cell.executor
         executor = TrajectoryExecutor(
-            planner, cell.joints, self._output, node.now, _tolerances(settings)
+            planner, cell.joints, self._output, node.now, settings.as_dataclass(ExecutionTolerances)
         )
         executor.on_active, executor.on_alert = self._wake, self._on_alert
         executor.scene_problem = lambda: cell.why_not(executor)
         executor.warm_up()
         self._output.attach(executor)
-        if settings["open_loop"]:
+        if settings.open_loop:
             if self.stream is None:
                 raise InputError("open_loop is for output:=positions or output:=joint_state")
             known = earlier.joints.positions() if earlier else {}
@@ -65,7 +65,7 @@ class ExecutionServer:
             executor.inherit(earlier)
 
     def configure(self, planner: Planner, settings: Settings) -> None:
-        self.executor.configure(planner, _tolerances(settings))
+        self.executor.configure(planner, settings.as_dataclass(ExecutionTolerances))
 
     def _serve(self) -> None:
         node = self._node
@@ -73,7 +73,7 @@ class ExecutionServer:
         node.create_service(Trigger, "resume", self._on_resume)
         if self.stream and self.stream.gripper_name:
             self._gripper = GripperServer(node, self._aim_gripper, self.stream.measure_gripper)
-        if node.settings["open_loop"]:
+        if node.settings.open_loop:
             self._assumed = node.create_publisher(JointState, "joint_states", RELIABLE)
             node.create_timer(_OPEN_LOOP_PERIOD, self._publish_assumed, clock=node.steady_clock)
 
@@ -150,7 +150,3 @@ class ExecutionServer:
         state = JointState(name=list(positions), position=list(positions.values()))
         state.header.stamp = to_time(self._node.now())
         self._assumed.publish(state)
-
-
-def _tolerances(settings: Settings) -> ExecutionTolerances:
-    return ExecutionTolerances(**{f.name: settings[f.name] for f in fields(ExecutionTolerances)})

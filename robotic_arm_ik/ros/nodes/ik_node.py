@@ -19,7 +19,8 @@ from robotic_arm_ik.planning.state_validator import StateValidator, snapshot_of
 from robotic_arm_ik.ros.conversions.messages import seconds
 from robotic_arm_ik.ros.runtime.callback_thread import CallbackThread
 from robotic_arm_ik.ros.runtime.description import describe
-from robotic_arm_ik.ros.runtime.node import RELIABLE, STATUS, ArmNode, Settings
+from robotic_arm_ik.ros.runtime.node import RELIABLE, STATUS, ArmNode
+from robotic_arm_ik.ros.runtime.parameters import Settings
 from robotic_arm_ik.ros.runtime.process import log_bug, run
 from robotic_arm_ik.ros.runtime.status import (
     StatusPublisher,
@@ -104,9 +105,7 @@ class IkNode(ArmNode):
     def _solve(self, pose: Array, seed: Array, measured: Array) -> IKResult:
         """The pipeline's first stages. trajectory_node takes the result through the others."""
         solver, settings = self._solver, self.settings
-        goal = PoseGoal(
-            solver, pose, settings["max_orientation_error"], settings["allow_branch_change"]
-        )
+        goal = PoseGoal(solver, pose, settings.max_orientation_error, settings.allow_branch_change)
         validator = StateValidator(solver.arm.joint_names, snapshot_of(self.cell.checked_scene))
         return goal.nearest_reachable(validator, seed, measured)
 
@@ -114,7 +113,7 @@ class IkNode(ArmNode):
         """During a move the seed is its goal, so that a stream of targets keeps to one branch."""
         executor = self.cell.executor
         if executor is None:
-            max_age = self.settings["max_joint_state_age"]
+            max_age = self.settings.max_joint_state_age
             measured = self.cell.joints.require(self.cell.arm.joint_names, now, max_age)
             goal = self._running.goal() if self._running else None
         else:

@@ -22,7 +22,7 @@ class LooseDisplay:
         self._objects = LooseObjects(scene, file.loose_objects)
         self._objects.step(1e-6, arm.home, 0 * arm.home)  # compiles
         draw([])  # imports
-        self._frame = node.settings["frame_prefix"] + arm.base
+        self._frame = node.settings.frame_prefix + arm.base
         self._publisher = node.create_publisher(MarkerArray, "loose_objects", LATCHED)
         self._stepped: float | None = None
         self._shown, self._shown_at_rest = 0.0, False

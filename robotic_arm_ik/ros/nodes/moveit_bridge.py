@@ -1,81 +1,13 @@
-"""moveit_bridge: MoveIt's services, actions and scene topics, in place of move_group or beside it.
-
-This module imports without moveit_msgs, so that it can say what to install.
-"""
+"""moveit_bridge: arm_nodes with the MoveIt bridge, whatever the parameter `moveit` says."""
 
 import sys
-import time
-from typing import TYPE_CHECKING
 
-from std_msgs.msg import String
-
-from robotic_arm_ik.ros.moveit import require_moveit_msgs
-from robotic_arm_ik.ros.nodes.trajectory_node import TrajectoryNode
-from robotic_arm_ik.ros.runtime.node import DISCOVERY, LATCHED, ArmNode, Settings
-
-if TYPE_CHECKING:
-    from robotic_arm_ik.ros.runtime.callback_thread import CallbackThread
-
-_FIRST_PERIOD, _LATER_PERIOD = 0.1, 1.0  # s between checks of the graph
-
-
-class MoveItBridge(ArmNode):
-    def __init__(self, trajectory_node: TrajectoryNode) -> None:
-        require_moveit_msgs()
-        from robotic_arm_ik.ros.moveit.bridge_context import BridgeContext
-        from robotic_arm_ik.ros.moveit.scene_server import SceneEditor
-
-        super().__init__("moveit_bridge")
-        cell = trajectory_node.cell
-        cell.join(self, self._on_load)
-        self._bridge = BridgeContext(self, trajectory_node)
-        self._editor = SceneEditor(self._bridge)
-        self._threads: list[CallbackThread] = []
-        self._started, self._loaded = time.monotonic(), False
-        self._is_beside = self.settings["moveit"] == "beside"
-        if self._is_beside:
-            cell.scene_problem = "move_group's planning scene has not been read; is it running?"
-        if not (self.settings["srdf"] or self.settings["robot_description_semantic"]):
-            topic = "robot_description_semantic"
-            cell.node.create_subscription(String, topic, lambda m: cell.use_srdf(m.data), LATCHED)
-        self._timer = self.create_timer(_FIRST_PERIOD, self._check_graph, clock=self.steady_clock)
-
-    def _on_load(self) -> None:
-        self.apply(self.settings)
-        self._editor.restore_rules()
-        self._loaded = True
-        if self.ready:
-            self._announce()
-
-    def apply(self, settings: Settings) -> None:
-        self._bridge.configure(settings)
-
-    def _check_graph(self) -> None:
-        from robotic_arm_ik.ros.moveit.beside import serve_beside
-        from robotic_arm_ik.ros.moveit.in_place import find_move_group, serve_in_place
-
-        if not self._is_beside and (rival := find_move_group(self)):
-            self.fatal = f"{rival}, so moveit_bridge cannot take its place; use moveit:=beside"
-            return
-        is_discovered = self._is_beside or time.monotonic() - self._started > DISCOVERY
-        if self._loaded and is_discovered and not self._threads:
-            serve = serve_beside if self._is_beside else serve_in_place
-            self._threads = serve(self._bridge, self._editor)
-            for thread in self._threads:
-                thread.start()
-            self._timer.timer_period_ns = round(_LATER_PERIOD * 1e9)
-            self._announce()
-        if self._threads and self._is_beside:
-            self._timer.cancel()
-
-    def _announce(self) -> None:
-        place = "beside" if self._is_beside else "in place of"
-        self.announce_ready(f"{place} move_group; groups: {', '.join(self._bridge.groups.names)}")
+from robotic_arm_ik.ros.nodes import arm_nodes
 
 
 def main() -> int:
-    from robotic_arm_ik.ros.nodes import arm_nodes
-
+    # The default with MoveIt. The user's arguments come later, and win.
+    sys.argv[1:1] = ["--ros-args", "-p", "soft_limits:=true", "--"]
     return arm_nodes.main(with_bridge=True)
 
 

@@ -4,7 +4,6 @@ import sys
 import time
 from array import array
 from collections import deque
-from dataclasses import fields
 
 from sensor_msgs.msg import JointState
 
@@ -16,8 +15,9 @@ from robotic_arm_ik.ros.nodes.gripper_server import GripperServer
 from robotic_arm_ik.ros.nodes.loose_display import LooseDisplay
 from robotic_arm_ik.ros.nodes.sim_controller import SimController
 from robotic_arm_ik.ros.runtime.description import describe, initial_positions, watch_description
-from robotic_arm_ik.ros.runtime.node import DISCOVERY, RELIABLE, SENSOR, ArmNode, Settings
+from robotic_arm_ik.ros.runtime.node import DISCOVERY, RELIABLE, SENSOR, ArmNode
 from robotic_arm_ik.ros.runtime.parameter import STREAMED_OUTPUTS
+from robotic_arm_ik.ros.runtime.parameters import Settings
 from robotic_arm_ik.ros.runtime.process import run
 from robotic_arm_ik.simulation.arm import Flaws, SimulatedArm
 
@@ -36,10 +36,10 @@ class SimArm(ArmNode):
 
     def _on_arm(self, arm: Arm) -> None:
         settings = self.settings
-        q = initial_positions(arm, settings) if settings["initial_positions"] else arm.home
+        q = initial_positions(arm, settings) if settings.initial_positions else arm.home
         if self._sim is not None and self._sim.arm.joint_names == arm.joint_names:
             q = self._sim.q
-        self._sim = SimulatedArm(arm, q, settings["gripper_joint"], 1 / settings["rate"])
+        self._sim = SimulatedArm(arm, q, settings.gripper_joint, 1 / settings.rate)
         self._sim.warm_up()
         self._loose = LooseDisplay.of(self, arm)
         self.apply(settings)
@@ -49,7 +49,7 @@ class SimArm(ArmNode):
 
     def apply(self, settings: Settings) -> None:
         assert self._sim is not None
-        self._sim.flaws = Flaws(**{field.name: settings[field.name] for field in fields(Flaws)})
+        self._sim.flaws = settings.as_dataclass(Flaws)
 
     def _watch_publishers(self) -> None:
         """Listens for a real arm before it starts, and later while anything else publishes."""
@@ -80,10 +80,10 @@ class SimArm(ArmNode):
         self._time = self.now()
         self._controller = SimController(self, sim)
         self._gripper = None
-        if self.settings["output"] not in STREAMED_OUTPUTS:  # else trajectory_node has the action
+        if self.settings.output not in STREAMED_OUTPUTS:  # else trajectory_node has the action
             self._gripper = GripperServer(self, self._aim_gripper, self._measure_gripper)
         self._states = self.create_publisher(JointState, "joint_states", RELIABLE)
-        self.create_timer(1 / self.settings["rate"], self._step)
+        self.create_timer(1 / self.settings.rate, self._step)
         self.announce_ready(describe(sim.arm))
 
     def _step(self) -> None:

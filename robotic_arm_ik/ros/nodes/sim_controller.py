@@ -13,7 +13,7 @@ from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.ros.conversions.messages import from_trajectory, seconds, to_duration
 from robotic_arm_ik.ros.runtime.actions import Goal, serve_action
-from robotic_arm_ik.ros.runtime.node import RELIABLE, ArmNode, under_controller
+from robotic_arm_ik.ros.runtime.node import RELIABLE, ArmNode, controller_topic
 from robotic_arm_ik.simulation.arm import SimulatedArm
 from robotic_arm_ik.simulation.controller import accept
 from robotic_arm_ik.trajectory.points import Points
@@ -36,11 +36,11 @@ class SimController:
             (Float64MultiArray, "commands", self._take_positions),
             (JointState, "joint_commands", lambda m: self.sim.jump(m.name, m.position)),
         ):
-            name = under_controller(settings, topic)
+            name = controller_topic(settings, topic)
             node.create_subscription(message_type, name, self._logged(topic, take), RELIABLE)
-        name = under_controller(settings, "follow_joint_trajectory")
+        name = controller_topic(settings, "follow_joint_trajectory")
         serve_action(node, FollowJointTrajectory, name, self._start, self._check)
-        name = under_controller(settings, "controller_state")
+        name = controller_topic(settings, "controller_state")
         self._state_publisher = node.create_publisher(JointTrajectoryControllerState, name, 10)
 
     def _logged(self, topic: str, take: Callable[[Any], None]) -> Callable[[Any], None]:
@@ -62,7 +62,7 @@ class SimController:
         return accept(path, self.sim.arm.joint_names, self._node.now(), start)
 
     def _take_positions(self, message: Float64MultiArray) -> None:
-        names = self._node.settings["command_joints"] or self.sim.arm.joint_names
+        names = self._node.settings.command_joints or self.sim.arm.joint_names
         if self.sim.gripper is not None and len(message.data) == len(names) + 1:
             names = [*names, self.sim.gripper.joint.name]
         self.sim.jump(names, message.data)
@@ -120,7 +120,7 @@ class SimController:
     def _judge(self, goal: Goal, errors: Array, stamp: Any) -> None:
         controller, request = self.sim.controller, goal.request
         if not controller.finished:
-            default = self._node.settings["path_tolerance"]
+            default = self._node.settings.path_tolerance
             if self._beyond(errors, request.path_tolerance, default):
                 self._hold(Result.PATH_TOLERANCE_VIOLATED, "path tolerance violated")
         elif not self._beyond(errors, request.goal_tolerance, 0.0):

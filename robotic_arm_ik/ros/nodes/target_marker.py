@@ -11,6 +11,7 @@ from visualization_msgs.msg import InteractiveMarkerFeedback as Feedback
 from visualization_msgs.msg import Marker, MarkerArray
 
 from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.execution.joint_states import JointStates
 from robotic_arm_ik.model import outline
 from robotic_arm_ik.model.arm import Arm
@@ -20,7 +21,8 @@ from robotic_arm_ik.planning.state_validator import StateValidator
 from robotic_arm_ik.ros.client.remote import Remote
 from robotic_arm_ik.ros.runtime.configured import solver_of
 from robotic_arm_ik.ros.runtime.description import describe, watch_description
-from robotic_arm_ik.ros.runtime.node import LATCHED, SENSOR, ArmNode, Settings
+from robotic_arm_ik.ros.runtime.node import LATCHED, SENSOR, ArmNode
+from robotic_arm_ik.ros.runtime.parameters import Settings
 from robotic_arm_ik.ros.runtime.process import run
 from robotic_arm_ik.ros.rviz import marker_shapes
 from robotic_arm_ik.ros.rviz.marker_server import MarkerServer
@@ -52,7 +54,7 @@ class TargetMarker(ArmNode):
     def _on_arm(self, arm: Arm) -> None:
         self._solver = solver_of(arm, self.settings)
         self._arm, self._joints, self._length = arm, JointStates(arm.robot), outline.length(arm)
-        self._frame = self.settings["frame_prefix"] + arm.base
+        self._frame = self.settings.frame_prefix + arm.base
         self._target = self._heading = None
         self._server.erase()
         self._window.lay_out(arm)
@@ -60,7 +62,7 @@ class TargetMarker(ArmNode):
         if not self.ready:
             self.create_subscription(JointState, "joint_states", self._on_joint_state, SENSOR)
             self.create_timer(_TICK, self._tick, clock=self.steady_clock)
-        mode = "moves the arm" if self.settings["live_drag"] else "only previews"
+        mode = "moves the arm" if self.settings.live_drag else "only previews"
         self.announce_ready(f"{describe(arm)}; dragging {mode}")
 
     def apply(self, settings: Settings) -> None:
@@ -111,7 +113,7 @@ class TargetMarker(ArmNode):
         event = feedback.event_type
         if event == Feedback.POSE_UPDATE:
             if self._target is not None and not np.allclose(pose, self._target, 0, _UNMOVED):
-                self._aim(pose, go=self.settings["live_drag"])
+                self._aim(pose, go=self.settings.live_drag)
         elif event in (Feedback.MOUSE_DOWN, Feedback.MOUSE_UP):
             self._is_dragged = event == Feedback.MOUSE_DOWN
         elif event == Feedback.BUTTON_CLICK:
@@ -126,7 +128,7 @@ class TargetMarker(ArmNode):
         elif entry == Menu.BACK_TO_THE_TOOL:
             self._target = None
         elif entry == Menu.LIVE_DRAG:
-            self.set_parameters([Parameter("live_drag", value=not self.settings["live_drag"])])
+            self.set_parameters([Parameter("live_drag", value=not self.settings.live_drag)])
         elif entry == Menu.STOP:
             self._remote.stop()
         elif entry == Menu.RESUME:
@@ -138,7 +140,7 @@ class TargetMarker(ArmNode):
         try:
             seed = self._measured() if self._heading is None else self._heading
             # Any orientation will do for `position_first`: hardly any dragged one could be met.
-            goal = PoseGoal(self._solver, target, np.inf, self.settings["allow_branch_change"])
+            goal = PoseGoal(self._solver, target, np.inf, self.settings.allow_branch_change)
             q = goal.nearest_valid(StateValidator(self._arm.joint_names), seed).q
         except RefusalError as refusal:
             self._trouble = refusal.outcome
@@ -160,7 +162,7 @@ class TargetMarker(ArmNode):
         if outcome.state is not State.ACCEPTED:
             self._heading = None
         is_trouble = outcome.state in (State.REFUSED, State.STOPPED, State.FAILED)
-        if is_trouble or self._is_sent or outcome.code == "resume":
+        if is_trouble or self._is_sent or outcome.code == Status.RESUME:
             self._trouble = outcome if is_trouble else None
 
     def _on_moved_by_others(self) -> None:
@@ -170,7 +172,7 @@ class TargetMarker(ArmNode):
 
     def _restyle(self) -> None:
         """During a drag, only when the kind of trouble changes, and not with each figure in it."""
-        trouble, is_live = self._trouble, self.settings["live_drag"]
+        trouble, is_live = self._trouble, self.settings.live_drag
         words = "drag to move the arm" if is_live else "preview only: click Move to go here"
         words = textwrap.fill(trouble.message if trouble else words, _LINE)
         looks = (is_live, trouble and trouble.code, words)

@@ -62,8 +62,9 @@ class TfBroadcaster(ArmNode):
             kind: self.create_publisher(TwistStamped, topic, RELIABLE)
             for kind, topic in _TWIST_TOPICS.items()
         }
+        self._has_warned_of_zeros = False
         self._robot_topics: dict[str, Any] = {}
-        if self.settings["publish_tf"]:
+        if self.settings.publish_tf:
             self._robot_topics = {
                 "tf": self.create_publisher(TFMessage, "/tf", QoSProfile(depth=100)),
                 "static": self.create_publisher(TFMessage, "/tf_static", LATCHED),
@@ -76,12 +77,12 @@ class TfBroadcaster(ArmNode):
 
     def _on_arm(self, arm: Arm) -> None:
         self._arm, self._joints = arm, JointStates(arm.robot)
-        prefix, joints = self.settings["frame_prefix"], arm.robot.joints.values()
+        prefix, joints = self.settings.frame_prefix, arm.robot.joints.values()
         edges = {joint: _Edge(prefix, joint.parent, joint.child, joint.origin) for joint in joints}
         self._moving = {joint: edge for joint, edge in edges.items() if joint.moves}
         static = [edge.message for joint, edge in edges.items() if not joint.moves]
         self._tool_frame = arm.tip
-        if self.settings["tool"]:
+        if self.settings.tool:
             self._tool_frame = f"{arm.tip}_tool"
             static.append(_Edge(prefix, arm.tip, self._tool_frame, arm.tool).message)
         for message in static:
@@ -114,6 +115,12 @@ class TfBroadcaster(ArmNode):
         measured = self._joints.update(
             state.name, state.position, state.velocity, seconds(stamp), self.now()
         )
+        if self._joints.zero_filled and not self._has_warned_of_zeros:
+            self._has_warned_of_zeros = True
+            self.get_logger().warning(
+                f"{min(self._joints.zero_filled)} moves while joint_states gives its velocity "
+                "as 0, so velocities are taken from differences of the positions"
+            )
         positions = self._joints.positions()
         if measured and self._robot_topics:
             self._publish_frames(measured, positions, stamp)
@@ -142,7 +149,7 @@ class TfBroadcaster(ArmNode):
             publisher.publish(message)
 
     def _make_tool_messages(self, q: Array, q_dot: Array) -> list[tuple[Any, Any]]:
-        arm, prefix = self._arm, self.settings["frame_prefix"]
+        arm, prefix = self._arm, self.settings.frame_prefix
         pose, aligned = arm.fk(q), arm.twist(q, q_dot, "aligned")
         message = PoseStamped(pose=to_pose(pose))
         message.header.frame_id = prefix + arm.base

@@ -6,9 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import numpy as np
 from builtin_interfaces.msg import Time
-from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import Path
 from rclpy.qos import QoSProfile
 from sensor_msgs.msg import JointState
@@ -24,32 +22,33 @@ from robotic_arm_ik.planning.joint_path import joint_order
 from robotic_arm_ik.planning.outcome import Outcome, RefusalError, State, refusal_for
 from robotic_arm_ik.planning.plan import Plan
 from robotic_arm_ik.planning.planner import Planner
-from robotic_arm_ik.ros.conversions.messages import from_trajectory, require_few_enough, to_pose
+from robotic_arm_ik.ros.conversions.messages import from_trajectory, require_few_enough
 from robotic_arm_ik.ros.nodes.execution_server import ExecutionServer
 from robotic_arm_ik.ros.runtime.callback_thread import CallbackThread
 from robotic_arm_ik.ros.runtime.configured import limits_of
 from robotic_arm_ik.ros.runtime.description import describe
-from robotic_arm_ik.ros.runtime.node import RELIABLE, ArmNode, Settings
+from robotic_arm_ik.ros.runtime.node import ArmNode
+from robotic_arm_ik.ros.runtime.parameters import Settings
 from robotic_arm_ik.ros.runtime.process import Worker, run
 from robotic_arm_ik.ros.runtime.status import StatusPublisher, request_stamp, require_fresh
+from robotic_arm_ik.ros.scene.move_reporter import MoveReporter
 from robotic_arm_ik.ros.scene.workcell import Workcell
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 
 # s between trajectories to a controller: it must report on one before we can splice the next.
 _CONTROLLER_PAUSE = 0.025
 _EASING = 0.15  # s; a quick arm would otherwise stop at each step of a stream
-_PATH_POSES = 50
 _REQUESTS = QoSProfile(depth=MAX_WAITING_REQUESTS)
 
 
 class TrajectoryNode(ArmNode):
     def __init__(self) -> None:
         super().__init__("trajectory_node")
-        self.status = StatusPublisher(self, "trajectory_status")
-        self._paths = self.create_publisher(Path, "planned_path", RELIABLE)
-        self.cell = Workcell(self, self.status)
+        self._status = StatusPublisher(self, "trajectory_status")
+        self.cell = Workcell(self, self._status)
+        self.reporter = MoveReporter(self.cell, self._status)
         self.cell.on_load.append(self._on_load)
-        self._execution = ExecutionServer(self, self.cell, self._alert)
+        self._execution = ExecutionServer(self, self.cell, self.reporter.alert)
         self._waiting = RequestQueue()
         self._requests = CallbackThread(self, "requests")
         self._planning = Worker(self)
@@ -58,14 +57,14 @@ class TrajectoryNode(ArmNode):
         planner = self._planner(self.settings)
         planner.warm_up()
         self._execution.load(planner)
-        self.status.unchecked_links = self.cell.unchecked_links
+        self._status.unchecked_links = self.cell.unchecked_links
         if not self.ready:
             self.cell.await_joints()
             self._listen(JointState, "joint_target", self._read_target)
             self._listen(JointTrajectory, "joint_waypoints", self._read_waypoints)
             self._listen(Path, "pose_waypoints", self._read_poses)
             self._requests.start()
-        speed = self.settings["speed_scale"]
+        speed = self.settings.speed_scale
         self.announce_ready(f"{describe(self.cell.arm)}; speed scale {speed:g}")
 
     def apply(self, settings: Settings) -> None:
@@ -79,8 +78,8 @@ class TrajectoryNode(ArmNode):
             self.cell.arm,
             self.cell.checked_scene,
             limits=limits_of(self.cell.arm, settings),
-            profile=settings["profile"],
-            speed_scale=settings["speed_scale"],
+            profile=settings.profile,
+            speed_scale=settings.speed_scale,
             solver=self.cell.solver(settings),
         )
 
@@ -91,7 +90,7 @@ class TrajectoryNode(ArmNode):
                 request = read(message)
                 require_fresh(self, stamp, self.now())
             except (RefusalError, ValueError) as error:
-                self.report(refusal_for(error), topic, stamp)
+                self.reporter.report(refusal_for(error), topic, stamp)
             else:
                 request.report = partial(self._report_on, request, topic, stamp)
                 request.stop_epoch = self._execution.executor.stop_epoch
@@ -129,9 +128,9 @@ class TrajectoryNode(ArmNode):
                 if not waypoint.header.frame_id:
                     waypoint.header = message.header
                 poses.append(self.cell.pose_in_base(waypoint))
-            speed = settings["tool_speed"] or None
-            found = planner.along(poses, start=start, path=settings["path"], speed=speed)
-            require_orientations(found, planner.solver, poses, settings["max_orientation_error"])
+            speed = settings.tool_speed or None
+            found = planner.along(poses, start=start, path=settings.path, speed=speed)
+            require_orientations(found, planner.solver, poses, settings.max_orientation_error)
             return found
 
         return Request(plan)
@@ -142,30 +141,14 @@ class TrajectoryNode(ArmNode):
             time.sleep(_CONTROLLER_PAUSE)
 
     def _report_on(self, request: Request, source: str, stamp: Time, outcome: Outcome) -> None:
-        self.report(outcome, source, stamp)
+        self.reporter.report(outcome, source, stamp)
         if outcome.state is State.ACCEPTED and request.trajectory is not None:
-            self.show_path(request.trajectory, stamp)
-
-    def _alert(self, outcome: Outcome) -> None:
-        self.status.publish(outcome, "stop", request_stamp(self, Time()))
-
-    def report(self, outcome: Outcome, source: str, stamp: Time) -> None:
-        self.status.publish(outcome, source, stamp)
-        self.cell.display.show_contacts(outcome.contacts, self.cell.arm.base)
-
-    def show_path(self, trajectory: Trajectory, stamp: Time) -> None:
-        if not self._paths.get_subscription_count():
-            return
-        arm, path = self.cell.arm, Path()
-        path.header.frame_id, path.header.stamp = self.settings["frame_prefix"] + arm.base, stamp
-        poses = arm.fk(trajectory(np.linspace(0, trajectory.duration, _PATH_POSES)))
-        path.poses.extend(PoseStamped(header=path.header, pose=to_pose(pose)) for pose in poses)
-        self._paths.publish(path)
+            self.reporter.show_path(request.trajectory, stamp)
 
 
 def _alone() -> list[ArmNode]:
     node = TrajectoryNode()
-    if node.settings["moveit"] != "false":
+    if node.settings.moveit != "false":
         raise InputError("moveit needs the bridge in the same process; run arm_nodes")
     node.cell.start()
     return [node]

@@ -14,7 +14,7 @@ from robotic_arm_ik.execution.joint_stream import JointStream
 from robotic_arm_ik.execution.outputs import TrajectoryOutput
 from robotic_arm_ik.ros.conversions.messages import seconds, to_time, to_trajectory
 from robotic_arm_ik.ros.moveit import require_moveit_msgs
-from robotic_arm_ik.ros.runtime.node import NEWEST, RELIABLE, ArmNode, under_controller
+from robotic_arm_ik.ros.runtime.node import NEWEST, RELIABLE, ArmNode, controller_topic
 from robotic_arm_ik.ros.runtime.parameter import STREAMED_OUTPUTS
 from robotic_arm_ik.trajectory.points import Points
 
@@ -25,12 +25,12 @@ class ControllerOutput(TrajectoryOutput):
     executor: TrajectoryExecutor
 
     def __init__(self, node: ArmNode, feedback: CallbackGroup) -> None:
-        self._is_attached, self._stamping = False, node.settings["stamp_trajectories"]
+        self._is_attached, self._stamping = False, node.settings.stamp_trajectories
         # Before ur_controllers 2.13 and 3.3, a scaled controller compares a stamp with a clock of
         # its own, which falls behind for good whenever the slider is down.
-        may_lag = "scaled" in node.settings["controller"]
+        may_lag = "scaled" in node.settings.controller
         self.takes_stamps = self._stamping == "true" or (self._stamping == "auto" and not may_lag)
-        topic = under_controller(node.settings, "controller_state")
+        topic = controller_topic(node.settings, "controller_state")
         node.create_subscription(
             JointTrajectoryControllerState, topic, self._on_state, NEWEST, callback_group=feedback
         )
@@ -69,8 +69,8 @@ class StreamOutput(JointStream):
 
     def __init__(self, node: ArmNode, feedback: CallbackGroup) -> None:
         settings = node.settings
-        super().__init__(settings["command_joints"], settings["gripper_joint"])
-        self.node, topic = node, under_controller(settings, self.topic)
+        super().__init__(settings.command_joints, settings.gripper_joint)
+        self.node, topic = node, controller_topic(settings, self.topic)
         self.publisher = node.create_publisher(self.message_type, topic, RELIABLE)
 
     def problem(self) -> str:
@@ -86,10 +86,10 @@ def unheard(publisher: Any) -> str:
 def make_output(node: ArmNode, feedback: CallbackGroup) -> ControllerOutput | StreamOutput:
     """It is made before the robot is known, so that its peer is found by when we are ready."""
     settings = node.settings
-    usual = "action" if settings["controller"] else "trajectory"
-    usual = "move_group" if settings["moveit"] == "beside" else usual
-    name = settings["output"] or usual
-    if name == "move_group" and settings["moveit"] != "beside":
+    usual = "action" if settings.controller else "trajectory"
+    usual = "move_group" if settings.moveit == "beside" else usual
+    name = settings.output or usual
+    if name == "move_group" and settings.moveit != "beside":
         raise InputError("output:=move_group needs moveit:=beside, to know move_group's scene")
     if name == "move_group":
         require_moveit_msgs()

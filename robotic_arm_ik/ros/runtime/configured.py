@@ -7,16 +7,16 @@ from robotic_arm_ik.base.limits import Limits
 from robotic_arm_ik.ik.solver import IKSolver
 from robotic_arm_ik.model.arm import Arm
 from robotic_arm_ik.planning.planner import default_goal
-from robotic_arm_ik.ros.runtime.node import Settings
+from robotic_arm_ik.ros.runtime.parameters import Settings
 
 
 def solver_of(arm: Arm, settings: Settings) -> IKSolver:
     solver = IKSolver(
         arm,
-        method=settings["method"],
-        goal=settings["goal"] or default_goal(arm),
-        position_tolerance=settings["position_tolerance"],
-        rotation_tolerance=settings["rotation_tolerance"],
+        method=settings.method,
+        goal=settings.goal or default_goal(arm),
+        position_tolerance=settings.position_tolerance,
+        rotation_tolerance=settings.rotation_tolerance,
     )
     solver.warm_up()
     return solver
@@ -26,7 +26,7 @@ def limits_of(arm: Arm, settings: Settings) -> Limits:
     """A parameter replaces a default, and lowers a limit that the description states."""
     limits = arm.limits
     for rate in ("velocity", "acceleration", "jerk"):
-        given = settings[f"max_{rate}"]
+        given = getattr(settings, f"max_{rate}")
         if len(given) not in (0, 1, arm.dof):
             raise InputError(f"max_{rate} needs 1 or {arm.dof} values, not {len(given)}")
         if given:

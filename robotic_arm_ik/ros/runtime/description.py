@@ -10,26 +10,27 @@ from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.checks import as_array
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.model.arm import Arm
-from robotic_arm_ik.model.parsers.joint_limits import with_limits_file
+from robotic_arm_ik.model.parsers.joint_limits import with_limits_file, with_soft_limits
 from robotic_arm_ik.model.parsers.srdf import Srdf, load_srdf, parse_srdf
 from robotic_arm_ik.model.parsers.urdf import load_robot, parse_robot
 from robotic_arm_ik.model.parsers.xacro_files import parse_arguments
 from robotic_arm_ik.model.robot import Robot
-from robotic_arm_ik.ros.runtime.node import LATCHED, ArmNode, Settings
+from robotic_arm_ik.ros.runtime.node import LATCHED, ArmNode
+from robotic_arm_ik.ros.runtime.parameters import Settings
 
 
 def from_topic(settings: Settings) -> bool:
-    return not (settings["robot_description"] or settings["urdf"])
+    return not (settings.robot_description or settings.urdf)
 
 
 def watch_description(node: ArmNode, on_arm: Callable[[Arm], None]) -> None:
     """Calls `on_arm` at once if parameters give the robot, else for each new description."""
     settings = node.settings
-    if settings["robot_description"]:
-        on_arm(arm_of(parse_robot(settings["robot_description"]), settings))
-    elif settings["urdf"]:
-        arguments = parse_arguments(shlex.split(settings["xacro_args"]))
-        on_arm(arm_of(load_robot(settings["urdf"], arguments), settings))
+    if settings.robot_description:
+        on_arm(arm_of(parse_robot(settings.robot_description), settings))
+    elif settings.urdf:
+        arguments = parse_arguments(shlex.split(settings.xacro_args))
+        on_arm(arm_of(load_robot(settings.urdf, arguments), settings))
     else:
         _listen(node, on_arm)
 
@@ -55,28 +56,30 @@ def _listen(node: ArmNode, on_arm: Callable[[Arm], None]) -> None:
 
 
 def arm_of(robot: Robot, settings: Settings) -> Arm:
-    if settings["joint_limits"]:
-        robot = with_limits_file(robot, settings["joint_limits"])
+    if settings.soft_limits:
+        robot = with_soft_limits(robot)
+    if settings.joint_limits:
+        robot = with_limits_file(robot, settings.joint_limits)
     tool = None
-    if settings["tool"]:
-        numbers = as_array(settings["tool"], "tool (x, y, z, roll, pitch, yaw)", (6,))
+    if settings.tool:
+        numbers = as_array(settings.tool, "tool (x, y, z, roll, pitch, yaw)", (6,))
         tool = lie.pose(numbers[:3], rpy=numbers[3:])
-    return Arm(robot, settings["base_link"], settings["tip_link"], tool)
+    return Arm(robot, settings.base_link, settings.tip_link, tool)
 
 
 def configured_srdf(arm: Arm, settings: Settings) -> Srdf | None:
-    if settings["robot_description_semantic"]:
-        return parse_srdf(settings["robot_description_semantic"], arm.robot)
-    if settings["srdf"]:
-        arguments = parse_arguments(shlex.split(settings["xacro_args"]))
-        return load_srdf(settings["srdf"], arm.robot, arguments)
+    if settings.robot_description_semantic:
+        return parse_srdf(settings.robot_description_semantic, arm.robot)
+    if settings.srdf:
+        arguments = parse_arguments(shlex.split(settings.xacro_args))
+        return load_srdf(settings.srdf, arm.robot, arguments)
     return None
 
 
 def initial_positions(arm: Arm, settings: Settings) -> Array:
-    if len(settings["initial_positions"]) != arm.dof:
+    if len(settings.initial_positions) != arm.dof:
         raise InputError(f"initial_positions needs one value each for {', '.join(arm.joint_names)}")
-    return as_array(settings["initial_positions"], "initial_positions")
+    return as_array(settings.initial_positions, "initial_positions")
 
 
 def describe(arm: Arm) -> str:

@@ -1,6 +1,5 @@
 """What all our nodes share: checked parameters, a clock in seconds, and a way to end."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
@@ -8,10 +7,8 @@ from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
-from robotic_arm_ik.ros.runtime.parameters import NODES, check_spelling
+from robotic_arm_ik.ros.runtime.parameters import NODES, Settings, check_spelling
 from robotic_arm_ik.ros.runtime.rclpy_internals import parameter_overrides
-
-Settings = Mapping[str, Any]
 
 # s from a process's start: one that Fast DDS misses then is announced again about 3.5 s later.
 DISCOVERY = 4.0
@@ -32,8 +29,7 @@ class ArmNode(Node):
         # For timers that must run on when a simulated clock jumps or pauses.
         self.steady_clock = Clock(clock_type=ClockType.STEADY_TIME)
         self._declared = {parameter.name: parameter for parameter in NODES[name]}
-        self.given = parameter_overrides(self, self._declared)
-        self.settings: Settings = self._declare()
+        self.settings = self._declare(parameter_overrides(self, self._declared))
         self.add_on_set_parameters_callback(self._on_set)
 
     def now(self) -> float:
@@ -49,12 +45,12 @@ class ArmNode(Node):
     def wind_down(self) -> None:
         """Called while the node still spins, before the process ends."""
 
-    def _declare(self) -> Settings:
-        drive = self.given.get("controller", ""), self.given.get("output", "")
+    def _declare(self, given: dict[str, Any]) -> Settings:
         settings = {}
+        set_up = given.get("controller", ""), given.get("output", ""), given.get("moveit", "false")
         for name, parameter in self._declared.items():
-            value = self.given.get(name)
-            value = parameter.default_for(*drive) if value is None else value
+            value = given.get(name)
+            value = parameter.default_for(*set_up) if value is None else value
             settings[name] = parameter.checked(value)
             descriptor = ParameterDescriptor(
                 description=parameter.description,
@@ -63,16 +59,15 @@ class ArmNode(Node):
                 dynamic_typing=True,  # so that 1 will do for 1.0
             )
             self.declare_parameter(name, settings[name], descriptor, ignore_override=True)
-        for name in self.given:
+        for name in given:
             check_spelling(name)
-        return settings
+        return Settings(**settings)
 
     def _on_set(self, changes: list[Any]) -> SetParametersResult:
-        settings = dict(self.settings)
+        ours = [change for change in changes if change.name in self._declared]
         try:
-            for change in changes:
-                if change.name in self._declared:
-                    settings[change.name] = self._declared[change.name].checked(change.value)
+            values = {c.name: self._declared[c.name].checked(c.value) for c in ours}
+            settings = self.settings.replace(**values)
             if self.ready:
                 self.apply(settings)
         except ValueError as error:
@@ -81,6 +76,6 @@ class ArmNode(Node):
         return SetParametersResult(successful=True)
 
 
-def under_controller(settings: Settings, name: str) -> str:
-    controller = settings["controller"].rstrip("/")
+def controller_topic(settings: Settings, name: str) -> str:
+    controller = settings.controller.rstrip("/")
     return f"{controller}/{name}" if controller else name

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from pathlib import Path
 from pkgutil import iter_modules
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from robotic_arm_ik.base.errors import InputError, unknown_name
 
@@ -16,12 +16,14 @@ TRAJECTORY_OUTPUTS, STREAMED_OUTPUTS = (
     for kind in ("trajectories", "setpoints")
 )
 _FLAGS = {"true": True, "false": False}
+_Value = TypeVar("_Value")
 
 
-@dataclass(frozen=True)
-class Parameter:
-    name: str
-    default: Any
+@dataclass(eq=False)
+class Parameter(Generic[_Value]):
+    """Declared as a class attribute, whose name it takes. `Settings` has the value there."""
+
+    default: _Value
     description: str
     bounds: tuple[float, float] | None = None
     choices: tuple[str, ...] = ()
@@ -29,8 +31,19 @@ class Parameter:
     live: bool = False  # can be changed while the node runs
     real: Any = None  # the default on a real arm, if another
     streamed: Any = None  # the default with a streamed output, if another
+    with_moveit: Any = None  # the default when `moveit` is on, if another
 
-    def default_for(self, controller: str, output: str) -> Any:
+    def __set_name__(self, group: type, name: str) -> None:
+        self.name = name
+
+    def __get__(self, settings: object, group: type) -> _Value:
+        """Gives the attribute its type. Python comes here only if `settings` lacks the value."""
+        raise AttributeError(f"this node has no parameter {self.name}")
+
+    def default_for(self, controller: str, output: str, moveit: object = "false") -> Any:
+        """The default that follows from the values of those three parameters."""
+        if self.with_moveit is not None and moveit not in ("false", False):
+            return self.with_moveit
         if self.streamed is not None and output in STREAMED_OUTPUTS:
             return self.streamed
         return self.real if self.real is not None and (controller or output) else self.default

@@ -25,7 +25,7 @@ class StatusPublisher:
 
     def publish(self, outcome: Outcome, source: str, stamp: Time) -> None:
         words = outcome.message
-        details = {"state": outcome.state.value, "code": outcome.code, "source": source}
+        details = {"state": outcome.state.value, "code": str(outcome.code), "source": source}
         details.update(outcome.details)
         if self.unchecked_links:
             details["unchecked_links"] = self.unchecked_links
@@ -60,7 +60,7 @@ def request_stamp(node: ArmNode, stamp: Time) -> Time:
 
 
 def require_fresh(node: ArmNode, stamp: Time, now: float) -> None:
-    max_age = node.settings["max_target_age"]
+    max_age = node.settings.max_target_age
     if abs(now - seconds(stamp)) > max_age:
         age = describe_age(seconds(stamp), now, max_age)
-        raise RefusalError("stale_target", f"the target is stale: {age}")
+        raise RefusalError(Status.STALE_TARGET, f"the target is stale: {age}")

@@ -38,10 +38,10 @@ class RvizWindow:
     def _open(self, arm: Arm) -> None:
         node, log, is_first = self._node, self._node.get_logger(), self._folder is None
         self._folder = self._folder or tempfile.TemporaryDirectory(prefix="robotic_arm_ik_")
-        prefix, namespace = node.settings["frame_prefix"], node.get_namespace()
+        prefix, namespace = node.settings.frame_prefix, node.get_namespace()
         layout = write_layout(Path(self._folder.name), arm, prefix, namespace)
         log.info(f"the RViz layout for {arm.robot.name} is {layout}")
-        if not is_first or node.settings["rviz"] != "true":
+        if not is_first or node.settings.rviz != "true":
             return
         if (program := shutil.which("rviz2")) is None:
             log.warning(

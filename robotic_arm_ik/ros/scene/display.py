@@ -20,7 +20,7 @@ _CONTACT_DOT = Sphere(0.015)
 
 class SceneDisplay:
     def __init__(self, node: ArmNode) -> None:
-        self._prefix = node.settings["frame_prefix"]
+        self._prefix = node.settings.frame_prefix
         self._scene = node.create_publisher(MarkerArray, "scene_markers", LATCHED)
         self._contacts = node.create_publisher(MarkerArray, "contact_markers", LATCHED)
         self._shows_contacts = False

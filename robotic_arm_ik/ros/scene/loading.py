@@ -9,12 +9,12 @@ from robotic_arm_ik.collision.scene import Scene
 from robotic_arm_ik.collision.scene_file import SceneFile, fill_scene
 from robotic_arm_ik.model.arm import Arm
 from robotic_arm_ik.model.parsers.srdf import Srdf
-from robotic_arm_ik.ros.runtime.node import Settings
+from robotic_arm_ik.ros.runtime.parameters import Settings
 from robotic_arm_ik.ros.scene import meshes
 
 
 def read_scene_file(settings: Settings) -> SceneFile | None:
-    name = settings["scene"]
+    name = settings.scene
     if not name:
         return None
     bundled = data_folder("config") / f"{name}.yaml"
@@ -23,15 +23,15 @@ def read_scene_file(settings: Settings) -> SceneFile | None:
 
 def build_scene(arm: Arm, srdf: Srdf | None, settings: Settings, earlier: Scene | None) -> Scene:
     """With the objects of an earlier description's scene, which must not be lost."""
-    scene = Scene(arm, srdf, settings["padding"], missing_meshes="skip")
-    heights = settings["floor_height"]
+    scene = Scene(arm, srdf, settings.padding, missing_meshes="skip")
+    heights = settings.floor_height
     if len(heights) > 1:
         raise InputError("floor_height must be one number")
     kept = (
         [n for n, item in earlier.objects.items() if item.shape != HalfSpace()] if earlier else ()
     )
     file, height = read_scene_file(settings), heights[0] if heights else None
-    fill_scene(scene, file, height, settings["floor_frame"], reserved=kept)
+    fill_scene(scene, file, height, settings.floor_frame, reserved=kept)
     if earlier:
         _carry_over(earlier, scene)
     scene.warm_up()

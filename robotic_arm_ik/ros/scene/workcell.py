@@ -15,6 +15,7 @@ from visualization_msgs.msg import MarkerArray
 from robotic_arm_ik import lie
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.errors import InputError, RobotWarning
+from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.collision.scene import Scene
 from robotic_arm_ik.execution.executor import TrajectoryExecutor
 from robotic_arm_ik.execution.joint_states import JointStates
@@ -26,8 +27,13 @@ from robotic_arm_ik.ros.conversions.messages import from_pose, seconds
 from robotic_arm_ik.ros.runtime.callback_thread import CallbackThread
 from robotic_arm_ik.ros.runtime.configured import solver_of
 from robotic_arm_ik.ros.runtime.description import configured_srdf, watch_description
-from robotic_arm_ik.ros.runtime.node import DISCOVERY, SENSOR, ArmNode, Settings
-from robotic_arm_ik.ros.runtime.parameters import CELL, ROBOT
+from robotic_arm_ik.ros.runtime.node import DISCOVERY, SENSOR, ArmNode
+from robotic_arm_ik.ros.runtime.parameters import (
+    RobotParameters,
+    Settings,
+    WorkcellParameters,
+    declared_in,
+)
 from robotic_arm_ik.ros.runtime.status import StatusPublisher, request_stamp
 from robotic_arm_ik.ros.scene.display import SceneDisplay
 from robotic_arm_ik.ros.scene.frame_tree import RobotFrames, pose_in_base
@@ -80,11 +86,13 @@ class Workcell:
 
     @property
     def checked_scene(self) -> Scene | None:
-        return self.scene if self.node.settings["check_collisions"] else None
+        return self.scene if self.node.settings.check_collisions else None
 
     def join(self, node: ArmNode, on_load: Callable[[], None]) -> None:
-        for name in (parameter.name for parameter in (*ROBOT, *CELL)):
-            if node.settings[name] != self.node.settings[name]:
+        for name in (
+            parameter.name for parameter in declared_in(RobotParameters, WorkcellParameters)
+        ):
+            if getattr(node.settings, name) != getattr(self.node.settings, name):
                 raise InputError(f"{name} differs between the nodes of one arm; set it under /**")
         self.on_load.append(on_load)
 
@@ -98,7 +106,9 @@ class Workcell:
             return
         self._pending = arm  # from here on no move starts
         if self.executor is not None:
-            self.executor.brake(Outcome(State.FAILED, "new_description", "the description changed"))
+            self.executor.brake(
+                Outcome(State.FAILED, Status.NEW_DESCRIPTION, "the description changed")
+            )
         if self.executor is None or not self.executor.is_moving:
             self.at_rest()
 
@@ -108,7 +118,7 @@ class Workcell:
             return "a new description is being taken up"
         if self.scene_problem or self.checked_scene is None:
             return self.scene_problem
-        lag, limit = self.updater.lag, self.node.settings["max_scene_lag"]
+        lag, limit = self.updater.lag, self.node.settings.max_scene_lag
         if lag > limit:
             return (
                 f"the scene is {lag:.2f} s behind its messages, and max_scene_lag is {limit:g} s; "
@@ -177,7 +187,7 @@ class Workcell:
     def await_joints(self) -> None:
         """So that a first target is not refused because the driver is found a moment later."""
         deadline = time.monotonic() + _JOINTS_WAIT
-        while not self.node.settings.get("open_loop") and time.monotonic() < deadline:
+        while self.listens_to_joints and time.monotonic() < deadline:
             if all(map(self.joints.has, self.arm.joint_names)):
                 return
             time.sleep(0.01)
@@ -190,7 +200,7 @@ class Workcell:
         if scene.unchecked_links:
             reason = next(iter(scene.unchecked_links.values()))
             notes.append(f"not checked for collisions: {self.unchecked_links}. {reason}")
-        if (settings["controller"] or settings["output"]) and not scene.objects:
+        if (settings.controller or settings.output) and not scene.objects:
             notes.append(
                 "the scene is empty, so nothing keeps the arm from its table; "
                 "set floor_height or scene"
@@ -214,7 +224,7 @@ class Workcell:
         self._status.publish(refusal_for(error), "obstacles", request_stamp(self.node, Time()))
 
     def _robot_frames(self, since: float) -> RobotFrames:
-        prefix, max_age = (self.node.settings[n] for n in ("frame_prefix", "max_transform_age"))
+        prefix, max_age = self.node.settings.frame_prefix, self.node.settings.max_transform_age
         with self._frames.tree(since=since - 2 * max_age) as tree:
             return RobotFrames(tree, self.arm, self.joints, prefix, max_age)
 
@@ -239,8 +249,8 @@ class Workcell:
         """An empty frame is the base, and a zero stamp is now."""
         if self._is_base(frame):
             return np.eye(4)
-        max_age = (node or self.node).settings["max_transform_age"]
-        prefix = self.node.settings["frame_prefix"]
+        max_age = (node or self.node).settings.max_transform_age
+        prefix = self.node.settings.frame_prefix
         frame, stamp = frame.lstrip("/"), stamp or self.node.now()
         with self._frames.tree(since=stamp - 2 * max_age) as tree:
             return pose_in_base(tree, self.arm, self.joints, prefix, frame, stamp, max_age)
@@ -252,7 +262,7 @@ class Workcell:
         return self.frame_in_base(header.frame_id, seconds(header.stamp), node) @ pose
 
     def _is_base(self, frame: str) -> bool:
-        return not frame or frame == self.node.settings["frame_prefix"] + self.arm.base
+        return not frame or frame == self.node.settings.frame_prefix + self.arm.base
 
     def solver(self, settings: Settings) -> IKSolver:
         return solver_of(self.arm, settings)

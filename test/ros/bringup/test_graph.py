@@ -2,7 +2,6 @@
 
 import pytest
 
-from docs.make_parameters import PAGE, page
 from robotic_arm_ik import InputError
 from robotic_arm_ik.ros.bringup.graph import plan_graph
 
@@ -57,8 +56,17 @@ def test_a_bad_argument_is_refused(arguments, cause):
         plan_graph(arguments)
 
 
-def test_the_parameter_page_is_up_to_date():
-    assert PAGE.read_text("utf-8") == page(), "run python -m docs.make_parameters"
+@pytest.mark.parametrize(
+    ("arguments", "expected"),
+    [
+        ({}, None),
+        ({"moveit": "true"}, True),
+        ({"moveit": "beside"}, True),
+        ({"moveit": "true", "soft_limits": "false"}, False),
+    ],
+)
+def test_with_moveit_every_node_keeps_the_soft_limits(arguments, expected):
+    assert plan_graph(arguments).parameters.get("soft_limits") is expected
 
 
 def file_for(tmp_path, text):

@@ -11,7 +11,7 @@ from rclpy.action import ActionClient
 from rclpy.callback_groups import CallbackGroup
 
 from robotic_arm_ik.ros.outputs.base import ControllerOutput
-from robotic_arm_ik.ros.runtime.node import ArmNode, under_controller
+from robotic_arm_ik.ros.runtime.node import ArmNode, controller_topic
 from robotic_arm_ik.trajectory.points import Points
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 
@@ -23,7 +23,7 @@ class Output(ControllerOutput):
 
     def __init__(self, node: ArmNode, feedback: CallbackGroup) -> None:
         super().__init__(node, feedback)
-        self._name = under_controller(node.settings, "follow_joint_trajectory")
+        self._name = controller_topic(node.settings, "follow_joint_trajectory")
         self._client = ActionClient(node, FollowJointTrajectory, self._name)
         # Goals leave from the node's own thread: from another, an answer can overtake its request.
         self._wake = node.create_guard_condition(self._send_newest)

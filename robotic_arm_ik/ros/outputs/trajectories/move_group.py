@@ -38,7 +38,7 @@ class Output(ControllerOutput):
         self._wake = node.create_guard_condition(self._advance)
         self._timer = node.create_timer(_PERIOD, self._advance, clock=node.steady_clock)
         self._timer.cancel()
-        self._has_reports = bool(node.settings["controller"] or not node.settings["output"])
+        self._has_reports = bool(node.settings.controller or not node.settings.output)
         self._wanted: Any = None
         self._sent: Any = None  # until its result is in
         self._closed: Any = None  # the last that has ended

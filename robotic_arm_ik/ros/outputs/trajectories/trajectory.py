@@ -4,7 +4,7 @@ from rclpy.callback_groups import CallbackGroup
 from trajectory_msgs.msg import JointTrajectory
 
 from robotic_arm_ik.ros.outputs.base import ControllerOutput, unheard
-from robotic_arm_ik.ros.runtime.node import RELIABLE, ArmNode, under_controller
+from robotic_arm_ik.ros.runtime.node import RELIABLE, ArmNode, controller_topic
 from robotic_arm_ik.trajectory.points import Points
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 
@@ -12,7 +12,7 @@ from robotic_arm_ik.trajectory.trajectory import Trajectory
 class Output(ControllerOutput):
     def __init__(self, node: ArmNode, feedback: CallbackGroup) -> None:
         super().__init__(node, feedback)
-        topic = under_controller(node.settings, "joint_trajectory")
+        topic = controller_topic(node.settings, "joint_trajectory")
         self._publisher = node.create_publisher(JointTrajectory, topic, RELIABLE)
 
     def problem(self) -> str:
