@@ -14,11 +14,15 @@ FilePath = str | PathLike[str]
 
 MAX_TEXT_BYTES = 8_000_000
 
+_FIRST_READ = 1 << 20  # a read reserves all that it asks for, and most files are small
+
 
 def read_bytes(path: FilePath, limit: int) -> bytes:
     try:
         with Path(path).expanduser().open("rb") as file:
-            content = file.read(limit + 1)
+            content = file.read(min(_FIRST_READ, limit + 1))
+            if len(content) == _FIRST_READ:
+                content += file.read(limit + 1 - _FIRST_READ)
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", None) or error
         raise FileError(f"{path}: cannot be read: {reason}") from None

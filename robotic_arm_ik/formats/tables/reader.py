@@ -105,10 +105,10 @@ def _assumed_header(rows: Iterable[Row], source: str, unnamed: Sequence[str]) ->
             f"are; add one, such as {','.join(unnamed)}"
         )
     warnings.warn(f"{source}: has no header, so it is read as {', '.join(unnamed)}", stacklevel=2)
-    return 0, list(unnamed)
+    return 0, tuple(unnamed)
 
 
-def _locate_columns(headings: list[str], wanted: Sequence[Column], where: str) -> ColumnIndex:
+def _locate_columns(headings: Sequence[str], wanted: Sequence[Column], where: str) -> ColumnIndex:
     loose = {normalize_name(alias): column.name for column in wanted for alias in column.aliases}
     loose |= {normalize_name(column.name): column.name for column in wanted}
     exact = {column.name for column in wanted}
@@ -164,7 +164,7 @@ def _cell(row: Row, index: int) -> str:
 
 
 def _numbers(
-    table: Table, rows: list[Row], headings: list[str], located: ColumnIndex, delimiter: str
+    table: Table, rows: list[Row], headings: Sequence[str], located: ColumnIndex, delimiter: str
 ) -> Array:
     numbers = []
     for row in rows:

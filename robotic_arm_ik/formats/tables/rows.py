@@ -21,7 +21,8 @@ _DELIMITERS = (";", "\t", "|", " ", ",")  # a comma last, as it may be a decimal
 _TOP = 1_000_000  # characters in which to look for the header
 _END = "\n\x1e"  # a blank last line, unless an open quote takes it in
 
-Row = tuple[int, list[str]]  # its line, and its cells
+# Its line, and its cells. With lists, the garbage collector would take most of a long file's time.
+Row = tuple[int, tuple[str, ...]]
 
 
 def split_rows(text: str, source: str, delimiter: str) -> Iterator[Row]:
@@ -34,17 +35,17 @@ def split_rows(text: str, source: str, delimiter: str) -> Iterator[Row]:
                 raise csv.Error(f"more columns than the limit of {MAX_COLUMNS}")
             if cells and cells[-1].endswith(_END):
                 raise csv.Error("a quote is never closed")
-            cells = [cell.strip() for cell in cells]
+            cells = list(map(str.strip, cells))
             while cells and not cells[-1]:
                 cells.pop()
             if cells:
-                yield line, cells
+                yield line, tuple(cells)
             line = reader.line_num + 1
     except csv.Error as error:
         raise FileError(f"{source}: row {line}: is not CSV: {error}") from None
 
 
-def is_numeric(cells: list[str]) -> bool:
+def is_numeric(cells: Sequence[str]) -> bool:
     return all(map(plain_number, cells))
 
 
