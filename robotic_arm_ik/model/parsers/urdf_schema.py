@@ -91,6 +91,10 @@ def _problems(element: Element, owner: str, version: tuple[int, ...]) -> Iterato
         with suppress(FileError):  # the readers report a malformed number
             for problem in _origin_problems(element, version):
                 yield f"{element.place}: {owner}", problem
+    if tag == "joint" and element.attributes.get("type") != "fixed":
+        for axis in element.all("axis")[:1]:
+            if not "".join(axis.attributes.values()).strip():
+                yield f"{axis.place}: {owner}", "<axis> gives no xyz, so the x axis is used"
     children, seen = _CHILDREN.get(tag, ()), set()
     for child in element.children:
         place, kind = f"{child.place}: {owner}", "shape" if tag == "geometry" else f"<{child.tag}>"

@@ -135,6 +135,7 @@ WARNINGS = {
         "4: .*second shape",
     ),
     "second origin": (changed(ELBOW_AXIS, "<origin/>"), "16: .*a second <origin>"),
+    "empty axis": (changed(ELBOW_AXIS, "<axis/>"), "16: joint 'elbow'.*no xyz"),
     "a maker's element": (changed("<axis", "<motor/><axis"), r"11: .*<motor>.*\(and 3 more\)"),
     "after the end": (URDF + "</robot>", "32: the rest of the file"),
     "newer version": (changed("<robot ", '<robot version="1.3" '), "2: .*newer version"),
