@@ -21,6 +21,9 @@ class Status(str, Enum):
     BRANCH_CHANGE = "branch_change", "The target needs a wide swing, and that is not allowed."
 
     COLLISION = "collision", "The goal or the move touches something."
+    NO_PATH = "no_path", "The search for a way around the obstacles gave up."
+    TIMED_OUT = "timed_out", "The time allowed for planning ran out."
+    CONSTRAINT_VIOLATED = "constraint_violated", "The start or the goal breaks a constraint."
     TOO_FAST = "too_fast", "The given times break a velocity, acceleration or jerk limit."
     SINGULARITY = "singularity", "The joints would have to jump to keep the tool on its path."
     START_MISMATCH = "start_mismatch", "The waypoint at time 0 is not where the arm is."
@@ -63,7 +66,6 @@ class Status(str, Enum):
     START_BREAKS_PATH = "start_breaks_path", "The start breaks the path constraints."
     GOAL_BREAKS_PATH = "goal_breaks_path", "The goal breaks the path constraints."
     BREAKS_PATH = "breaks_path", "The move breaks the path constraints on its way."
-    TIMED_OUT = "timed_out", "The time allowed for planning ran out."
     INTERNAL_ERROR = "internal_error", "A fault of ours; the node's log has the traceback."
 
     def __new__(cls, code: str, meaning: str = "") -> "Status":

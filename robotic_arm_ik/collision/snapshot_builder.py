@@ -107,7 +107,8 @@ class SnapshotBuilder:
         )
         bvh = obstacle_tree(rows, carried, self.broad_phase)
         tables = SceneTables(joints, rows, pool.data, bvh, exempt, self.broad_phase)
-        return Snapshot(tables, np.ascontiguousarray(pairs), names, body_of, pool)
+        on_robot = solids[: len(carriers)], poses[: len(carriers)]
+        return Snapshot(tables, np.ascontiguousarray(pairs), names, body_of, pool, *on_robot)
 
     def _skipped(
         self, state: SceneState, names: list[str], objects: list[SceneObject], frames: Array

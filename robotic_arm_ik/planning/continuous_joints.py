@@ -34,3 +34,18 @@ def describe_long_way(arm: Arm, start: Array, waypoints: Array) -> str:
 def _is_long_way(arm: Arm, steps: Array) -> BoolArray:
     is_continuous = [arm.robot.joints[name].kind == "continuous" for name in arm.joint_names]
     return (abs(steps) > np.pi + _ROUNDING) & is_continuous
+
+
+def other_way_round(arm: Arm, start: Array, goals: Array, limited_too: bool) -> Array:
+    """Return the same postures as `goals` (n, dof), with one joint arriving from the other side.
+
+    That joint is a continuous one or, if `limited_too`, any that turns. Limits are not checked.
+    """
+    kinds = ("continuous", "revolute") if limited_too else ("continuous",)
+    repeats = dict.fromkeys(arm.joint_names, True)
+    for joint in arm.robot.joints.values():
+        if joint.moves and joint.driver in repeats:
+            is_geared = joint.kind == "prismatic" or joint.multiplier % 1 != 0
+            repeats[joint.driver] &= not is_geared and arm.robot.joints[joint.driver].kind in kinds
+    turns = np.where(goals > start, -2 * np.pi, 2 * np.pi)[:, None] * np.eye(arm.dof)
+    return (goals[:, None] + turns)[:, list(repeats.values())].reshape(-1, arm.dof)

@@ -16,6 +16,7 @@ from robotic_arm_ik.planning.context import PlanningContext, Start, final_config
 from robotic_arm_ik.planning.plan import Plan, with_note
 from robotic_arm_ik.trajectory.limit_check import describe_overshoot, find_violation
 from robotic_arm_ik.trajectory.motion_profile import with_lead_in
+from robotic_arm_ik.trajectory.trajectory import Trajectory
 
 START_TOLERANCE = 0.01  # rad or m between the start and a waypoint at time 0
 
@@ -94,7 +95,7 @@ class TimedWaypointPath(GeometricPath):
 class PolylinePath(GeometricPath):
     """Within `tolerance` of the straight lines between joint waypoints (n, dof).
 
-    This is the path that a search gives. It starts at rest, at its first waypoint.
+    This is the path that another planner gives. It starts at rest, at its first waypoint.
     """
 
     waypoints: Array
@@ -106,6 +107,26 @@ class PolylinePath(GeometricPath):
             return refusal
         candidates = time_parameterization.near_polyline(context, self.waypoints, self.tolerance)
         return validation.first_valid(context, candidates)
+
+
+@dataclass(eq=False)
+class RoundedPath(GeometricPath):
+    """Along free lines between waypoints (n, dof), as a search gives them.
+
+    The first waypoint is where the arm is, or would come to rest by braking. The corner at each
+    inner one is rounded from as far before it as `blends` (n - 2,) says, where that is free too.
+    """
+
+    waypoints: Array
+    blends: Array
+
+    def plan(self, context: PlanningContext, start: Start) -> Plan:
+        candidates = time_parameterization.along_rounded(context, self.waypoints, self.blends)
+        plan = validation.first_valid(context, candidates)
+        if isinstance(start, Trajectory) and plan.trajectory is not None:
+            merges = time_parameterization.merging_into(context, start, plan.trajectory)
+            plan = validation.first_valid(context, merges)
+        return replace(plan, path=self.waypoints) if plan else plan
 
 
 @dataclass(eq=False)

@@ -50,6 +50,13 @@ class RefusalError(Exception):
         super().__init__(message)
         self.outcome = Outcome(State.REFUSED, code, message, contacts)
 
+    def as_plan(self) -> Plan:
+        """The refused plan, for a caller that answers with plans."""
+        outcome = self.outcome
+        return Plan(
+            Status(outcome.code), outcome.message, contact=next(iter(outcome.contacts), None)
+        )
+
 
 def refusal_for(error: RefusalError | ValueError) -> Outcome:
     if isinstance(error, RefusalError):

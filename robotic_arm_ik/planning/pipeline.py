@@ -2,7 +2,8 @@
 
     goal                   goals/                     what is asked for
     goal configurations    Goal.configurations        the joint values that meet it, best first
-    geometric path         geometric_path.py          where the arm goes, without times
+    geometric path         geometric_path.py          where the arm goes, without times;
+                           detours.py, sampling/      a search gives one around obstacles
     time parameterization  time_parameterization.py   trajectories along it, within the limits
     validation             validation.py              the first that is free and keeps constraints
     Plan                   plan.py                    that trajectory, or why there is none

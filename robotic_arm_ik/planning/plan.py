@@ -1,8 +1,9 @@
 """What a planner answers."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
+from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 
@@ -22,6 +23,8 @@ class Plan:
         trajectory: The move. A refused plan has none, unless a partial tool path was asked for.
         fraction: The share of a tool path that can be done. Other plans have 1 or 0.
         contact: For a collision, the two bodies and where they touch.
+        path: From `plan` and `find_path`, the waypoints (n, dof) from the start to the goal. The
+            straight lines between them are free. The trajectory rounds their corners.
     """
 
     status: Status
@@ -29,6 +32,14 @@ class Plan:
     trajectory: Trajectory | None = None
     fraction: float = 0.0
     contact: "Contact | None" = None
+    path: Array | None = field(default=None, compare=False)
+
+    @property
+    def end(self) -> Array | None:
+        """The joint values (dof,) at which the move ends, or None if there is no move."""
+        if self.path is not None:
+            return self.path[-1].copy()
+        return None if self.trajectory is None else self.trajectory(self.trajectory.duration)
 
     @property
     def success(self) -> bool:

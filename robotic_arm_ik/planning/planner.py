@@ -1,5 +1,7 @@
 """The library's front end to the planning pipeline. It checks input and picks a goal or a path."""
 
+import threading
+from collections.abc import Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
@@ -24,7 +26,9 @@ from robotic_arm_ik.planning.geometric_path import (
     TimedWaypointPath,
     WaypointPath,
 )
-from robotic_arm_ik.planning.goals.joint_goal import JointGoal
+from robotic_arm_ik.planning.goals.any_goal import AnyGoal
+from robotic_arm_ik.planning.goals.goal import Goal
+from robotic_arm_ik.planning.goals.joint_goal import JointGoal, named_state
 from robotic_arm_ik.planning.goals.pose_goal import PoseGoal
 from robotic_arm_ik.planning.outcome import Outcome, RefusalError
 from robotic_arm_ik.planning.pipeline import direct_path, direct_paths, plan_to_goal
@@ -37,8 +41,10 @@ from robotic_arm_ik.trajectory.trajectory import Trajectory
 
 if TYPE_CHECKING:
     from robotic_arm_ik.collision import Scene
+    from robotic_arm_ik.planning.constraints.tool import ToolConstraint
 
 MAX_STOPS = 10_000  # waypoints or poses in one plan
+MAX_POSES = 256  # in one goal
 
 _ANOTHER_IS_FREE = "the direct move to another IK solution is free: pass any_solution=True"
 
@@ -108,6 +114,75 @@ class Planner:
     def unscaled(self) -> "Planner":
         """This planner at a speed scale of 1, for braking: a low speed must not lengthen a stop."""
         return Planner(self.arm, self.scene, limits=self._given_limits, profile=self.profile)
+
+    def plan(
+        self,
+        goal: ArrayLike | str | Goal,
+        start: ArrayLike | Trajectory,
+        constraints: "Sequence[ToolConstraint]" = (),
+        timeout: float | None = None,
+        seed: int = 0,
+        *,
+        cancel: threading.Event | None = None,
+    ) -> Plan:
+        """Plan a move that goes around obstacles. It is the direct move if that is free.
+
+        Args:
+            goal: Joint values (dof,) in rad or m, a pose (4, 4) of the tool, poses (n, 4, 4) of
+                which any will do, or the name of a state in the scene's SRDF.
+            start: Joint values (dof,) at rest, or what is left of a running move, from which the
+                plan then blends into its detour.
+            constraints: `KeepAxis` and `StayInside` constraints, which hold along the whole move.
+            timeout: How long to search, in s. By default the search gives up after a fixed amount
+                of work, about a second's, so that the same call always gives the same answer.
+            seed: A whole number. Another seed gives another path.
+            cancel: An event that ends the search within milliseconds when another thread sets it.
+
+        Returns:
+            The plan with its `path` and its `trajectory`, or the reason why there is none.
+
+        Raises:
+            InputError: An argument has the wrong shape or is out of range, the state is unknown,
+                or there are over 256 poses or 16 constraints.
+
+        Example:
+            >>> from robotic_arm_ik.collision import Scene, Sphere
+            >>> arm = Arm.from_urdf("industrial_arm")
+            >>> scene, swing = Scene(arm), np.array([0.8, 0, 0, 0, 0, 0])
+            >>> scene.add("ball", Sphere(0.1), arm.fk(arm.home))
+            >>> plan = Planner(arm, scene).plan(arm.home + swing, start=arm.home - swing)
+            >>> plan.success, len(plan.path) > 2
+            (True, True)
+        """
+        return self._search(goal, start, constraints, timeout, seed, cancel, is_timed=True)
+
+    def find_path(
+        self,
+        goal: ArrayLike | str | Goal,
+        start: ArrayLike | Trajectory,
+        constraints: "Sequence[ToolConstraint]" = (),
+        timeout: float | None = None,
+        seed: int = 0,
+        *,
+        cancel: threading.Event | None = None,
+    ) -> Plan:
+        """Find the path that `plan` follows, and leave it without times.
+
+        Args:
+            goal: Joint values, a pose, poses or the name of a state, as for `plan`.
+            start: Joint values (dof,), or a running move: then the path starts where braking ends.
+            constraints: What must hold along the whole path.
+            timeout: How long to search, in s.
+            seed: A whole number. Another seed gives another path.
+            cancel: An event that ends the search when another thread sets it.
+
+        Returns:
+            The plan with its `path` and no trajectory, or the reason why there is none.
+
+        Raises:
+            InputError: As for `plan`.
+        """
+        return self._search(goal, start, constraints, timeout, seed, cancel, is_timed=False)
 
     def to_joints(
         self, goal: ArrayLike, start: ArrayLike | Trajectory, *, min_duration: float = 0.0
@@ -294,8 +369,12 @@ class Planner:
         """
         return time_parameterization.brake(self._without_scene, self._start(start))
 
-    def warm_up(self) -> None:
-        """Compile or load all that planning needs, so that no later call waits for it."""
+    def warm_up(self, detours: bool = False) -> None:
+        """Compile or load all that planning needs, so that no later call waits for it.
+
+        Args:
+            detours: Whether that includes `plan` and `find_path`, and fitting the robot's spheres.
+        """
         home = self.arm.default_seed
         near = (home + 0.05).clip(self.arm.limits.lower, self.arm.limits.upper)
         if self.scene is not None:
@@ -307,6 +386,52 @@ class Planner:
         planner.along(self.arm.fk(near), home)
         planner.retime([home, near])
         interpolate(controller_points(move, planner.limits))
+        if detours:
+            from robotic_arm_ik.planning.detours import warm_up
+
+            warm_up(self._context(), self.arm)
+
+    def _search(
+        self,
+        goal: ArrayLike | str | Goal,
+        start: ArrayLike | Trajectory,
+        constraints: "Sequence[ToolConstraint]",
+        timeout: float | None,
+        seed: int,
+        cancel: threading.Event | None,
+        is_timed: bool,
+    ) -> Plan:
+        # Imported here, so that only those who plan detours load their kernels.
+        from robotic_arm_ik.planning.detours import DetourPlanner, search_context
+
+        context = search_context(self._context(), self.arm, constraints, timeout, cancel)
+        begin = self._start(start)
+        end = goal if isinstance(goal, Goal) else self._goal(goal, final_configuration(begin))
+        detours = DetourPlanner(self.arm, seed, is_timed, not isinstance(end, JointGoal))
+        try:
+            plan = plan_to_goal(context, end, begin, detours)
+        except RefusalError as refusal:
+            return refusal.as_plan()
+        if isinstance(end, JointGoal) and plan.path is not None:
+            for joint in np.flatnonzero(plan.path[-1] != end.q):
+                note = (
+                    f"{self.arm.joint_names[joint]} goes the other way round, and ends a turn off"
+                )
+                plan = with_note(plan, note)
+        return self._noting_orientation(plan, end.target) if isinstance(end, PoseGoal) else plan
+
+    def _goal(self, goal: ArrayLike | str, start: Array) -> Goal:
+        if isinstance(goal, str):
+            return named_state(goal, self.scene.srdf if self.scene else None, self.arm, start)
+        check_count(goal, "poses", MAX_POSES)
+        given = as_array(goal, "goal", (self.arm.dof,), (4, 4), (None, 4, 4))
+        if given.ndim == 1:
+            return JointGoal(given)
+        if given.ndim == 2:
+            return PoseGoal(self.solver, as_pose(given, "goal"))
+        if len(given) == 0:
+            raise InputError("goal must hold at least one pose")
+        return AnyGoal([PoseGoal(self.solver, pose) for pose in as_poses(given, "goal")])
 
     def _context(self) -> PlanningContext:
         """The context of one request, on the scene as it is now."""
@@ -334,11 +459,9 @@ class Planner:
         return easing or Plan(Status.COLLISION, refusal.message, contact=refusal.contacts[0])
 
     def _noting_orientation(self, plan: Plan, target: Array) -> Plan:
-        if self.solver.goal != "position_first" or not plan.success or plan.trajectory is None:
+        if self.solver.goal != "position_first" or not plan.success or plan.end is None:
             return plan
-        missed = np.degrees(
-            angle_between(self.arm.fk(final_configuration(plan.trajectory)), target)
-        )
+        missed = np.degrees(angle_between(self.arm.fk(plan.end), target))
         if missed < 0.05:
             return plan
         return with_note(plan, f"the orientation is {missed:.1f}° from the one asked for")

@@ -1,6 +1,7 @@
 """Decides whether the arm may be in a configuration."""
 
 import math
+import threading
 import time
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
@@ -30,6 +31,9 @@ class StateValidator(NamedTuple):
         constraints: What must hold along the whole move.
         state: The rest of the robot, on which the constraints are evaluated.
         deadline: When searching must end, in s on the monotonic clock.
+        cancel: An event that ends searching when another thread sets it.
+        uses_spheres: Whether spheres prove most of a curve before the exact sweep takes the rest.
+            That is faster, once they are fitted and their kernels are compiled.
     """
 
     joint_names: Sequence[str]
@@ -38,6 +42,8 @@ class StateValidator(NamedTuple):
     constraints: Sequence[Constraint] = ()
     state: RobotState | None = None
     deadline: float = math.inf
+    cancel: threading.Event | None = None
+    uses_spheres: bool = False
 
     def is_valid(self, q: Array) -> bool:
         """Whether a move may end at `q`."""
@@ -64,6 +70,8 @@ class StateValidator(NamedTuple):
         # Imported here, so that a planner without a scene does not load the collision kernels.
         from robotic_arm_ik.collision.exact.sweep import as_curve, first_hit
 
+        if self.uses_spheres:
+            from robotic_arm_ik.collision.spheres.proof import first_hit
         return first_hit(self.scene, as_curve(breakpoints, coefficients, len(self.joint_names)))
 
     def broken_constraint(self, rows: Array) -> Constraint | None:
@@ -80,7 +88,9 @@ class StateValidator(NamedTuple):
             raise RefusalError(status, f"{what} breaks {broken}, which holds along the path")
 
     def check_deadline(self) -> None:
-        """Raise a RefusalError if the deadline has passed."""
+        """Raise a RefusalError if the deadline has passed, or the search was cancelled."""
+        if self.cancel is not None and self.cancel.is_set():
+            raise RefusalError(Status.CANCELLED, "the search was cancelled")
         if time.monotonic() > self.deadline:
             raise RefusalError(Status.TIMED_OUT, "the time allowed ran out")
 

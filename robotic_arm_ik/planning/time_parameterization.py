@@ -6,6 +6,7 @@ the first that is free, so a later one is computed only if it is needed.
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import product
 
 import numpy as np
 
@@ -24,11 +25,17 @@ from robotic_arm_ik.trajectory.parameterization.polyline import (
     parameterize_polyline,
     simplify_polyline,
 )
+from robotic_arm_ik.trajectory.parameterization.rounded_polyline import parameterize_rounded
 from robotic_arm_ik.trajectory.parameterization.sampled_path import PathDeviationError
+from robotic_arm_ik.trajectory.snap.blend import shortest_piece
 from robotic_arm_ik.trajectory.snap.curves import SAME_WAYPOINT, stop_at_each, without_repeats
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 
 _TOLERANCE_SHARES = (1.0, 0.2, 0.02)  # a polyline is followed more closely while it collides
+# A searched path likewise: the share of its blends, and how far smoothing may leave them, in rad.
+_ROUNDINGS = ((1.0, 0.02), (0.6, 0.004), (0.2, 0.0005))
+# In braking times: when a moving arm leaves its own path, and when it joins a move from rest.
+_EXITS, _JOINS = (0.0, 0.25, 0.5), (0.5, 1.0, 1.5, 2.0, 3.0, 4.0, 6.0)
 
 
 def through_waypoints(
@@ -83,6 +90,33 @@ def near_polyline(
     points, _ = without_repeats(points)
     points = points[simplify_polyline(points, SAME_WAYPOINT)] if len(points) > 1 else points
     yield (stop_at_each if profile.is_smooth else profile.from_rest)(points, bounds)
+
+
+def along_rounded(context: PlanningContext, points: Array, blends: Array) -> Iterator[Trajectory]:
+    """From rest along the lines between points (n, dof): corners rounded, and at last sharp."""
+    profile, bounds = context.profile, context.bounds
+    for share, tolerance in _ROUNDINGS:
+        yield parameterize_rounded(points, share * blends, tolerance, bounds, profile.is_smooth)
+    yield (stop_at_each if profile.is_smooth else profile.from_rest)(points, bounds)
+
+
+def merging_into(
+    context: PlanningContext, running: Trajectory, onward: Trajectory
+) -> Iterator[Trajectory]:
+    """Blends from a running move into one that starts where braking ends; at last, a stop."""
+    braking, blends = brake(context, running), []
+    for exit_share, join_share in product(_EXITS, _JOINS) if braking.duration else ():
+        leave, join = exit_share * braking.duration, join_share * braking.duration
+        if join < onward.duration:
+            first, last = braking.state(leave), onward.state(join)
+            if not context.profile.is_smooth:
+                first[ACCELERATION:] = last[ACCELERATION:] = 0.0
+            if blend := shortest_piece(first, last, context.bounds):
+                blends.append((leave + blend.duration - join, leave, join, blend))
+    for _, leave, join, blend in sorted(blends, key=lambda each: each[0]):
+        lead_in = with_lead_in(braking.between(0.0, leave), blend)
+        yield with_lead_in(lead_in, onward.between(join, onward.duration))
+    yield with_lead_in(braking, onward)
 
 
 def brake(context: PlanningContext, start: Start) -> Trajectory:

@@ -1,10 +1,7 @@
 """Checks a trajectory along its whole length: its limits, collisions and path constraints."""
 
-import math
 from collections.abc import Iterable
 from typing import TypeAlias
-
-import numpy as np
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.errors import InputError
@@ -19,9 +16,6 @@ Fault: TypeAlias = tuple[Plan, float]  # a refusal, and the time on the trajecto
 
 MAX_MOVE_SECONDS = 86_400.0
 
-_SAMPLE_STEP = 0.002  # rad or m between the places where path constraints are evaluated
-_MOST_SAMPLES = 50_000
-
 
 def first_valid(context: PlanningContext, candidates: Iterable[Trajectory]) -> Plan:
     """The plan of the first candidate that is free and keeps the constraints.
@@ -30,7 +24,7 @@ def first_valid(context: PlanningContext, candidates: Iterable[Trajectory]) -> P
     """
     for candidate in candidates:
         plan = solved(context, candidate)
-        fault = find_collision(context, candidate) or find_broken_constraint(context, candidate)
+        fault = find_obstruction(context, candidate)
         if fault is None:
             return plan
         refusal = fault[0]
@@ -64,6 +58,11 @@ def find_fault(context: PlanningContext, trajectory: Trajectory) -> Fault | None
     return find_broken_limit(context, trajectory) or find_collision(context, trajectory)
 
 
+def find_obstruction(context: PlanningContext, trajectory: Trajectory) -> Fault | None:
+    """A collision or, failing that, a broken path constraint."""
+    return find_collision(context, trajectory) or find_broken_constraint(context, trajectory)
+
+
 def find_broken_limit(context: PlanningContext, trajectory: Trajectory) -> Fault | None:
     """A joint may start outside its position limits, but not go further out."""
     bounds = context.bounds.including(trajectory.coefficients[0, POSITION])
@@ -91,16 +90,12 @@ def find_collision(context: PlanningContext, trajectory: Trajectory) -> Fault | 
 
 
 def find_broken_constraint(context: PlanningContext, trajectory: Trajectory) -> Fault | None:
-    """The refusal is about the whole move, so its time is 0."""
+    """The first of the path constraints that the trajectory breaks."""
     validator = context.validator
-    if validator.constraints and (broken := validator.broken_constraint(dense_samples(trajectory))):
-        message = f"the direct move breaks {broken}, which holds along the path"
-        return Plan(Status.BREAKS_PATH, message), 0.0
+    for constraint in validator.constraints:
+        assert validator.state is not None
+        time = constraint.first_breach(validator.state, validator.joint_names, trajectory)
+        if time is not None:
+            message = f"the direct move breaks {constraint}, which holds along the path"
+            return Plan(Status.BREAKS_PATH, message), time
     return None
-
-
-def dense_samples(move: Trajectory) -> Array:
-    """Configurations (n, dof) at even times, at most about 2 mrad or 2 mm apart."""
-    fastest = abs(move(np.append(move.breakpoints, np.linspace(0, move.duration, 64)), 1)).max()
-    count = min(64 + math.ceil(fastest * move.duration / _SAMPLE_STEP), _MOST_SAMPLES)
-    return move(np.linspace(0, move.duration, count))

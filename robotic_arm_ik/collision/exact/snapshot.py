@@ -11,7 +11,7 @@ from robotic_arm_ik.collision.exact.contact import Contact, snap_to_contact
 from robotic_arm_ik.collision.exact.gjk import Gap
 from robotic_arm_ik.collision.exact.queries import measure_pair, nearest_pair
 from robotic_arm_ik.collision.geometry.layout import NONE, TOUCHING, SceneTables, per_thread
-from robotic_arm_ik.collision.geometry.solids import MeshPool
+from robotic_arm_ik.collision.geometry.solids import MeshPool, Solids
 
 _FARTHEST = 1e6  # m
 
@@ -25,6 +25,8 @@ class Snapshot:
     names: Sequence[str]  # by body
     body_of: IntArray  # by solid
     pool: MeshPool
+    carried: Sequence[Solids]  # the first bodies, which the robot carries, in their own frames
+    carried_poses: Array  # (carried, 4, 4): those frames, in the frames of their joints
 
     def with_joints(self, joints: Array) -> "Snapshot":
         return replace(self, tables=self.tables._replace(joints=joints))

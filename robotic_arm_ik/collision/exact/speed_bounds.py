@@ -8,7 +8,7 @@ import math
 from typing import NamedTuple
 
 from robotic_arm_ik.base.jit import inlined, subroutine
-from robotic_arm_ik.base.vectors import load
+from robotic_arm_ik.base.vectors import Vector, load
 from robotic_arm_ik.collision.geometry.layout import (
     ALL_OBSTACLES,
     ORIGIN,
@@ -25,6 +25,8 @@ from robotic_arm_ik.model.forward_kinematics import (
     SLIDES,
     moved,
 )
+
+Ball = tuple[int, Vector, float]  # a frame, and a centre and a radius in it
 
 
 class Curve(NamedTuple):
@@ -75,38 +77,49 @@ def configuration_at(curve: Curve, cell: int, time: float, q: Table) -> None:
 
 
 @subroutine
-def _add_levers(joints: Table, solid: Row, top: int, curve: Curve, scratch: Row) -> None:
-    """Add the levers of the joints below frame `top`, carrying up a ball that holds the solid."""
-    centre, radius = load(solid["pose"], ORIGIN), solid["radius"]
-    frame = solid["frame"]
+def add_levers(joints: Table, ball: Ball, top: int, extremes: Table, levers: Table) -> None:
+    """Add the levers of the joints below frame `top`, carrying the ball up the chain."""
+    frame, centre, radius = ball
     while frame != top:
         joint = joints[frame]
         driver, gain = int(joint[DRIVER]), abs(joint[MULTIPLIER])
         if gain == 0.0:
-            centre = transform(moved(load_frame(joint, 0), joint, curve.extremes), centre)
+            centre = transform(moved(load_frame(joint, 0), joint, extremes), centre)
         elif joint[SLIDES]:
-            radius += gain * curve.extremes[driver] + abs(joint[OFFSET])
-            scratch["levers"][driver] += gain
+            radius += gain * extremes[driver] + abs(joint[OFFSET])
+            levers[driver] += gain
             centre = transform(load_frame(joint, 0), centre)
         else:
             radius += math.hypot(centre[0], centre[1])
-            scratch["levers"][driver] += gain * radius
+            levers[driver] += gain * radius
             centre = transform(load_frame(joint, 0), (0.0, 0.0, centre[2]))
         frame = int(joint[PARENT])
 
 
 @inlined
+def common_frame(joints: Table, first: int, second: int) -> int:
+    """The last frame that carries both. The joints up to it move neither toward the other."""
+    while first != second:
+        first, second = min(first, second), int(joints[max(first, second), PARENT])
+    return first
+
+
+@inlined
+def _ball(solid: Row) -> Ball:
+    return solid["frame"], load(solid["pose"], ORIGIN), solid["radius"]
+
+
+@inlined
 def set_levers(tables: SceneTables, first: int, second: int, curve: Curve, scratch: Row) -> None:
-    """The levers of a pair. Joints that carry both solids move neither toward the other."""
+    """Set the levers of a pair of solids."""
+    joints, solids, levers = tables.joints, tables.solids, scratch["levers"]
     for joint in range(len(curve.extremes)):
-        scratch["levers"][joint] = 0.0
-    top = tables.solids[first]["frame"]
-    other = 0 if second == ALL_OBSTACLES else tables.solids[second]["frame"]
-    while top != other:
-        top, other = min(top, other), int(tables.joints[max(top, other), PARENT])
-    _add_levers(tables.joints, tables.solids[first], top, curve, scratch)
+        levers[joint] = 0.0
+    other = 0 if second == ALL_OBSTACLES else solids[second]["frame"]
+    top = common_frame(joints, solids[first]["frame"], other)
+    add_levers(joints, _ball(solids[first]), top, curve.extremes, levers)
     if second != ALL_OBSTACLES:
-        _add_levers(tables.joints, tables.solids[second], top, curve, scratch)
+        add_levers(joints, _ball(solids[second]), top, curve.extremes, levers)
 
 
 @subroutine

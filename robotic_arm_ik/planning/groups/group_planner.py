@@ -13,7 +13,7 @@ from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.model.arm import Arm
 from robotic_arm_ik.model.link_frame import LinkFrame
 from robotic_arm_ik.model.robot_state import RobotState
-from robotic_arm_ik.planning.constraints.constraint import Constraint
+from robotic_arm_ik.planning.constraints.constraint import Constraint, dense_times
 from robotic_arm_ik.planning.context import PlanningContext, Start
 from robotic_arm_ik.planning.geometric_path import CartesianPath, GeometricPath
 from robotic_arm_ik.planning.goals.constraint_goal import ConstraintGoal
@@ -23,7 +23,6 @@ from robotic_arm_ik.planning.outcome import RefusalError, required
 from robotic_arm_ik.planning.pipeline import PathPlanner, direct_path, direct_paths, plan_to_goal
 from robotic_arm_ik.planning.plan import Plan
 from robotic_arm_ik.planning.planner import Planner
-from robotic_arm_ik.planning.validation import dense_samples
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 
 
@@ -120,7 +119,7 @@ class GroupPlanner:
         top_speed = self._speed.tip_speed
         if move.duration == 0 or top_speed is None:
             return move
-        rows = dense_samples(move)
+        rows = move(dense_times(move))
         points = (self._speed.tip or tip).pose(self._state, self._group.joint_names, rows)[:, :3, 3]
         longest_step = np.linalg.norm(np.diff(points, axis=0), axis=1).max()
         speed = longest_step * (len(rows) - 1) / move.duration

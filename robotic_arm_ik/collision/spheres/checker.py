@@ -1,0 +1,124 @@
+"""The vector collision checker: which of LANES configurations bring a sphere too near to a body.
+
+The caller writes `checker.q` and `checker.margins`, and calls `place_frames` and `free_lanes`.
+"""
+
+from robotic_arm_ik.base.jit import inlined, subroutine
+from robotic_arm_ik.base.jit.lanes import (
+    ALL_LANES,
+    LANES,
+    Lanes,
+    LaneTable,
+    first_lane,
+    less,
+    load_lanes,
+    lowest,
+)
+from robotic_arm_ik.base.vectors import Vector, load
+from robotic_arm_ik.collision.geometry.layout import HULL, Row
+from robotic_arm_ik.collision.spheres.descent import against_mesh, against_primitive, against_tree
+from robotic_arm_ik.collision.spheres.distances import to_core, to_point
+from robotic_arm_ik.collision.spheres.kinematics import frame_at, load_vector
+from robotic_arm_ik.collision.spheres.layout import Checker
+from robotic_arm_ik.lie.frames import load_frame, relative, transform, untransform
+
+_CHECK_WORK = 5  # a check that opens nothing takes about so many tests' time
+
+
+@inlined
+def _centre(ball: Row, frames: LaneTable) -> Vector:
+    return transform(frame_at(frames, ball["frame"]), load(ball["centre"], 0))
+
+
+@inlined
+def _lowest_corner(x: Lanes, y: Lanes, z: Lanes, reach: Lanes) -> Vector:
+    return lowest(x - reach), lowest(y - reach), lowest(z - reach)
+
+
+@inlined
+def _overlapping(boxes: LaneTable, block: int, low: Vector, minus_high: Vector) -> int:
+    """The mask of the obstacles in a block whose boxes overlap a given one."""
+    lows, highs, mask = load_vector(boxes, 6 * block), load_vector(boxes, 6 * block + 3), ALL_LANES
+    for axis in range(3):
+        mask &= less(lows[axis], -minus_high[axis]) & less(low[axis], highs[axis])
+    return mask
+
+
+@inlined
+def _against_obstacle(
+    checker: Checker, check: Row, index: int, margin: Lanes, live: int, each: bool
+) -> int:
+    obstacle, spheres, stack = checker.obstacles[index], checker.spheres, checker.stack
+    carrier = frame_at(checker.frames, check["first"]["frame"])
+    pose = relative(load_frame(obstacle["pose"], 0), carrier)
+    for row in range(check["start"], check["end"]):
+        root, solid = checker.roots[row, 0], checker.roots[row, 1]
+        if checker.exempt[solid, index]:
+            continue
+        if obstacle["kind"] == HULL:
+            meshes = checker.meshes
+            live, work = against_mesh(
+                spheres, root, obstacle, meshes, pose, margin, live, each, stack
+            )
+        else:
+            live, work = against_primitive(spheres, root, obstacle, pose, margin, live, each, stack)
+        checker.work[0] += work
+    return live
+
+
+@inlined
+def _against_obstacles(checker: Checker, check: Row, margin: Lanes, live: int, each: bool) -> int:
+    """First one box around all lanes against LANES obstacles at a time, then the ball itself."""
+    x, y, z = centre = _centre(check["first"], checker.frames)
+    reach = check["first"]["radius"] + margin
+    low, minus_high = _lowest_corner(x, y, z, reach), _lowest_corner(0 - x, 0 - y, 0 - z, reach)
+    for block in range(len(checker.boxes) // 6):
+        candidates = _overlapping(checker.boxes, block, low, minus_high)
+        checker.work[0] += 1
+        while candidates and live:
+            index = LANES * block + first_lane(candidates)
+            candidates &= candidates - 1
+            obstacle = checker.obstacles[index]
+            point, near = (
+                untransform(load_frame(obstacle["pose"], 0), centre),
+                reach + obstacle["margin"],
+            )
+            checker.work[0] += 1
+            if live & less(
+                to_core(point, obstacle["kind"], load(obstacle["half"], 0)), near * near
+            ):
+                live = _against_obstacle(checker, check, index, margin, live, each)
+    return live
+
+
+@inlined
+def _against_robot(checker: Checker, check: Row, margin: Lanes, live: int, each: bool) -> int:
+    first, second, frames = check["first"], check["second"], checker.frames
+    near = first["radius"] + second["radius"] + margin
+    if live & less(to_point(_centre(first, frames), _centre(second, frames)), near * near):
+        pose = relative(frame_at(frames, first["frame"]), frame_at(frames, second["frame"]))
+        for row in range(check["start"], check["end"]):
+            a, b = checker.roots[row, 0], checker.roots[row, 1]
+            live, work = against_tree(
+                checker.spheres, a, b, pose, margin, live, each, checker.stack
+            )
+            checker.work[0] += work
+    return live
+
+
+@subroutine
+def free_lanes(checker: Checker, start: int, end: int, live: int, each: bool) -> int:
+    """Return those of the `live` lanes that pass the checks from `start` to `end`.
+
+    Unless `each` lane is asked about, one hit is enough for the answer 0.
+    """
+    for index in range(start, end):
+        if not live:
+            break
+        check, margin = checker.checks[index], load_lanes(checker.margins, index)
+        checker.work[0] += _CHECK_WORK
+        if check["is_pair"]:
+            live = _against_robot(checker, check, margin, live, each)
+        else:
+            live = _against_obstacles(checker, check, margin, live, each)
+    return live

@@ -1,0 +1,138 @@
+"""Descends a sphere tree against a primitive, a mesh or another tree, in all lanes at once.
+
+A sphere is opened if any lane has its outer radius within the `margin`, which may be negative. A
+lane is hit if the solid radius is within it, and so a deep contact ends far above the leaves.
+
+Each function takes the mask of the `live` lanes, and returns those that are still not hit. Unless
+it is asked about `each` lane, the first hit ends all of them.
+"""
+
+from robotic_arm_ik.base.jit import inlined, subroutine
+from robotic_arm_ik.base.jit.lanes import Lanes, less
+from robotic_arm_ik.base.vectors import load
+from robotic_arm_ik.collision.geometry.layout import BOX, NONE, Meshes, Row, Table
+from robotic_arm_ik.collision.spheres.distances import to_core, to_point, to_triangle
+from robotic_arm_ik.lie.frames import Frame, load_frame, transform, untransform
+
+_MESH_WORK = 3  # a test in a mesh takes about so many others' time
+
+
+@inlined
+def _compare(square: Lanes, sphere: Row, near: Lanes, hit: Lanes) -> tuple[int, int]:
+    """The masks of the lanes that are near and that are hit, given their squared distances.
+
+    `near` and `hit` are what the other side adds to the sphere's outer and solid radius.
+    """
+    near, hit = sphere["outer"] + near, sphere["solid"] + hit
+    return less(square, near * abs(near)), less(square, hit * abs(hit))
+
+
+@inlined
+def _without(live: int, hit: int, each: bool) -> int:
+    return live & ~hit if each or not live & hit else 0
+
+
+@inlined
+def _excess(sphere: Row) -> float:
+    """Of two spheres, the one with more excess is opened. A leaf cannot be."""
+    return sphere["outer"] - sphere["solid"] if sphere["children"] else -1.0
+
+
+@inlined
+def against_primitive(
+    spheres: Table,
+    root: int,
+    obstacle: Row,
+    pose: Frame,
+    margin: Lanes,
+    live: int,
+    each: bool,
+    stack: Table,
+) -> tuple[int, int]:
+    """Return the live lanes and the work done. `pose` is the tree's frame in the obstacle's."""
+    kind, half, rim = obstacle["kind"], load(obstacle["half"], 0), obstacle["margin"] + margin
+    stack[0, 0], stack[0, 1], size, work = root, 1, 1, 0
+    while size and live:
+        size -= 1
+        first, count, hits = stack[size, 0], stack[size, 1], 0
+        for row in range(first, first + count):
+            sphere = spheres[row]
+            square = to_core(transform(pose, load(sphere["centre"], 0)), kind, half)
+            near, hit = _compare(square, sphere, rim, rim)
+            # Always written and only sometimes kept, since a branch here could not be predicted.
+            stack[size, 0], stack[size, 1] = sphere["child"], sphere["children"]
+            size += (near & live != 0) & (sphere["children"] != 0)
+            hits |= hit
+        live, work = _without(live, hits, each), work + count
+    return live, work
+
+
+@inlined
+def against_tree(
+    spheres: Table,
+    first: int,
+    second: int,
+    pose: Frame,
+    margin: Lanes,
+    live: int,
+    each: bool,
+    stack: Table,
+) -> tuple[int, int]:
+    """Return the live lanes and the work done. `pose` is the second tree's frame in the first's."""
+    a, b = spheres[first], spheres[second]
+    square = to_point(transform(pose, load(b["centre"], 0)), load(a["centre"], 0))
+    near, hit = _compare(square, a, b["outer"] + margin, b["solid"] + margin)
+    live, work = _without(live, hit, each), 1
+    stack[0, 0], stack[0, 1], size = first, second, int(near & live != 0)
+    while size and live:
+        size -= 1
+        side = int(_excess(spheres[stack[size, 1]]) > _excess(spheres[stack[size, 0]]))
+        opened, kept = spheres[stack[size, side]], stack[size, 1 - side]
+        centre = load(spheres[kept]["centre"], 0)
+        point = untransform(pose, centre) if side else transform(pose, centre)
+        outer, solid, hits = spheres[kept]["outer"] + margin, spheres[kept]["solid"] + margin, 0
+        for row in range(opened["child"], opened["child"] + opened["children"]):
+            sphere = spheres[row]
+            near, hit = _compare(to_point(point, load(sphere["centre"], 0)), sphere, outer, solid)
+            stack[size, side], stack[size, 1 - side] = row, kept
+            size += near & live != 0
+            hits |= hit
+        live, work = _without(live, hits, each), work + 1 + opened["children"]
+    return live, work
+
+
+@subroutine
+def against_mesh(
+    spheres: Table,
+    root: int,
+    obstacle: Row,
+    meshes: Meshes,
+    pose: Frame,
+    margin: Lanes,
+    live: int,
+    each: bool,
+    stack: Table,
+) -> tuple[int, int]:
+    """Do as `against_primitive`, on a mesh's tree of boxes. Only the surface counts."""
+    rim = obstacle["margin"] + margin
+    stack[0, 0], stack[0, 1], size, work = root, 0, 1, 0
+    while size and live:
+        size, work = size - 1, work + _MESH_WORK
+        row, index = stack[size, 0], stack[size, 1]
+        sphere, node = spheres[row], meshes.nodes[obstacle["tree"] + index]
+        point, is_triangle = transform(pose, load(sphere["centre"], 0)), node["child"] == NONE
+        in_box = untransform(load_frame(node["pose"], 0), point)
+        near, hit = _compare(to_core(in_box, BOX, load(node["half"], 0)), sphere, rim, rim)
+        if near & live and is_triangle:
+            square = to_triangle(point, meshes.points, obstacle["triangles"] + 3 * node["item"])
+            near, hit = _compare(square, sphere, rim, rim)
+            live = _without(live, hit, each)
+        if not near & live:
+            continue
+        if is_triangle or _excess(sphere) > node["radius"]:
+            for child in range(sphere["child"], sphere["child"] + sphere["children"]):
+                stack[size, 0], stack[size, 1], size = child, index, size + 1
+        else:
+            for child in range(node["child"], node["child"] + 2):
+                stack[size, 0], stack[size, 1], size = row, child, size + 1
+    return live, work

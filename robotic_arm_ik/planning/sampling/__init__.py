@@ -1,0 +1,1 @@
+"""The search for a way around obstacles: RRT-Connect on spheres, and its simplifier."""
