@@ -26,7 +26,7 @@ from robotic_arm_ik.ros.conversions.messages import (
     xyz,
 )
 from robotic_arm_ik.ros.runtime.node import LATCHED
-from robotic_arm_ik.ros.scene.frames import FrameListener
+from robotic_arm_ik.ros.scene.frame_listener import FrameListener
 
 SCENARIOS = []
 

@@ -15,11 +15,11 @@ from typing import IO, Any
 
 from robotic_arm_ik.ros.bringup.graph import Graph
 
-_PATIENCE = 8.0  # s for a process to brake and end
+_TIMEOUT = 8.0  # s for a process to brake and end
 
 
 def missing_ros() -> str:
-    """Why the nodes cannot run here, or nothing."""
+    """Says why the nodes cannot run here, or gives "" if they can."""
     if find_spec("rclpy") is None:
         return (
             "ROS 2 is not available: source an installation or, on x86-64 Linux, "
@@ -53,7 +53,7 @@ def start_process(
     log: IO[Any] | None = None,
     environment: Mapping[str, str] | None = None,
 ) -> "subprocess.Popen[bytes]":
-    """`folder` takes its parameter file."""
+    """Starts one executable of the graph. Its parameter file is written into `folder`."""
     graph.write_parameters(path := folder / f"{executable}.yaml")
     command = [sys.executable, "-m", f"robotic_arm_ik.ros.nodes.{executable}", "--ros-args"]
     command += ["--params-file", str(path), "-r", f"__ns:={graph.namespace}"]
@@ -62,30 +62,31 @@ def start_process(
 
 @contextmanager
 def running(graph: Graph, log: IO[Any] | None = None) -> Iterator[list["subprocess.Popen[bytes]"]]:
-    """The graph's processes. They end in order: the arm brakes before the simulator goes."""
+    """Runs the graph's processes. They end in order, so the arm brakes before sim_arm goes."""
     processes = []
     with tempfile.TemporaryDirectory(prefix="robotic_arm_ik_") as folder:
         try:
-            with _deaf_to_ctrl_c():  # so are the children, until they can end quietly
+            with _ignoring_ctrl_c():  # so are the children, until they can end quietly
                 processes += [start_process(n, graph, Path(folder), log) for n in graph.executables]
             yield processes
         finally:
-            with _deaf_to_ctrl_c():
+            with _ignoring_ctrl_c():
                 for process in processes:
                     end_process(process)
 
 
 def end_process(process: "subprocess.Popen[bytes]") -> None:
+    """Asks a process to end, and kills it if it does not."""
     process.terminate()
     try:
-        process.wait(_PATIENCE)
+        process.wait(_TIMEOUT)
     except subprocess.TimeoutExpired:
         process.kill()
         process.wait()
 
 
 @contextmanager
-def _deaf_to_ctrl_c() -> Iterator[None]:
+def _ignoring_ctrl_c() -> Iterator[None]:
     handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
     try:
         yield

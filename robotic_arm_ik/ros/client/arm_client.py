@@ -26,11 +26,11 @@ from robotic_arm_ik.ros.client.client_node import ClientNode
 from robotic_arm_ik.ros.client.gripper import GripperClient, gentle_effort
 from robotic_arm_ik.ros.client.rest_detector import RestDetector
 from robotic_arm_ik.ros.conversions.messages import seconds, to_pose
-from robotic_arm_ik.ros.runtime.node import DISCOVERY, RELIABLE, SENSOR, STATUS
+from robotic_arm_ik.ros.runtime.node import DISCOVERY_TIME, RELIABLE, SENSOR, STATUS
 from robotic_arm_ik.ros.runtime.status import read_status
 
-_LOOK_AGAIN = 0.2  # s between looks at whether the node that took a request is still there
-_FIRST_STATE = DISCOVERY + 1.0  # s that a driver may take to be found
+_GRAPH_CHECK_PERIOD = 0.2  # s between looks at whether the node that took a request is still there
+_FIRST_STATE_TIMEOUT = DISCOVERY_TIME + 1.0  # s that a driver may take to be found
 _LONGEST_BRAKING = 15.0  # s
 _SETTINGS = (
     *("robot_description", "base_link", "tip_link"),
@@ -137,9 +137,9 @@ class ArmClient:
         """
         position, effort = as_number(position, "position"), as_number(max_effort, "max_effort", 0.0)
         if not self._node.wait(self._gripper.is_ready, self._timeout):
-            return self._silence("the gripper's action server")
+            return self._no_answer("the gripper's action server")
         outcome = self._gripper.grip(position, effort or self._configured_effort(), self._timeout)
-        return outcome or self._silence("the gripper")
+        return outcome or self._no_answer("the gripper")
 
     def stop(self) -> Outcome:
         """Brakes the arm, and waits for it to come to rest. Moves are refused until `resume`.
@@ -178,9 +178,9 @@ class ArmClient:
             return answering and self._is_heard_by_node(publisher)
 
         if not node.wait(is_connected, self._timeout):
-            return self._silence(f"the node behind {publisher.topic_name}")
+            return self._no_answer(f"the node behind {publisher.topic_name}")
         # If no driver shows up, the node's refusal will say what is missing.
-        node.wait(lambda: self._rest.joint_names and clock.now().nanoseconds, _FIRST_STATE)
+        node.wait(lambda: self._rest.joint_names and clock.now().nanoseconds, _FIRST_STATE_TIMEOUT)
         # Answers are matched by stamp, and a simulated clock gives many requests the same time.
         offset = Duration(nanoseconds=random.SystemRandom().randrange(1, 100_000))
         stamp = message.header.stamp = (clock.now() + offset).to_msg()
@@ -195,14 +195,14 @@ class ArmClient:
         return replace(lost or next(filter(_is_final, heard)), details=details)
 
     def _wait_for_end(self, heard: list[Outcome], asked: set[bytes]) -> Outcome | None:
-        """None once a final status is among `heard`, or else why none will come."""
+        """Gives None once a final status is among `heard`, or an outcome on why none will come."""
         deadline, is_gone = time.monotonic() + self._timeout, False
-        while not self._node.wait(lambda: any(map(_is_final, heard)), _LOOK_AGAIN):
+        while not self._node.wait(lambda: any(map(_is_final, heard)), _GRAPH_CHECK_PERIOD):
             if is_gone:  # since the last look, which left time for a last status to arrive
                 words = "the nodes ended or restarted during the move; the arm may still be moving"
                 return Outcome(State.FAILED, Status.NO_ANSWER, words)
             if time.monotonic() > deadline and not any(map(_is_answer, heard)):
-                return self._silence("the node, which drops a request for a newer one,")
+                return self._no_answer("the node, which drops a request for a newer one,")
             # A killed node stays in the graph for a while, beside the one that replaces it.
             present = self._publishers("trajectory_status")
             is_gone = not present or not present <= asked
@@ -228,7 +228,7 @@ class ArmClient:
             unreported = rest.unreported(names or ["the arm"], now, max_age)
             if not (problems := unreported or rest.moving(names)):
                 break
-            if now - began > (_FIRST_STATE if unreported else _LONGEST_BRAKING):
+            if now - began > (_FIRST_STATE_TIMEOUT if unreported else _LONGEST_BRAKING):
                 cause = "there is no fresh joint state for" if unreported else "it still moves"
                 words = f"the arm was told to stop, but {cause} {', '.join(problems)}"
                 return Outcome(State.FAILED, Status.NOT_STOPPED, words)
@@ -244,14 +244,14 @@ class ArmClient:
         return gentle_effort(arm, settings["gripper_joint"]) if arm else 0.0
 
     def _settings(self) -> dict[str, Any]:
-        timeout = min(self._timeout, DISCOVERY)
+        timeout = min(self._timeout, DISCOVERY_TIME)
         return self._node.read_parameters("trajectory_node", _SETTINGS, timeout)
 
     def _arm(self, settings: Mapping[str, Any]) -> Arm | None:
         """The chain that the nodes move, if they and their description can be found."""
         node = self._node
         own_text = settings.get("robot_description")
-        if settings and node.wait(lambda: own_text or node.description, DISCOVERY):
+        if settings and node.wait(lambda: own_text or node.description, DISCOVERY_TIME):
             with suppress(InputError):
                 robot = parse_robot(own_text or node.description)
                 return Arm(robot, settings["base_link"], settings["tip_link"])
@@ -262,12 +262,12 @@ class ArmClient:
         ready = node.wait(service.service_is_ready, self._timeout)
         response = node.call(lambda: service.call_async(request), self._timeout) if ready else None
         if response is None:
-            return self._silence(f"the service {service.srv_name}")
+            return self._no_answer(f"the service {service.srv_name}")
         if not response.success:
             return Outcome(State.FAILED, failed, response.message)
         return Outcome(State.SUCCEEDED, done, response.message)
 
-    def _silence(self, who: str) -> Outcome:
+    def _no_answer(self, who: str) -> Outcome:
         return Outcome(
             State.FAILED,
             Status.NO_ANSWER,

@@ -38,6 +38,7 @@ class ClientNode(Node):
             parameter_overrides=[Parameter("use_sim_time", value=use_sim_time)],
         )
         self.description = ""  # the newest on the topic robot_description
+        self.on_new_description: Callable[[], None] = lambda: None  # if it replaces another
         self.create_subscription(String, "robot_description", self._on_description, LATCHED)
         self._getters = {
             node: self.create_client(GetParameters, f"{node}/get_parameters")
@@ -89,6 +90,8 @@ class ClientNode(Node):
             self.context.shutdown()
 
     def _on_description(self, message: String) -> None:
+        if self.description not in ("", message.data):
+            self.on_new_description()
         self.description = message.data
 
     def _spin(self) -> None:

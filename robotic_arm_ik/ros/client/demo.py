@@ -13,20 +13,20 @@ from robotic_arm_ik.planning.outcome import Outcome
 from robotic_arm_ik.ros.bringup.graph import plan_graph
 from robotic_arm_ik.ros.bringup.supervisor import discovery, running
 from robotic_arm_ik.ros.client.arm_client import ArmClient
-from robotic_arm_ik.ros.scene.frames import FrameListener
+from robotic_arm_ik.ros.scene.frame_listener import FrameListener
 
-_PATIENCE = 120.0  # s
+_TIMEOUT = 120.0  # s
 
 
 def visit(
     arguments: Mapping[str, str], base: str, tool: str, targets: Sequence[Array]
 ) -> Iterator[tuple[Outcome, Array | None]]:
-    """For each target, the outcome and the tool's pose in TF. The nodes' log shows on a failure."""
+    """Yields each target's outcome and the tool's pose in TF. A failure prints the nodes' log."""
     os.environ.update(discovery(private=True))
     with (
         tempfile.TemporaryFile("w+") as log,
         running(plan_graph(arguments), log),
-        ArmClient(timeout=_PATIENCE) as client,
+        ArmClient(timeout=_TIMEOUT) as client,
     ):
         frames = FrameListener(client._node)
         for target in targets:
@@ -48,4 +48,4 @@ def _read_from_tf(client: ArmClient, frames: FrameListener, tool: str, base: str
                 poses.append(tree.pose(tool, base, tree.newest))
         return bool(poses)
 
-    return poses[0] if client._node.wait(look, _PATIENCE) else None
+    return poses[0] if client._node.wait(look, _TIMEOUT) else None

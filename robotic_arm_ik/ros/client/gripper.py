@@ -38,7 +38,7 @@ class GripperClient:
         served = {info.topic_type for info in self._node.get_publishers_info_by_topic(feedback)}
         for name in ("GripperCommand", _PARALLEL):
             if f"control_msgs/action/{name}_FeedbackMessage" in served:
-                self._speak(name)
+                self._use_action_type(name)
                 return bool(self._client.server_is_ready())
         return False
 
@@ -66,7 +66,7 @@ class GripperClient:
             return Outcome(State.SUCCEEDED, Status.SOLVED, words)
         return Outcome(State.FAILED, Status.GRIPPER_ABORTED, words)
 
-    def _speak(self, name: str) -> None:
+    def _use_action_type(self, name: str) -> None:
         action_type = getattr(control_msgs.action, name, None)
         if action_type is None:
             raise InputError(

@@ -19,15 +19,15 @@ from robotic_arm_ik.execution.joint_states import JointStates
 from robotic_arm_ik.model.arm import Arm
 from robotic_arm_ik.planning.outcome import Outcome, State
 from robotic_arm_ik.planning.planner import Planner, default_goal
-from robotic_arm_ik.ros.client.remote import Remote
+from robotic_arm_ik.ros.client.async_client import AsyncClient
 from robotic_arm_ik.ros.conversions.marker_cdr import read_markers
 from robotic_arm_ik.ros.conversions.markers import marker_poses, marker_shape
-from robotic_arm_ik.ros.runtime.configured import limits_of
+from robotic_arm_ik.ros.runtime.from_settings import limits_from_settings
 from robotic_arm_ik.ros.runtime.node import LATCHED, SENSOR
 from robotic_arm_ik.ros.runtime.parameters import Settings
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 
-_SILENCE = 1.0  # s without joint states, after which the arm on show is not trusted
+_MAX_STATE_AGE = 1.0  # s without joint states, after which the arm on show is not trusted
 
 
 class LiveArm:
@@ -44,8 +44,8 @@ class LiveArm:
         self._markers = b""  # the last scene_markers, serialized
         self._obstacles: list[tuple[Shape, Array, str]] | None = None
         self._is_outdated = self._is_silent = False
-        self.remote = Remote(node, self._on_outcome)
-        self.stop, self.resume = self.remote.stop, self.remote.resume
+        self.client = AsyncClient(node, self._on_outcome)
+        self.stop, self.resume = self.client.stop, self.client.resume
         self._setter = node.create_client(SetParameters, "trajectory_node/set_parameters")
         node.create_subscription(JointState, "joint_states", self._on_joint_state, SENSOR)
         node.create_subscription(MarkerArray, "scene_markers", self._on_scene, LATCHED, raw=True)
@@ -60,14 +60,14 @@ class LiveArm:
         self._is_outdated, self._loaded_from = False, self._status_publishers()
         self._outcomes.clear()
 
-    def outdate(self) -> None:
+    def mark_outdated(self) -> None:
         self._is_outdated = True
 
     @property
     def is_current(self) -> bool:
         """Nodes that come back may drive a real arm where the last ones drove a simulated one."""
         is_replaced = not self._status_publishers() <= self._loaded_from
-        return self.remote.is_connected and not (is_replaced or self._is_outdated)
+        return self.client.is_connected and not (is_replaced or self._is_outdated)
 
     def _status_publishers(self) -> set[bytes]:
         """A killed node lingers in the graph, so its successor shows only as one more."""
@@ -94,7 +94,7 @@ class LiveArm:
             change = Parameter("profile", value=profile).to_parameter_msg()
             self._setter.call_async(SetParameters.Request(parameters=[change]))
             self.profile = profile
-        limits, speed = limits_of(self.arm, self._settings), self._settings.speed_scale
+        limits, speed = limits_from_settings(self.arm, self._settings), self._settings.speed_scale
         return Planner(self.arm, limits=limits, profile=profile, speed_scale=speed)
 
     def positions(self) -> Mapping[str, float]:
@@ -102,7 +102,7 @@ class LiveArm:
 
     def start(self) -> Array:
         assert self._joints is not None
-        return self._joints.require(self.arm.joint_names, time.monotonic(), _SILENCE)
+        return self._joints.require(self.arm.joint_names, time.monotonic(), _MAX_STATE_AGE)
 
     def goal_configuration(self) -> Array:
         goal, positions = self._goal, self.positions()
@@ -111,14 +111,14 @@ class LiveArm:
     def move(self, trajectory: Trajectory, target: Array | None) -> None:
         self._goal = q = trajectory(trajectory.duration)
         if target is None:
-            self.remote.send_joints(self.arm.joint_names, q)
+            self.client.send_joints(self.arm.joint_names, q)
         else:
-            self.remote.send_pose(target, self._settings.frame_prefix + self.arm.base)
+            self.client.send_pose(target, self._settings.frame_prefix + self.arm.base)
 
     def take_outcome(self) -> Outcome | None:
         assert self._joints is not None
         age = time.monotonic() - self._joints.oldest_stamp(self.arm.joint_names)
-        was_silent, self._is_silent = self._is_silent, age > _SILENCE
+        was_silent, self._is_silent = self._is_silent, age > _MAX_STATE_AGE
         if self._is_silent and not was_silent:
             return Outcome(
                 State.FAILED, Status.NO_JOINT_STATE, "the arm is shown as it last reported"

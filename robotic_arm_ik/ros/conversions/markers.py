@@ -65,7 +65,7 @@ def _primitive(kind: int, scale: tuple[float, ...]) -> Shape:
 
 
 def marker_poses(markers: Sequence[MarkerData]) -> Array:
-    """(n, 4, 4), each in its marker's frame. A pose that `lie.pose` would refuse is all NaN."""
+    """The (n, 4, 4) poses in the markers' frames. One that `lie.pose` would refuse is NaN."""
     from scipy.spatial.transform import Rotation
 
     rows = np.array([marker.pose for marker in markers]).reshape(-1, 7)

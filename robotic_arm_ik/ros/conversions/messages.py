@@ -16,7 +16,7 @@ from robotic_arm_ik.trajectory.points import Points
 
 
 def seconds(time: Any) -> float:
-    """Of a Time or a Duration."""
+    """A Time or a Duration message in s."""
     return float(time.sec + time.nanosec * 1e-9)
 
 
@@ -47,10 +47,12 @@ def fill_xyzw(quaternion: Any, values: Sequence[float]) -> None:
 
 
 def from_pose(message: Pose) -> Array:
+    """A Pose message as a (4, 4) matrix."""
     return lie.pose(xyz(message.position), quaternion=xyzw(message.orientation))
 
 
 def to_pose(pose: Array) -> Pose:
+    """A (4, 4) matrix as a Pose message."""
     message = Pose()
     fill_xyz(message.position, pose[:3, 3].tolist())
     fill_xyzw(message.orientation, lie.quaternion(pose).tolist())
@@ -58,18 +60,21 @@ def to_pose(pose: Array) -> Pose:
 
 
 def fill_twist(message: Twist, twist: Array) -> None:
+    """Writes (ω, v) into a Twist message."""
     fill_xyz(message.angular, twist[:3].tolist())
     fill_xyz(message.linear, twist[3:].tolist())
 
 
-def require_few_enough(points: Sequence[Any]) -> None:
+def check_point_count(points: Sequence[Any]) -> None:
+    """Raises `InputError` if a message has more points than the stated limit."""
     if len(points) > MAX_POINTS:
         raise InputError(f"the message has {len(points)} points, and the limit is {MAX_POINTS}")
 
 
 def from_trajectory(message: JointTrajectory) -> JointPath:
+    """A JointTrajectory message as a path of joint values."""
     points = message.points
-    require_few_enough(points)
+    check_point_count(points)
     return JointPath(
         message.joint_names,
         [seconds(point.time_from_start) for point in points],
@@ -81,7 +86,7 @@ def from_trajectory(message: JointTrajectory) -> JointPath:
 
 
 def to_trajectory(points: Points, joint_names: Sequence[str]) -> JointTrajectory:
-    """With a zero stamp, which means "start now" whatever the clocks say."""
+    """A JointTrajectory with a zero stamp, which means "start now" whatever the clocks say."""
     message = JointTrajectory(joint_names=list(joint_names))
     for index, time in enumerate(points.times.tolist()):
         point = JointTrajectoryPoint(time_from_start=to_duration(time))

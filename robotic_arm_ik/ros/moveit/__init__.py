@@ -6,6 +6,7 @@ from robotic_arm_ik.base.errors import InputError
 
 
 def require_moveit_msgs() -> None:
+    """Raises `InputError`, with what to install, if moveit_msgs cannot be imported."""
     if find_spec("moveit_msgs") is None:
         raise InputError(
             "moveit_bridge needs the package moveit_msgs: `apt install ros-$ROS_DISTRO-moveit-msgs`"

@@ -48,7 +48,7 @@ def read_matrix(matrix: AllowedCollisionMatrix, scene: Scene) -> dict[frozenset[
 
 
 def write_matrix(scene: Scene, waiting: Rules) -> AllowedCollisionMatrix:
-    """For the links, and for the objects that may touch something."""
+    """The scene's matrix, with the links and the objects that may touch something."""
     rules = dict.fromkeys(adjacent_links(scene.arm.robot), True)
     for name, item in scene.objects.items():
         rules.update({frozenset((name, link)): True for link in item.touch if not item.held})

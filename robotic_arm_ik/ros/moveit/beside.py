@@ -26,6 +26,7 @@ _TOPIC = "monitored_planning_scene"
 
 
 def serve_beside(bridge: BridgeContext, editor: SceneEditor) -> list[CallbackThread]:
+    """Creates the services for `moveit:=beside`, and gives their threads, not yet started."""
     node, kinematics = bridge.node, KinematicsServices(bridge)
     quick, slow = threads = [CallbackThread(node, name) for name in ("kinematics", "paths")]
     node.create_service(GetPositionIK, "~/compute_ik", kinematics.compute_ik, callback_group=quick)

@@ -9,7 +9,7 @@ from std_msgs.msg import String
 
 from robotic_arm_ik.ros.moveit import require_moveit_msgs
 from robotic_arm_ik.ros.runtime.callback_thread import CallbackThread
-from robotic_arm_ik.ros.runtime.node import DISCOVERY, LATCHED, ArmNode
+from robotic_arm_ik.ros.runtime.node import DISCOVERY_TIME, LATCHED, ArmNode
 from robotic_arm_ik.ros.runtime.parameters import Settings
 from robotic_arm_ik.ros.scene.move_reporter import MoveReporter
 from robotic_arm_ik.ros.scene.workcell import Workcell
@@ -18,13 +18,15 @@ _FIRST_PERIOD, _LATER_PERIOD = 0.1, 1.0  # s between checks of the graph
 
 
 class MoveItBridge(ArmNode):
+    """Starts its services once the robot is known and, in place, no move_group has shown up."""
+
     def __init__(self, cell: Workcell, reporter: MoveReporter) -> None:
         require_moveit_msgs()
         from robotic_arm_ik.ros.moveit.bridge_context import BridgeContext
         from robotic_arm_ik.ros.moveit.scene_server import SceneEditor
 
         super().__init__("moveit_bridge")
-        cell.join(self, self._on_load)
+        cell.add_node(self, self._on_load)
         self._bridge = BridgeContext(self, cell, reporter)
         self._editor = SceneEditor(self._bridge)
         self._threads: list[CallbackThread] = []
@@ -52,9 +54,11 @@ class MoveItBridge(ArmNode):
         from robotic_arm_ik.ros.moveit.in_place import find_move_group, serve_in_place
 
         if not self._is_beside and (rival := find_move_group(self)):
-            self.fatal = f"{rival}, so moveit_bridge cannot take its place; use moveit:=beside"
+            self.fatal_error = (
+                f"{rival}, so moveit_bridge cannot take its place; use moveit:=beside"
+            )
             return
-        is_discovered = self._is_beside or time.monotonic() - self._started > DISCOVERY
+        is_discovered = self._is_beside or time.monotonic() - self._started > DISCOVERY_TIME
         if self._loaded and is_discovered and not self._threads:
             serve = serve_beside if self._is_beside else serve_in_place
             self._threads = serve(self._bridge, self._editor)

@@ -135,7 +135,7 @@ def _from_mesh(message: MeshMessage) -> Mesh:
 
 
 def _plane_pose(plane: Plane, free: Array) -> Array:
-    """Of a x + b y + c z + d = 0, with z towards the point `free`."""
+    """The pose of the plane a x + b y + c z + d = 0, with its z towards the point `free`."""
     numbers = as_array(plane.coef, "a plane's coefficients")
     length = np.linalg.norm(numbers[:3].clip(-1e100, 1e100))
     if not 1e-12 < length < 1e100:
@@ -168,7 +168,7 @@ def write_object(name: str, shape: Shape, pose: Array, frame: str) -> CollisionO
 
 
 def _primitives(shape: Shape) -> Iterator[tuple[int, list[float], float]]:
-    """Each with its place along z. MoveIt has no capsule."""
+    """A shape as SolidPrimitives, each with its offset along z. MoveIt has no capsule."""
     if isinstance(shape, Box):
         yield SolidPrimitive.BOX, list(shape.size), 0.0
     if isinstance(shape, Sphere):

@@ -28,7 +28,7 @@ _LARGEST = 1e6
 def read_constraints(
     message: Constraints, bridge: BridgeContext, state: SceneState
 ) -> list[Constraint]:
-    """In MoveIt's order: joints, positions, orientations. Frames stay where the state has them."""
+    """Reads joint, position and orientation constraints, with their frames fixed at `state`."""
     joints, places = message.joint_constraints, message.position_constraints
     turns = message.orientation_constraints
     count = len(joints) + len(places) + len(turns) + len(message.visibility_constraints)

@@ -47,6 +47,7 @@ _HAS_MESSAGE = hasattr(Code, "message")  # not in Humble
 
 
 def fill_code(code: Code, outcome: Outcome, refusals: Mapping[Status, int] = PLANNING) -> None:
+    """Writes an outcome into a MoveItErrorCodes message. `refusals` has each status's code."""
     if outcome.state is State.SUCCEEDED:
         code.val = Code.SUCCESS
     elif outcome.state is State.REFUSED:

@@ -32,6 +32,7 @@ _ACTIONS = ("move_action", "execute_trajectory")
 
 
 def serve_in_place(bridge: BridgeContext, editor: SceneEditor) -> list[CallbackThread]:
+    """Creates move_group's services and actions, and gives their threads, not yet started."""
     node, kinematics, plans = bridge.node, KinematicsServices(bridge), PlanningServices(bridge)
     threads = [CallbackThread(node, name) for name in ("kinematics", "plans", "scene")]
     quick, slow, edits = threads

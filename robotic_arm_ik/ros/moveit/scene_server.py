@@ -158,6 +158,8 @@ def _only_added(message: Any) -> list[CollisionObject]:
 
 
 class SceneServer:
+    """Offers move_group's topics and services that edit and read the planning scene."""
+
     def __init__(self, bridge: BridgeContext, editor: SceneEditor, thread: CallbackThread) -> None:
         self._bridge, self._editor, node = bridge, editor, bridge.node
         for kind, topic, change in (

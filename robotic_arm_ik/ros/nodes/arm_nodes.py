@@ -9,7 +9,7 @@ from robotic_arm_ik.ros.runtime.node import ArmNode
 from robotic_arm_ik.ros.runtime.process import run
 
 
-def _together(with_bridge: bool) -> list[ArmNode]:
+def _make_nodes(with_bridge: bool) -> list[ArmNode]:
     trajectory_node = TrajectoryNode()
     nodes = [trajectory_node, IkNode(trajectory_node.cell)]
     if with_bridge or trajectory_node.settings.moveit != "false":
@@ -19,7 +19,7 @@ def _together(with_bridge: bool) -> list[ArmNode]:
 
 
 def main(with_bridge: bool = False) -> int:
-    return run(lambda: _together(with_bridge))
+    return run(lambda: _make_nodes(with_bridge))
 
 
 if __name__ == "__main__":

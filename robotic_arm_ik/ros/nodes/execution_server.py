@@ -28,6 +28,8 @@ _LONGEST_WIND_DOWN = 4.0  # s; launch gives a process 5
 
 
 class ExecutionServer:
+    """Connects the `TrajectoryExecutor` to a node's timer, services and output."""
+
     executor: TrajectoryExecutor
 
     def __init__(self, node: ArmNode, cell: Workcell, on_alert: Callable[[Outcome], None]) -> None:
@@ -49,7 +51,7 @@ class ExecutionServer:
             planner, cell.joints, self._output, node.now, settings.as_dataclass(ExecutionTolerances)
         )
         executor.on_active, executor.on_alert = self._wake, self._on_alert
-        executor.scene_problem = lambda: cell.why_not(executor)
+        executor.scene_problem = lambda: cell.why_not_ready(executor)
         executor.warm_up()
         self._output.attach(executor)
         if settings.open_loop:
@@ -92,7 +94,7 @@ class ExecutionServer:
             self._watcher.put(executor.watch_scene)
         if executor.is_moving or (self._gripper and self._gripper.busy):
             return
-        self._cell.at_rest()
+        self._cell.load_pending_description()
         self._ticks.cancel()
         if self.executor.is_active:  # also if another thread has started a move just now
             self._ticks.reset()

@@ -13,6 +13,8 @@ _REACHED = 0.03  # of the travel
 
 
 class GripperServer:
+    """Serves `gripper_cmd`, one goal at a time."""
+
     def __init__(
         self,
         node: ArmNode,

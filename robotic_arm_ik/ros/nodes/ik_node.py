@@ -38,12 +38,14 @@ _ALWAYS_ANSWERED = 10  # the newest of those
 
 
 class IkNode(ArmNode):
+    """Solves target poses. Given no `cell`, it runs alone and listens to the arm by itself."""
+
     def __init__(self, cell: Workcell | None = None) -> None:
         super().__init__("ik_node")
         self._targets = self.create_publisher(JointState, "joint_target", RELIABLE)
         self._status = StatusPublisher(self, "ik_status")
         self.cell = cell or Workcell(self, self._status)
-        self.cell.join(self, self._on_load)
+        self.cell.add_node(self, self._on_load)
         self._running = None if cell else _RunningGoal(self)
 
     def _on_load(self) -> None:
@@ -150,14 +152,14 @@ class _RunningGoal:
             self._accepted = None
 
 
-def _alone() -> list[ArmNode]:
+def _make_nodes() -> list[ArmNode]:
     node = IkNode()
     node.cell.start()
     return [node]
 
 
 def main() -> int:
-    return run(_alone)
+    return run(_make_nodes)
 
 
 if __name__ == "__main__":

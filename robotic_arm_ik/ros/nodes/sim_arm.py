@@ -12,10 +12,10 @@ from robotic_arm_ik.execution.gripper import Gripper
 from robotic_arm_ik.model.arm import Arm
 from robotic_arm_ik.ros.conversions.messages import to_time
 from robotic_arm_ik.ros.nodes.gripper_server import GripperServer
-from robotic_arm_ik.ros.nodes.loose_display import LooseDisplay
+from robotic_arm_ik.ros.nodes.loose_objects_display import LooseObjectsDisplay
 from robotic_arm_ik.ros.nodes.sim_controller import SimController
 from robotic_arm_ik.ros.runtime.description import describe, initial_positions, watch_description
-from robotic_arm_ik.ros.runtime.node import DISCOVERY, RELIABLE, SENSOR, ArmNode
+from robotic_arm_ik.ros.runtime.node import DISCOVERY_TIME, RELIABLE, SENSOR, ArmNode
 from robotic_arm_ik.ros.runtime.parameter import STREAMED_OUTPUTS
 from robotic_arm_ik.ros.runtime.parameters import Settings
 from robotic_arm_ik.ros.runtime.process import run
@@ -23,9 +23,11 @@ from robotic_arm_ik.simulation.arm import Flaws, SimulatedArm
 
 
 class SimArm(ArmNode):
+    """Steps the simulated arm, and refuses to run where another node publishes its joints."""
+
     def __init__(self) -> None:
         super().__init__("sim_arm")
-        self._born = time.monotonic()
+        self._started_at = time.monotonic()
         self._sim: SimulatedArm | None = None
         self._sent: deque[tuple[int, int, bytes]] = deque(maxlen=500)
         self._listener = self.create_subscription(
@@ -41,7 +43,7 @@ class SimArm(ArmNode):
             q = self._sim.q
         self._sim = SimulatedArm(arm, q, settings.gripper_joint, 1 / settings.rate)
         self._sim.warm_up()
-        self._loose = LooseDisplay.of(self, arm)
+        self._loose = LooseObjectsDisplay.of(self, arm)
         self.apply(settings)
         self._state = JointState(name=self._sim.joint_names)
         if self.ready:
@@ -53,7 +55,7 @@ class SimArm(ArmNode):
 
     def _watch_publishers(self) -> None:
         """Listens for a real arm before it starts, and later while anything else publishes."""
-        if not self.ready and self._sim and time.monotonic() > self._born + DISCOVERY:
+        if not self.ready and self._sim and time.monotonic() > self._started_at + DISCOVERY_TIME:
             self._start(self._sim)
         elif self.ready:
             others = self.count_publishers(self._states.topic_name) > 1
@@ -70,7 +72,7 @@ class SimArm(ArmNode):
             return
         if taken := [name for name in self._sim.joint_names if name in state.name]:
             self._watch.cancel()
-            self.fatal = (
+            self.fatal_error = (
                 f"sim_arm will not run: {', '.join(taken)} already published on "
                 f"{self.resolve_topic_name('joint_states')}. For a real arm set controller or "
                 "output; for a second arm set namespace"
@@ -87,7 +89,7 @@ class SimArm(ArmNode):
         self.announce_ready(describe(sim.arm))
 
     def _step(self) -> None:
-        if self.fatal:
+        if self.fatal_error:
             return
         now, sim = self.now(), self._controller.sim
         sim.step(now - self._time)

@@ -24,6 +24,8 @@ _FEEDBACK_PERIOD = 0.05  # s
 
 
 class SimController:
+    """Offers a controller's topics and action for the simulated arm."""
+
     def __init__(self, node: ArmNode, sim: SimulatedArm) -> None:
         self.sim = sim
         self._node = node
@@ -96,7 +98,7 @@ class SimController:
         self._state.header.stamp = stamp
         self._state_publisher.publish(self._state)
         if self._goal is not None:
-            self._judge(self._goal, np.abs(reference - sim.q), stamp)
+            self._check_goal(self._goal, np.abs(reference - sim.q), stamp)
 
     def _make_state(self, reference: Array) -> JointTrajectoryControllerState:
         sim, state = self.sim, JointTrajectoryControllerState(joint_names=self.sim.arm.joint_names)
@@ -117,13 +119,13 @@ class SimController:
             state.speed_scaling_factor = sim.flaws.speed_factor
         return state
 
-    def _judge(self, goal: Goal, errors: Array, stamp: Any) -> None:
+    def _check_goal(self, goal: Goal, errors: Array, stamp: Any) -> None:
         controller, request = self.sim.controller, goal.request
         if not controller.finished:
             default = self._node.settings.path_tolerance
-            if self._beyond(errors, request.path_tolerance, default):
+            if self._exceeds(errors, request.path_tolerance, default):
                 self._hold(Result.PATH_TOLERANCE_VIOLATED, "path tolerance violated")
-        elif not self._beyond(errors, request.goal_tolerance, 0.0):
+        elif not self._exceeds(errors, request.goal_tolerance, 0.0):
             self._end(Result.SUCCESSFUL, "goal reached", success=True)
         elif 0 < seconds(request.goal_time_tolerance) < controller.overtime:
             self._hold(Result.GOAL_TOLERANCE_VIOLATED, "goal tolerance violated")
@@ -139,7 +141,7 @@ class SimController:
                 )
             )
 
-    def _beyond(self, errors: Array, tolerances: list[Any], default: float) -> bool:
+    def _exceeds(self, errors: Array, tolerances: list[Any], default: float) -> bool:
         given = {tolerance.name: tolerance.position for tolerance in tolerances}
         names = self.sim.arm.joint_names
         return any(0 < (given.get(name) or default) < error for name, error in zip(names, errors))

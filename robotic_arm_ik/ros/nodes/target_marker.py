@@ -18,9 +18,9 @@ from robotic_arm_ik.model.arm import Arm
 from robotic_arm_ik.planning.goals.pose_goal import PoseGoal
 from robotic_arm_ik.planning.outcome import Outcome, RefusalError, State
 from robotic_arm_ik.planning.state_validator import StateValidator
-from robotic_arm_ik.ros.client.remote import Remote
-from robotic_arm_ik.ros.runtime.configured import solver_of
+from robotic_arm_ik.ros.client.async_client import AsyncClient
 from robotic_arm_ik.ros.runtime.description import describe, watch_description
+from robotic_arm_ik.ros.runtime.from_settings import solver_from_settings
 from robotic_arm_ik.ros.runtime.node import LATCHED, SENSOR, ArmNode
 from robotic_arm_ik.ros.runtime.parameters import Settings
 from robotic_arm_ik.ros.runtime.process import run
@@ -30,34 +30,36 @@ from robotic_arm_ik.ros.rviz.marker_shapes import Menu
 from robotic_arm_ik.ros.rviz.window import RvizWindow
 
 _TICK = 0.05  # s
-_SILENCE = 0.5  # s without joint states, after which no twist is shown
+_MAX_STATE_AGE = 0.5  # s without joint states, after which no twist is shown
 _UNMOVED = 1e-5  # RViz keeps poses in single precision, and reports one on every click
 _LINE = 40  # characters
 
 
 class TargetMarker(ArmNode):
+    """Previews the pose that the handle is dragged to, and sends it as a target when asked."""
+
     def __init__(self) -> None:
         super().__init__("target_marker")
         self._server = MarkerServer(self, "target_marker", self._on_feedback)
-        self._remote = Remote(self, self._on_outcome, self._on_moved_by_others)
+        self._client = AsyncClient(self, self._on_outcome, self._on_moved_by_others)
         self._previews = self.create_publisher(MarkerArray, "preview_markers", LATCHED)
         self._twists = self.create_publisher(MarkerArray, "twist_markers", LATCHED)
         self._window = RvizWindow(self)
         self._target: Array | None = None  # none until the arm is measured
-        self._heading: Array | None = None  # where our running move ends
-        self._trouble: Outcome | None = None
-        self._looks: tuple[object, ...] = ()
+        self._move_goal: Array | None = None  # where our running move ends
+        self._problem: Outcome | None = None
+        self._appearance: tuple[object, ...] = ()
         self._is_sent = False  # whether the target on show went to the nodes
         self._is_dragged = self._shows_twists = False
         watch_description(self, self._on_arm)
 
     def _on_arm(self, arm: Arm) -> None:
-        self._solver = solver_of(arm, self.settings)
+        self._solver = solver_from_settings(arm, self.settings)
         self._arm, self._joints, self._length = arm, JointStates(arm.robot), outline.length(arm)
         self._frame = self.settings.frame_prefix + arm.base
-        self._target = self._heading = None
+        self._target = self._move_goal = None
         self._server.erase()
-        self._window.lay_out(arm)
+        self._window.set_arm(arm)
         self._twists.publish(self._arrows(arm.default_seed, np.zeros(arm.dof)))
         if not self.ready:
             self.create_subscription(JointState, "joint_states", self._on_joint_state, SENSOR)
@@ -66,7 +68,7 @@ class TargetMarker(ArmNode):
         self.announce_ready(f"{describe(arm)}; dragging {mode}")
 
     def apply(self, settings: Settings) -> None:
-        self._solver = solver_of(self._arm, settings)
+        self._solver = solver_from_settings(self._arm, settings)
 
     def wind_down(self) -> None:
         self._window.close()
@@ -76,10 +78,10 @@ class TargetMarker(ArmNode):
         self._joints.update(state.name, state.position, state.velocity, 0.0, time.monotonic())
 
     def _measured(self) -> Array:
-        return self._joints.require(self._arm.joint_names, time.monotonic(), _SILENCE)
+        return self._joints.require(self._arm.joint_names, time.monotonic(), _MAX_STATE_AGE)
 
     def _tick(self) -> None:
-        self._window.tend()
+        self._window.poll()
         try:
             q, q_dot = self._measured(), self._joints.velocities(self._arm.joint_names)
         except RefusalError:
@@ -93,7 +95,7 @@ class TargetMarker(ArmNode):
             self._shows_twists = any(arrow.action == Marker.ADD for arrow in arrows.markers)
             if shown or self._shows_twists:
                 self._twists.publish(arrows)
-        self._restyle()
+        self._update_handle()
 
     def _arrows(self, q: Array, q_dot: Array) -> MarkerArray:
         """The body twist is the tool's twist along other axes, so its arrows are the same."""
@@ -105,54 +107,54 @@ class TargetMarker(ArmNode):
         return marker_shapes.twist_arrows(self._frame, twists, self._length)
 
     def _place(self, target: Array) -> None:
-        self._target, self._trouble, self._looks = target, None, ()
+        self._target, self._problem, self._appearance = target, None, ()
         self._preview(None)
-        self._restyle()
+        self._update_handle()
 
     def _on_feedback(self, feedback: Feedback, pose: Array) -> None:
         event = feedback.event_type
         if event == Feedback.POSE_UPDATE:
             if self._target is not None and not np.allclose(pose, self._target, 0, _UNMOVED):
-                self._aim(pose, go=self.settings.live_drag)
+                self._set_target(pose, move=self.settings.live_drag)
         elif event in (Feedback.MOUSE_DOWN, Feedback.MOUSE_UP):
             self._is_dragged = event == Feedback.MOUSE_DOWN
         elif event == Feedback.BUTTON_CLICK:
-            self._aim(pose, go=True)
+            self._set_target(pose, move=True)
         elif event == Feedback.MENU_SELECT:
             self._on_menu(feedback.menu_entry_id, pose)
-        self._restyle()
+        self._update_handle()
 
     def _on_menu(self, entry: int, pose: Array) -> None:
         if entry == Menu.MOVE_HERE:
-            self._aim(pose, go=True)
+            self._set_target(pose, move=True)
         elif entry == Menu.BACK_TO_THE_TOOL:
             self._target = None
         elif entry == Menu.LIVE_DRAG:
             self.set_parameters([Parameter("live_drag", value=not self.settings.live_drag)])
         elif entry == Menu.STOP:
-            self._remote.stop()
+            self._client.stop()
         elif entry == Menu.RESUME:
-            self._remote.resume()
+            self._client.resume()
 
-    def _aim(self, target: Array, go: bool) -> None:
-        self._target, self._is_sent, q = target, go, None
+    def _set_target(self, target: Array, move: bool) -> None:
+        self._target, self._is_sent, q = target, move, None
         self._server.move(target)
         try:
-            seed = self._measured() if self._heading is None else self._heading
+            seed = self._measured() if self._move_goal is None else self._move_goal
             # Any orientation will do for `position_first`: hardly any dragged one could be met.
             goal = PoseGoal(self._solver, target, np.inf, self.settings.allow_branch_change)
             q = goal.nearest_valid(StateValidator(self._arm.joint_names), seed).q
         except RefusalError as refusal:
-            self._trouble = refusal.outcome
+            self._problem = refusal.outcome
         else:
-            if not go:  # else ik_node's answer decides, which knows the obstacles too
-                self._trouble = None
-        self._preview(None if go else q)
-        if go:
-            self._heading = self._heading if q is None else q
+            if not move:  # else ik_node's answer decides, which knows the obstacles too
+                self._problem = None
+        self._preview(None if move else q)
+        if move:
+            self._move_goal = self._move_goal if q is None else q
             if q is not None and self._solver.goal == "position_first":
                 target = self._arm.fk(q)
-            self._remote.send_pose(target, self._frame)
+            self._client.send_pose(target, self._frame)
 
     def _preview(self, q: Array | None) -> None:
         corners = None if q is None else outline.stick_figure(self._arm, q)
@@ -160,28 +162,28 @@ class TargetMarker(ArmNode):
 
     def _on_outcome(self, outcome: Outcome) -> None:
         if outcome.state is not State.ACCEPTED:
-            self._heading = None
-        is_trouble = outcome.state in (State.REFUSED, State.STOPPED, State.FAILED)
-        if is_trouble or self._is_sent or outcome.code == Status.RESUME:
-            self._trouble = outcome if is_trouble else None
+            self._move_goal = None
+        is_problem = outcome.state in (State.REFUSED, State.STOPPED, State.FAILED)
+        if is_problem or self._is_sent or outcome.code == Status.RESUME:
+            self._problem = outcome if is_problem else None
 
     def _on_moved_by_others(self) -> None:
         """A handle that stayed behind would pull the arm back at its first touch."""
         if not self._is_dragged:
             self._target = None
 
-    def _restyle(self) -> None:
-        """During a drag, only when the kind of trouble changes, and not with each figure in it."""
-        trouble, is_live = self._trouble, self.settings.live_drag
+    def _update_handle(self) -> None:
+        """During a drag, only when the kind of problem changes, and not with each figure in it."""
+        problem, is_live = self._problem, self.settings.live_drag
         words = "drag to move the arm" if is_live else "preview only: click Move to go here"
-        words = textwrap.fill(trouble.message if trouble else words, _LINE)
-        looks = (is_live, trouble and trouble.code, words)
+        words = textwrap.fill(problem.message if problem else words, _LINE)
+        appearance = (is_live, problem and problem.code, words)
         compared = 2 if self._is_dragged else 3
-        if self._target is not None and looks[:compared] != self._looks[:compared]:
-            self._looks = looks
+        if self._target is not None and appearance[:compared] != self._appearance[:compared]:
+            self._appearance = appearance
             self._server.show(
                 marker_shapes.handle(
-                    self._frame, self._target, self._length, words, bool(trouble), is_live
+                    self._frame, self._target, self._length, words, bool(problem), is_live
                 )
             )
 

@@ -24,7 +24,11 @@ from robotic_arm_ik.ros.conversions.messages import (
     seconds,
     to_pose,
 )
-from robotic_arm_ik.ros.runtime.description import describe, from_topic, watch_description
+from robotic_arm_ik.ros.runtime.description import (
+    describe,
+    reads_description_topic,
+    watch_description,
+)
 from robotic_arm_ik.ros.runtime.node import LATCHED, RELIABLE, SENSOR, ArmNode
 from robotic_arm_ik.ros.runtime.process import run
 
@@ -55,6 +59,8 @@ class _Edge:
 
 
 class TfBroadcaster(ArmNode):
+    """Does the job of robot_state_publisher, and publishes the tool's pose and twists too."""
+
     def __init__(self) -> None:
         super().__init__("tf_broadcaster")
         self._pose = self.create_publisher(PoseStamped, "tool/pose", RELIABLE)
@@ -69,7 +75,7 @@ class TfBroadcaster(ArmNode):
                 "tf": self.create_publisher(TFMessage, "/tf", QoSProfile(depth=100)),
                 "static": self.create_publisher(TFMessage, "/tf_static", LATCHED),
             }
-            if not from_topic(self.settings):
+            if not reads_description_topic(self.settings):
                 description = self.create_publisher(String, "robot_description", LATCHED)
                 self._robot_topics["description"] = description
             self._rival_timer = self.create_timer(1.0, self._yield_to_robot_state_publisher)

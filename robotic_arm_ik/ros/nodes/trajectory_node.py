@@ -22,11 +22,11 @@ from robotic_arm_ik.planning.joint_path import joint_order
 from robotic_arm_ik.planning.outcome import Outcome, RefusalError, State, refusal_for
 from robotic_arm_ik.planning.plan import Plan
 from robotic_arm_ik.planning.planner import Planner
-from robotic_arm_ik.ros.conversions.messages import from_trajectory, require_few_enough
+from robotic_arm_ik.ros.conversions.messages import check_point_count, from_trajectory
 from robotic_arm_ik.ros.nodes.execution_server import ExecutionServer
 from robotic_arm_ik.ros.runtime.callback_thread import CallbackThread
-from robotic_arm_ik.ros.runtime.configured import limits_of
 from robotic_arm_ik.ros.runtime.description import describe
+from robotic_arm_ik.ros.runtime.from_settings import limits_from_settings
 from robotic_arm_ik.ros.runtime.node import ArmNode
 from robotic_arm_ik.ros.runtime.parameters import Settings
 from robotic_arm_ik.ros.runtime.process import Worker, run
@@ -37,11 +37,13 @@ from robotic_arm_ik.trajectory.trajectory import Trajectory
 
 # s between trajectories to a controller: it must report on one before we can splice the next.
 _CONTROLLER_PAUSE = 0.025
-_EASING = 0.15  # s; a quick arm would otherwise stop at each step of a stream
+_MIN_MOVE_DURATION = 0.15  # s; a quick arm would otherwise stop at each step of a stream
 _REQUESTS = QoSProfile(depth=MAX_WAITING_REQUESTS)
 
 
 class TrajectoryNode(ArmNode):
+    """Reads requests in one thread, plans them in another, and hands them to the executor."""
+
     def __init__(self) -> None:
         super().__init__("trajectory_node")
         self._status = StatusPublisher(self, "trajectory_status")
@@ -77,7 +79,7 @@ class TrajectoryNode(ArmNode):
         return Planner(
             self.cell.arm,
             self.cell.checked_scene,
-            limits=limits_of(self.cell.arm, settings),
+            limits=limits_from_settings(self.cell.arm, settings),
             profile=settings.profile,
             speed_scale=settings.speed_scale,
             solver=self.cell.solver(settings),
@@ -107,7 +109,8 @@ class TrajectoryNode(ArmNode):
         order = joint_order(names, chain, others=True)
         goal = as_array(message.position, "position", (len(names),))[order]
         return Request(
-            lambda planner, start: planner.to_joints(goal, start, min_duration=_EASING), goal=goal
+            lambda planner, start: planner.to_joints(goal, start, min_duration=_MIN_MOVE_DURATION),
+            goal=goal,
         )
 
     def _read_waypoints(self, message: JointTrajectory) -> Request:
@@ -119,7 +122,7 @@ class TrajectoryNode(ArmNode):
         return Request(plan)
 
     def _read_poses(self, message: Path) -> Request:
-        require_few_enough(message.poses)
+        check_point_count(message.poses)
         settings = self.settings
         poses: list[Array] = []
 
@@ -146,7 +149,7 @@ class TrajectoryNode(ArmNode):
             self.reporter.show_path(request.trajectory, stamp)
 
 
-def _alone() -> list[ArmNode]:
+def _make_nodes() -> list[ArmNode]:
     node = TrajectoryNode()
     if node.settings.moveit != "false":
         raise InputError("moveit needs the bridge in the same process; run arm_nodes")
@@ -155,7 +158,7 @@ def _alone() -> list[ArmNode]:
 
 
 def main() -> int:
-    return run(_alone)
+    return run(_make_nodes)
 
 
 if __name__ == "__main__":

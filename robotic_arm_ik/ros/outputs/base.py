@@ -74,17 +74,18 @@ class StreamOutput(JointStream):
         self.publisher = node.create_publisher(self.message_type, topic, RELIABLE)
 
     def problem(self) -> str:
-        return super().problem() or unheard(self.publisher)
+        return super().problem() or missing_subscriber(self.publisher)
 
 
-def unheard(publisher: Any) -> str:
+def missing_subscriber(publisher: Any) -> str:
+    """Says that nothing listens to the publisher, or gives "" if something does."""
     if publisher.get_subscription_count():
         return ""
     return f"nothing listens on {publisher.topic_name}; is the controller or driver running?"
 
 
 def make_output(node: ArmNode, feedback: CallbackGroup) -> ControllerOutput | StreamOutput:
-    """It is made before the robot is known, so that its peer is found by when we are ready."""
+    """Makes the output that the parameters name. Call it early, to leave time for discovery."""
     settings = node.settings
     usual = "action" if settings.controller else "trajectory"
     usual = "move_group" if settings.moveit == "beside" else usual

@@ -10,17 +10,19 @@ from robotic_arm_ik.ros.runtime.node import ArmNode
 
 
 class Goal:
+    """An accepted goal, which runs until `finish` is called."""
+
     def __init__(self, node: ArmNode, handle: Any) -> None:
         self.request = handle.request
         self.publish_feedback = handle.publish_feedback
         self.on_cancel: Callable[[], None] = lambda: None
-        self.ending = Future(executor=node.executor)
+        self.result_future = Future(executor=node.executor)
         self._node = node
 
     def finish(self, result: Any, success: bool) -> None:
         """Without success, the goal counts as cancelled if that was asked for, else as aborted."""
-        if not self.ending.done():
-            self.ending.set_result((result, success))
+        if not self.result_future.done():
+            self.result_future.set_result((result, success))
             self._node.executor.wake()
 
 
@@ -31,7 +33,7 @@ def serve_action(
     start: Callable[[Goal], None],
     check: Callable[[Any], object] = lambda request: None,
 ) -> None:
-    """`check` rejects a request by raising ValueError. `start` must return at once."""
+    """Offers an action. `check` rejects a goal by raising ValueError; `start` must not block."""
     goals: dict[bytes, Goal] = {}
 
     def on_request(request: Any) -> GoalResponse:
@@ -52,8 +54,8 @@ def serve_action(
             goal.on_cancel()
         return CancelResponse.ACCEPT
 
-    async def await_ending(handle: Any) -> Any:
-        result, success = await goals[bytes(handle.goal_id.uuid)].ending
+    async def await_result(handle: Any) -> Any:
+        result, success = await goals[bytes(handle.goal_id.uuid)].result_future
         del goals[bytes(handle.goal_id.uuid)]
         if success:
             handle.succeed()
@@ -67,7 +69,7 @@ def serve_action(
         node,
         action_type,
         name,
-        await_ending,
+        await_result,
         goal_callback=on_request,
         handle_accepted_callback=on_accepted,
         cancel_callback=on_cancel,

@@ -6,7 +6,7 @@ from typing import Any
 from rclpy.callback_groups import ReentrantCallbackGroup
 
 from robotic_arm_ik.ros.runtime.node import ArmNode
-from robotic_arm_ik.ros.runtime.process import Spinner
+from robotic_arm_ik.ros.runtime.process import SpinThread
 from robotic_arm_ik.ros.runtime.rclpy_internals import executor_for
 
 
@@ -27,7 +27,7 @@ class CallbackThread(ReentrantCallbackGroup):
     def start(self) -> None:
         """Call once the group has all of its subscriptions and services."""
         self._executor = executor = executor_for(self._node, self)
-        spinner = Spinner(self._node, self._name, executor.spin_once, executor.interrupt)
+        spinner = SpinThread(self._node, self._name, executor.spin_once, executor.interrupt)
         self._node.threads.append(spinner)
 
     def take_waiting(self, subscription: Any, most: int) -> list[Any]:

@@ -19,7 +19,7 @@ from robotic_arm_ik.ros.runtime.node import LATCHED, ArmNode
 from robotic_arm_ik.ros.runtime.parameters import Settings
 
 
-def from_topic(settings: Settings) -> bool:
+def reads_description_topic(settings: Settings) -> bool:
     return not (settings.robot_description or settings.urdf)
 
 
@@ -27,10 +27,10 @@ def watch_description(node: ArmNode, on_arm: Callable[[Arm], None]) -> None:
     """Calls `on_arm` at once if parameters give the robot, else for each new description."""
     settings = node.settings
     if settings.robot_description:
-        on_arm(arm_of(parse_robot(settings.robot_description), settings))
+        on_arm(arm_from_settings(parse_robot(settings.robot_description), settings))
     elif settings.urdf:
         arguments = parse_arguments(shlex.split(settings.xacro_args))
-        on_arm(arm_of(load_robot(settings.urdf, arguments), settings))
+        on_arm(arm_from_settings(load_robot(settings.urdf, arguments), settings))
     else:
         _listen(node, on_arm)
 
@@ -44,7 +44,7 @@ def _listen(node: ArmNode, on_arm: Callable[[Arm], None]) -> None:
         if message.data == in_use:
             return
         try:
-            on_arm(arm_of(parse_robot(message.data), node.settings))
+            on_arm(arm_from_settings(parse_robot(message.data), node.settings))
         except ValueError as error:
             node.get_logger().error(f"this robot_description is not used: {error}")
         else:
@@ -55,7 +55,8 @@ def _listen(node: ArmNode, on_arm: Callable[[Arm], None]) -> None:
     reminder = node.create_timer(5.0, lambda: node.get_logger().warning(waiting))
 
 
-def arm_of(robot: Robot, settings: Settings) -> Arm:
+def arm_from_settings(robot: Robot, settings: Settings) -> Arm:
+    """The chain of the robot that the parameters name, with their tool and limits."""
     if settings.soft_limits:
         robot = with_soft_limits(robot)
     if settings.joint_limits:
@@ -67,7 +68,8 @@ def arm_of(robot: Robot, settings: Settings) -> Arm:
     return Arm(robot, settings.base_link, settings.tip_link, tool)
 
 
-def configured_srdf(arm: Arm, settings: Settings) -> Srdf | None:
+def srdf_from_settings(arm: Arm, settings: Settings) -> Srdf | None:
+    """The SRDF that the parameters give as text or as a file, if any."""
     if settings.robot_description_semantic:
         return parse_srdf(settings.robot_description_semantic, arm.robot)
     if settings.srdf:
@@ -77,10 +79,12 @@ def configured_srdf(arm: Arm, settings: Settings) -> Srdf | None:
 
 
 def initial_positions(arm: Arm, settings: Settings) -> Array:
+    """The parameter of that name, checked against the arm."""
     if len(settings.initial_positions) != arm.dof:
         raise InputError(f"initial_positions needs one value each for {', '.join(arm.joint_names)}")
     return as_array(settings.initial_positions, "initial_positions")
 
 
 def describe(arm: Arm) -> str:
+    """Names the robot and its chain, for the log."""
     return f"{arm.robot.name}, {arm.dof} joints from {arm.base} to {arm.tip}"

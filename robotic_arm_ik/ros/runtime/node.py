@@ -11,7 +11,7 @@ from robotic_arm_ik.ros.runtime.parameters import NODES, Settings, check_spellin
 from robotic_arm_ik.ros.runtime.rclpy_internals import parameter_overrides
 
 # s from a process's start: one that Fast DDS misses then is announced again about 3.5 s later.
-DISCOVERY = 4.0
+DISCOVERY_TIME = 4.0
 
 RELIABLE = QoSProfile(depth=10)  # and volatile: a restart replays nothing
 STATUS = QoSProfile(depth=100)
@@ -21,9 +21,11 @@ SENSOR = QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT)
 
 
 class ArmNode(Node):
+    """Declares and checks the parameters of the node `name`, and keeps them in `settings`."""
+
     def __init__(self, name: str) -> None:
         super().__init__(name)
-        self.fatal = ""  # set to end the process with this error
+        self.fatal_error = ""  # set to end the process with this error
         self.ready = False
         self.threads: list[Any] = []  # the spinners of further threads, which end with the node
         # For timers that must run on when a simulated clock jumps or pauses.
@@ -33,6 +35,7 @@ class ArmNode(Node):
         self.add_on_set_parameters_callback(self._on_set)
 
     def now(self) -> float:
+        """The time on the node's clock, in s."""
         return float(self.get_clock().now().nanoseconds) * 1e-9
 
     def announce_ready(self, what: str) -> None:
@@ -77,5 +80,6 @@ class ArmNode(Node):
 
 
 def controller_topic(settings: Settings, name: str) -> str:
+    """The name of one of the controller's topics or actions."""
     controller = settings.controller.rstrip("/")
     return f"{controller}/{name}" if controller else name

@@ -38,8 +38,8 @@ def run(make_nodes: Callable[[], Sequence[ArmNode]]) -> NoReturn:
     interrupts: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda number, _: interrupts.append(number))
-    spinners = [Spinner.of(node) for node in nodes]
-    while not interrupts and not any(node.fatal for node in nodes):
+    spinners = [SpinThread.of(node) for node in nodes]
+    while not interrupts and not any(node.fatal_error for node in nodes):
         time.sleep(0.1)
     for node in nodes:
         node.wind_down()
@@ -51,7 +51,7 @@ def run(make_nodes: Callable[[], Sequence[ArmNode]]) -> NoReturn:
     for node in nodes:
         destroy(node)
     rclpy.shutdown()
-    _exit([node.fatal for node in nodes if node.fatal])
+    _exit([node.fatal_error for node in nodes if node.fatal_error])
 
 
 def _exit(errors: Sequence[str]) -> NoReturn:
@@ -62,24 +62,24 @@ def _exit(errors: Sequence[str]) -> NoReturn:
 
 
 def destroy(node: ArmNode) -> None:
-    """With its executor, which prints a traceback if the garbage collector gets to it first."""
+    """Destroys a node and its executor, which prints a traceback if it is garbage collected."""
     node.executor.shutdown(timeout_sec=0)
     node.destroy_node()
 
 
-class Spinner:
-    """Repeats `turn`, which waits for work and does it, in a thread of its own."""
+class SpinThread:
+    """A thread that repeats `spin_once`. `wake` must make a waiting `spin_once` return."""
 
     def __init__(
-        self, node: ArmNode, name: str, turn: Callable[[], None], wake: Callable[[], object]
+        self, node: ArmNode, name: str, spin_once: Callable[[], None], wake: Callable[[], object]
     ) -> None:
-        self._node, self._turn, self._wake, self._running = node, turn, wake, True
+        self._node, self._spin_once, self._wake, self._running = node, spin_once, wake, True
         self._thread = threading.Thread(target=self._spin, name=name, daemon=True)
         self._thread.start()
 
     @classmethod
-    def of(cls, node: ArmNode) -> "Spinner":
-        """For all of a node but its threads, so that no node waits for another's callback."""
+    def of(cls, node: ArmNode) -> "SpinThread":
+        """Spins a node in its own thread, so that no node waits for another's callback."""
         executor = SingleThreadedExecutor(context=node.context)
         executor.add_node(node)
         wake = partial(executor.create_task, lambda: None)  # after a mere wake, spin_once waits on
@@ -88,11 +88,12 @@ class Spinner:
     def _spin(self) -> None:
         while self._running and self._node.context.ok():
             try:
-                self._turn()
+                self._spin_once()
             except Exception:
                 log_bug(self._node)
 
     def end(self) -> bool:
+        """Ends the thread, and gives whether it ended within a second."""
         self._running = False
         self._wake()
         self._thread.join(timeout=1.0)
@@ -112,7 +113,7 @@ class Worker:
     def __init__(self, node: ArmNode) -> None:
         self._job: Callable[[], None] | None = None
         self._changed = threading.Condition()
-        node.threads.append(Spinner(node, "worker", self._work, lambda: self.put(lambda: None)))
+        node.threads.append(SpinThread(node, "worker", self._work, lambda: self.put(lambda: None)))
 
     def put(self, job: Callable[[], None]) -> None:
         with self._changed:

@@ -29,17 +29,17 @@ def parameter_overrides(node: Node, declared: Iterable[str]) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value is not None}
 
 
-def executor_for(node: Node, group: CallbackGroup) -> "_LastingWaitSet | _GroupExecutor":
-    """What serves the subscriptions and services that one callback group has now."""
+def executor_for(node: Node, group: CallbackGroup) -> "_WaitSetExecutor | _GroupExecutor":
+    """Makes an executor for the subscriptions and services that one callback group has now."""
     try:
-        return _LastingWaitSet(node, group)
+        return _WaitSetExecutor(node, group)
     except (ImportError, AttributeError, TypeError) as error:
-        warning = f"this rclpy is unknown to us, so each message takes longer ({error})"
+        warning = f"rclpy lacks a private interface, so each message takes longer ({error})"
         node.get_logger().warning(warning, once=True)
         return _GroupExecutor(node, group)
 
 
-class _LastingWaitSet:
+class _WaitSetExecutor:
     """Waits and takes as `rclpy.wait_for_message` does.
 
     An executor builds two wait sets for each message, which costs more than solving a target.

@@ -15,6 +15,8 @@ _ERRORS = (State.REFUSED, State.FAILED)
 
 
 class StatusPublisher:
+    """Publishes outcomes on one topic, and logs those that are errors."""
+
     def __init__(self, node: ArmNode, topic: str) -> None:
         self.unchecked_links = ""
         self._node = node
@@ -49,17 +51,19 @@ class StatusPublisher:
 
 
 def read_status(message: DiagnosticArray) -> Outcome:
+    """The outcome that a status message holds."""
     (status,) = message.status
     values = {value.key: value.value for value in status.values}
     return Outcome(State(values.pop("state")), values.pop("code"), status.message, details=values)
 
 
 def request_stamp(node: ArmNode, stamp: Time) -> Time:
-    """What the answers to a request carry: its stamp, or now if that is zero."""
+    """The stamp for the answers to a request: its own, or the present time if that is zero."""
     return stamp if stamp.sec or stamp.nanosec else node.get_clock().now().to_msg()
 
 
 def require_fresh(node: ArmNode, stamp: Time, now: float) -> None:
+    """Refuses a request whose stamp is further from `now` than `max_target_age`."""
     max_age = node.settings.max_target_age
     if abs(now - seconds(stamp)) > max_age:
         age = describe_age(seconds(stamp), now, max_age)

@@ -19,6 +19,7 @@ _LENGTHS = ("Axes Length", "Axes Radius", "Line Width", "Marker Scale")
 
 
 def write_layout(folder: Path, arm: Arm, prefix: str = "", namespace: str = "") -> Path:
+    """Writes the layout for this arm into `folder`, and gives its path."""
     layout = yaml.safe_load((data_folder("config") / "arm.rviz").read_text("utf-8"))
     manager, length = layout["Visualization Manager"], outline.length(arm)
     manager["Global Options"]["Fixed Frame"] = prefix + arm.robot.root

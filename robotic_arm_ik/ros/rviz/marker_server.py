@@ -40,7 +40,7 @@ class MarkerServer:
         self._holder, self._held_until = "", 0.0
         self._updates = node.create_publisher(InteractiveMarkerUpdate, f"{namespace}/update", _QOS)
         node.create_subscription(
-            InteractiveMarkerFeedback, f"{namespace}/feedback", self._hear, _QOS
+            InteractiveMarkerFeedback, f"{namespace}/feedback", self._receive_feedback, _QOS
         )
         node.create_service(
             GetInteractiveMarkers, f"{namespace}/get_interactive_markers", self._get
@@ -80,7 +80,7 @@ class MarkerServer:
         response.markers = [] if self._marker is None else [self._marker]
         return response
 
-    def _hear(self, feedback: InteractiveMarkerFeedback) -> None:
+    def _receive_feedback(self, feedback: InteractiveMarkerFeedback) -> None:
         marker, now = self._marker, time.monotonic()
         if marker is None or feedback.marker_name != marker.name:
             return

@@ -35,6 +35,8 @@ _SHORTEST_ARROW = 0.005  # arm lengths; below this, an arrow would show only noi
 
 
 class Menu(IntEnum):
+    """The entries of the handle's menu."""
+
     MOVE_HERE = 1
     BACK_TO_THE_TOOL = 2
     LIVE_DRAG = 3
@@ -92,7 +94,7 @@ def preview(frame: str, corners: Array | None, arm_length: float) -> MarkerArray
 def twist_arrows(
     frame: str, twists: Mapping[str, tuple[Array, Array]], arm_length: float
 ) -> MarkerArray:
-    """For each name, a point and the twist (ω, v) that is drawn from it."""
+    """Draws twists. `twists` has, by name, a point and the twist (ω, v) to draw from there."""
     arrows = []
     thickness = 0.012 * arm_length
     for name, (point, twist) in twists.items():

@@ -10,10 +10,12 @@ from robotic_arm_ik.model.arm import Arm
 from robotic_arm_ik.ros.runtime.node import ArmNode
 from robotic_arm_ik.ros.rviz.layout import write_layout
 
-_PATIENCE = 2.0  # s for RViz to close
+_TIMEOUT = 2.0  # s for RViz to close
 
 
 class RvizWindow:
+    """The RViz process and its layout file. The node calls `poll` from a timer."""
+
     def __init__(self, node: ArmNode) -> None:
         self._node = node
         self._arm: Arm | None = None  # whose layout is still to be written
@@ -21,11 +23,11 @@ class RvizWindow:
         self._process: subprocess.Popen[bytes] | None = None
         self._lock = threading.Lock()
 
-    def lay_out(self, arm: Arm) -> None:
-        """Takes effect in `tend`: a node that ends while it is still starting closes nothing."""
+    def set_arm(self, arm: Arm) -> None:
+        """Takes effect in `poll`: a node that ends while it is still starting closes nothing."""
         self._arm = arm
 
-    def tend(self) -> None:
+    def poll(self) -> None:
         with self._lock:
             arm, self._arm = self._arm, None
             if arm is not None:
@@ -59,7 +61,7 @@ class RvizWindow:
             if process is not None:
                 process.terminate()
                 try:
-                    process.wait(_PATIENCE)
+                    process.wait(_TIMEOUT)
                 except subprocess.TimeoutExpired:  # it asks whether to save the layout
                     process.kill()
                     process.wait()

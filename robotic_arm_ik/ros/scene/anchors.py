@@ -24,7 +24,9 @@ _TOOL_LENGTH = 0.5  # m: allowed for what reaches beyond the robot's last joint
 
 
 @dataclass(eq=False)
-class Anchored:
+class AnchoredObstacle:
+    """An obstacle, with the anchor that it is fixed in and its pose there."""
+
     item: SceneObject  # as the scene has it
     anchor: "Anchor"
     pose: Array  # in the anchor's frame
@@ -39,19 +41,19 @@ class Anchor:
 
     def __init__(self, frame: str, world: str) -> None:
         self.frame, self.world = frame, world
-        self.obstacles: dict[str, Anchored] = {}
+        self.obstacles: dict[str, AnchoredObstacle] = {}
         self._in_world = np.eye(4)
         self._link, self._placed, self._placed_at = "", np.eye(4), -math.inf
         self._radius: float | None = None  # of the obstacles about the frame's origin, once known
 
-    def add(self, obstacle: Anchored) -> None:
+    def add(self, obstacle: AnchoredObstacle) -> None:
         self.obstacles[obstacle.item.name], self._radius = obstacle, None
 
     def locate(self, frames: RobotFrames, now: float) -> tuple[str, Array]:
         """The link that the obstacles are given in, and the frame's pose in it."""
         with suppress(InputError):
             self._in_world = frames.last_seen(self.frame, self.world, now)
-        link = frames.carrier(self.world) or frames.arm.robot.root
+        link = frames.fixed_link(self.world) or frames.arm.robot.root
         world = frames.pose(self.world, frames.prefix + link, now, frames.above_robot(self.world))
         return link, world @ self._in_world
 

@@ -19,6 +19,8 @@ _CONTACT_DOT = Sphere(0.015)
 
 
 class SceneDisplay:
+    """Publishes `scene_markers` and `contact_markers`."""
+
     def __init__(self, node: ArmNode) -> None:
         self._prefix = node.settings.frame_prefix
         self._scene = node.create_publisher(MarkerArray, "scene_markers", LATCHED)

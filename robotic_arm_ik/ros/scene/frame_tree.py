@@ -19,7 +19,9 @@ from robotic_arm_ik.model.arm import Arm
 HISTORY = 10.0  # s
 
 
-class Sample(NamedTuple):
+class TransformSample(NamedTuple):
+    """A frame's pose in its parent at one time."""
+
     stamp: float
     parent: str
     position: Sequence[float]
@@ -30,12 +32,14 @@ class Sample(NamedTuple):
 
 
 class FrameTree:
+    """The transforms that TF has published, which can be looked up at any recent time."""
+
     def __init__(self) -> None:
         self.newest = 0.0  # the stamp of the last moving frame that came
-        self._static: dict[str, Sample] = {}
-        self._moving: dict[str, list[Sample]] = {}
+        self._static: dict[str, TransformSample] = {}
+        self._moving: dict[str, list[TransformSample]] = {}
 
-    def add(self, frame: str, sample: Sample, static: bool) -> None:
+    def add(self, frame: str, sample: TransformSample, static: bool) -> None:
         if static:
             self._static[frame] = sample
             return
@@ -154,7 +158,7 @@ class RobotFrames:
             now = min([now, *(self._tree.span(name)[1] for name in own)])
         return self.pose(frame, world, now, self.above_robot(world))
 
-    def carrier(self, frame: str) -> str | None:
+    def fixed_link(self, frame: str) -> str | None:
         """The link that static transforms alone join a frame to."""
 
         def static_parent(name: str) -> str | None:
@@ -221,5 +225,5 @@ def _ancestry(frame: str, parent: Callable[[str], str | None]) -> list[str]:
     return line
 
 
-def _stamp(sample: Sample) -> float:
+def _stamp(sample: TransformSample) -> float:
     return sample.stamp

@@ -22,7 +22,7 @@ def read_scene_file(settings: Settings) -> SceneFile | None:
 
 
 def build_scene(arm: Arm, srdf: Srdf | None, settings: Settings, earlier: Scene | None) -> Scene:
-    """With the objects of an earlier description's scene, which must not be lost."""
+    """Builds the scene, and keeps the objects of the `earlier` description's scene."""
     scene = Scene(arm, srdf, settings.padding, missing_meshes="skip")
     heights = settings.floor_height
     if len(heights) > 1:

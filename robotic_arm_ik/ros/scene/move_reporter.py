@@ -16,6 +16,8 @@ _PATH_POSES = 50
 
 
 class MoveReporter:
+    """Reports on `trajectory_status` and `planned_path`, for every source of requests."""
+
     def __init__(self, cell: Workcell, status: StatusPublisher) -> None:
         self._cell, self.status = cell, status
         self._paths = cell.node.create_publisher(Path, "planned_path", RELIABLE)

@@ -18,14 +18,16 @@ from robotic_arm_ik.collision.scene import Scene
 from robotic_arm_ik.collision.state import SceneObject
 from robotic_arm_ik.ros.conversions.marker_cdr import MarkerData, read_markers
 from robotic_arm_ik.ros.conversions.markers import marker_poses, marker_shape
-from robotic_arm_ik.ros.scene.anchors import Anchor, Anchored, moves_with_chain
+from robotic_arm_ik.ros.scene.anchors import Anchor, AnchoredObstacle, moves_with_chain
 from robotic_arm_ik.ros.scene.frame_tree import RobotFrames
 from robotic_arm_ik.ros.scene.meshes import built_mesh, built_mesh_file
 
 Frames = Callable[[float], RobotFrames]  # with all of TF from that time on
 
 
-class Received(NamedTuple):
+class ReceivedMessage(NamedTuple):
+    """A serialized MarkerArray, and the time at which it came."""
+
     message: bytes  # a serialized MarkerArray
     time: float  # on the node's clock; it stands in for a zero stamp
 
@@ -47,10 +49,10 @@ class MarkerObstacles:
     def __init__(self, frames: Frames, refuse: Callable[[ValueError], None]) -> None:
         self.problem = ""  # why it is not known where the obstacles are
         self._frames, self._refuse = frames, refuse
-        self._obstacles: dict[str, Anchored] = {}
+        self._obstacles: dict[str, AnchoredObstacle] = {}
         self._anchors: dict[tuple[str, str], Anchor] = {}
 
-    def apply(self, messages: Sequence[Received], scene: Scene, now: float) -> None:
+    def apply(self, messages: Sequence[ReceivedMessage], scene: Scene, now: float) -> None:
         """Applies each message whole or not at all, and skips what a later one replaces."""
         edits = []
         for received in messages:
@@ -67,7 +69,7 @@ class MarkerObstacles:
         problem, follows = "", False
         for anchor in self._anchors.values():
             frames = self._frames(math.inf)  # static transforms come without reading /tf
-            link = frames.carrier(anchor.frame)
+            link = frames.fixed_link(anchor.frame)
             if link and anchor.frame == frames.prefix + link:
                 continue  # the scene itself knows where its links are
             follows = True
@@ -89,14 +91,14 @@ class MarkerObstacles:
             last.update(dict.fromkeys(edit.markers, index))
         kept = {name for name, index in last.items() if edits[index].markers[name] is not None}
         gone = (self._obstacles.keys() if clears else self._obstacles.keys() & last.keys()) - kept
-        added: list[Anchored] = []
+        added: list[AnchoredObstacle] = []
         try:
             with scene.transaction():
                 scene._update(remove=gone & scene.objects.keys())
                 for index, edit in enumerate(edits):
                     markers = {n: m for n, m in edit.markers.items() if m and last.get(n) == index}
                     obstacles = list(self._changed(markers, edit.time, scene, now))
-                    with _about(""):
+                    with _naming_marker(""):
                         scene._update([obstacle.item for obstacle in obstacles])
                     added += obstacles
         except ValueError as error:
@@ -112,7 +114,7 @@ class MarkerObstacles:
 
     def _changed(
         self, markers: dict[str, MarkerData], received: float, scene: Scene, now: float
-    ) -> Iterator[Anchored]:
+    ) -> Iterator[AnchoredObstacle]:
         """The obstacles of these markers, less those that the scene already has just so."""
         if not markers:
             return
@@ -123,7 +125,7 @@ class MarkerObstacles:
         frames = self._frames(min(now, *(stamp for _, stamp, _ in groups)))
         poses, present = dict(zip(markers, marker_poses(list(markers.values())))), scene.objects
         for (frame, stamp, is_locked), names in groups.items():
-            with _about(names[0]):
+            with _naming_marker(names[0]):
                 anchor, in_anchor = self._anchor(frames, frame, stamp, is_locked, now)
                 link, in_link = anchor.locate(frames, now)
             fixed = in_anchor @ np.array([poses[name] for name in names])
@@ -134,13 +136,15 @@ class MarkerObstacles:
                 try:
                     shape, old = _shape(markers[name]), self._obstacles.get(name)
                     if not valid:
-                        _explain(markers[name].pose, pose)
+                        _raise_pose_error(markers[name].pose, pose)
                 except ValueError as error:
                     raise _refusal(name, error) from None
-                if not (old and old.item is present.get(name) and _same(old, shape, anchor, at)):
+                if not (
+                    old and old.item is present.get(name) and _is_unchanged(old, shape, anchor, at)
+                ):
                     solids = solids_of(shape)
                     item = SceneObject(name, shape, pose, link, is_held, frozenset(), solids)
-                    yield Anchored(item, anchor, at)
+                    yield AnchoredObstacle(item, anchor, at)
 
     def _anchor(
         self, frames: RobotFrames, frame: str, stamp: float, is_locked: bool, now: float
@@ -150,13 +154,13 @@ class MarkerObstacles:
         pose = frames.pose(frame, world, stamp, frames.above_robot(world))  # or it is unknown
         key = world, world
         if is_locked:
-            key, pose = (frame, frame if frames.carrier(frame) else world), np.eye(4)
+            key, pose = (frame, frame if frames.fixed_link(frame) else world), np.eye(4)
         if key not in self._anchors:
             self._anchors[key] = Anchor(*key)
         return self._anchors[key], pose
 
 
-def _read(received: Received) -> _Edit:
+def _read(received: ReceivedMessage) -> _Edit:
     clears, add, delete = False, Marker.ADD, Marker.DELETE
     markers: dict[str, MarkerData | None] = {}
     for marker in read_markers(received.message):
@@ -177,18 +181,18 @@ def _shape(marker: MarkerData) -> Shape:
     return built_mesh(shape) if isinstance(shape, Mesh) else shape
 
 
-def _same(old: Anchored, shape: Shape, anchor: Anchor, pose: Array) -> bool:
+def _is_unchanged(old: AnchoredObstacle, shape: Shape, anchor: Anchor, pose: Array) -> bool:
     return old.anchor is anchor and old.item.shape == shape and old.pose.tobytes() == pose.tobytes()
 
 
-def _explain(given: Sequence[float], placed: Array) -> None:
+def _raise_pose_error(given: Sequence[float], placed: Array) -> None:
     """Raises what is wrong with a marker's pose."""
     lie.pose(given[:3], quaternion=given[3:] if any(given[3:]) else None)
     placement(placed)
 
 
 @contextmanager
-def _about(name: str) -> Iterator[None]:
+def _naming_marker(name: str) -> Iterator[None]:
     try:
         yield
     except ValueError as error:

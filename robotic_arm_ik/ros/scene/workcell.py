@@ -25,9 +25,9 @@ from robotic_arm_ik.model.parsers.srdf import Srdf, parse_srdf
 from robotic_arm_ik.planning.outcome import Outcome, State, refusal_for
 from robotic_arm_ik.ros.conversions.messages import from_pose, seconds
 from robotic_arm_ik.ros.runtime.callback_thread import CallbackThread
-from robotic_arm_ik.ros.runtime.configured import solver_of
-from robotic_arm_ik.ros.runtime.description import configured_srdf, watch_description
-from robotic_arm_ik.ros.runtime.node import DISCOVERY, SENSOR, ArmNode
+from robotic_arm_ik.ros.runtime.description import srdf_from_settings, watch_description
+from robotic_arm_ik.ros.runtime.from_settings import solver_from_settings
+from robotic_arm_ik.ros.runtime.node import DISCOVERY_TIME, SENSOR, ArmNode
 from robotic_arm_ik.ros.runtime.parameters import (
     RobotParameters,
     Settings,
@@ -36,13 +36,13 @@ from robotic_arm_ik.ros.runtime.parameters import (
 )
 from robotic_arm_ik.ros.runtime.status import StatusPublisher, request_stamp
 from robotic_arm_ik.ros.scene.display import SceneDisplay
+from robotic_arm_ik.ros.scene.frame_listener import FrameListener
 from robotic_arm_ik.ros.scene.frame_tree import RobotFrames, pose_in_base
-from robotic_arm_ik.ros.scene.frames import FrameListener
 from robotic_arm_ik.ros.scene.loading import build_scene
-from robotic_arm_ik.ros.scene.obstacles import MarkerObstacles, Received
+from robotic_arm_ik.ros.scene.obstacles import MarkerObstacles, ReceivedMessage
 from robotic_arm_ik.ros.scene.updater import SceneUpdater
 
-_JOINTS_WAIT = DISCOVERY + 2.0  # s; sim_arm waits out discovery before it publishes
+_JOINTS_WAIT = DISCOVERY_TIME + 2.0  # s; sim_arm waits out discovery before it publishes
 _OBSTACLES = QoSProfile(depth=1024)  # a publisher may send each of its markers by itself
 _JOINT_NOISE = 1e-4  # rad or m; a joint off the chain that moves less leaves the scene as it is
 
@@ -88,7 +88,8 @@ class Workcell:
     def checked_scene(self) -> Scene | None:
         return self.scene if self.node.settings.check_collisions else None
 
-    def join(self, node: ArmNode, on_load: Callable[[], None]) -> None:
+    def add_node(self, node: ArmNode, on_load: Callable[[], None]) -> None:
+        """Shares the cell with another node, which must have the same robot and cell."""
         for name in (
             parameter.name for parameter in declared_in(RobotParameters, WorkcellParameters)
         ):
@@ -110,10 +111,10 @@ class Workcell:
                 Outcome(State.FAILED, Status.NEW_DESCRIPTION, "the description changed")
             )
         if self.executor is None or not self.executor.is_moving:
-            self.at_rest()
+            self.load_pending_description()
 
-    def why_not(self, executor: TrajectoryExecutor) -> str:
-        """Why this executor may not start or go on with a move, or nothing. Never waits."""
+    def why_not_ready(self, executor: TrajectoryExecutor) -> str:
+        """Says why the scene forbids this executor to move, or gives "". It never waits."""
         if self._pending is not None or executor is not self.executor:
             return "a new description is being taken up"
         if self.scene_problem or self.checked_scene is None:
@@ -127,7 +128,7 @@ class Workcell:
         return self._markers.problem
 
     def use_srdf(self, text: str) -> None:
-        """From the topic. It counts as a new description."""
+        """Takes an SRDF from the topic, which counts as a new description."""
         earlier, self._heard_srdf = self._heard_srdf, text
         if not self._loaded or text == earlier:
             return
@@ -138,14 +139,14 @@ class Workcell:
 
     def _srdf(self, arm: Arm) -> Srdf | None:
         if not self._heard_srdf:
-            return configured_srdf(arm, self.node.settings)
+            return srdf_from_settings(arm, self.node.settings)
         try:
             return parse_srdf(self._heard_srdf, arm.robot)
         except ValueError as error:
             self.node.get_logger().error(f"this SRDF is not used: {error}")
             return None
 
-    def at_rest(self) -> None:
+    def load_pending_description(self) -> None:
         """Takes up a description that is waiting. If it does not fit, the earlier one stays."""
         arm, earlier = self._pending, self.arm
         if arm is None:
@@ -167,7 +168,9 @@ class Workcell:
             warnings.simplefilter("always", RobotWarning)
             earlier = self.scene if self._loaded else None
             self.scene = build_scene(arm, self._srdf(arm), settings, earlier)
-            self._spare_joints = [name for name in arm.robot.drivers if name not in arm.joint_names]
+            self._off_chain_names = [
+                name for name in arm.robot.drivers if name not in arm.joint_names
+            ]
             self.arm, self.joints, self._off_chain = arm, JointStates(arm.robot), {}
         for note in (*arm.notes, *(str(each.message) for each in caught), *self._scene_warnings()):
             node.get_logger().warning(note)
@@ -185,7 +188,7 @@ class Workcell:
         gc.freeze()  # or each full collection would hold up all threads for a tenth of a second
 
     def await_joints(self) -> None:
-        """So that a first target is not refused because the driver is found a moment later."""
+        """Waits for joint states, so that a driver that is found late costs no first target."""
         deadline = time.monotonic() + _JOINTS_WAIT
         while self.listens_to_joints and time.monotonic() < deadline:
             if all(map(self.joints.has, self.arm.joint_names)):
@@ -213,11 +216,13 @@ class Workcell:
 
     def _on_obstacles(self, message: bytes) -> None:
         try:
-            self.updater.put(self._apply_markers, Received(message, self.node.now()), len(message))
+            self.updater.put(
+                self._apply_markers, ReceivedMessage(message, self.node.now()), len(message)
+            )
         except InputError as error:
             self._refuse_obstacles(error)
 
-    def _apply_markers(self, messages: list[Received]) -> None:
+    def _apply_markers(self, messages: list[ReceivedMessage]) -> None:
         self._markers.apply(messages, self.scene, self.node.now())
 
     def _refuse_obstacles(self, error: ValueError) -> None:
@@ -233,11 +238,11 @@ class Workcell:
             return
         stamp, now = seconds(state.header.stamp), self.node.now()
         self.joints.update(state.name, state.position, state.velocity, stamp, now)
-        if self._spare_joints:
+        if self._off_chain_names:
             positions = self.joints.positions()
             moved = {
                 name: positions[name]
-                for name in self._spare_joints
+                for name in self._off_chain_names
                 if name in positions
                 and abs(positions[name] - self._off_chain.get(name, np.inf)) > _JOINT_NOISE
             }
@@ -246,7 +251,7 @@ class Workcell:
                 self.scene.set_joints(moved)
 
     def frame_in_base(self, frame: str, stamp: float, node: ArmNode | None = None) -> Array:
-        """An empty frame is the base, and a zero stamp is now."""
+        """A frame's pose in the arm's base. An empty frame is the base, and a zero stamp is now."""
         if self._is_base(frame):
             return np.eye(4)
         max_age = (node or self.node).settings.max_transform_age
@@ -265,4 +270,4 @@ class Workcell:
         return not frame or frame == self.node.settings.frame_prefix + self.arm.base
 
     def solver(self, settings: Settings) -> IKSolver:
-        return solver_of(self.arm, settings)
+        return solver_from_settings(self.arm, settings)

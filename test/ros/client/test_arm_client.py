@@ -9,7 +9,7 @@ from support.graph import ROOT, Probe
 from examples.chess import TRAVEL_HEIGHT, above, play
 from robotic_arm_ik import InputError, lie
 from robotic_arm_ik.ros import ArmClient
-from robotic_arm_ik.ros.scene.frames import FrameListener
+from robotic_arm_ik.ros.scene.frame_listener import FrameListener
 
 
 def test_a_chess_move(processes, probe, namespace):

@@ -67,7 +67,7 @@ def test_ctrl_c_during_send_stops_the_arm(processes, probe, namespace):
     assert probe.joints(ARM)[0] < 1.9
 
 
-def test_without_nodes_the_line_says_so(namespace, capsys):
+def test_without_nodes_the_command_says_so(namespace, capsys):
     assert main(["stop", "--namespace", namespace, "--timeout", "0.2"]) == 1
     assert "are the nodes running" in capsys.readouterr().err
 

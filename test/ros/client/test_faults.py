@@ -75,7 +75,7 @@ def report(probe, state_at):
     ids=["at rest where it wraps", "moving", "one state repeated", "no states"],
 )
 def test_stop_reports_what_the_joint_states_show(probe, begin, monkeypatch, state_at, code, words):
-    monkeypatch.setattr(arm_client, "_LONGEST_BRAKING", arm_client._FIRST_STATE)
+    monkeypatch.setattr(arm_client, "_LONGEST_BRAKING", arm_client._FIRST_STATE_TIMEOUT)
     serve_stop(probe)
     report(probe, state_at)
     outcome = ended(probe, begin("stop"))
@@ -118,7 +118,9 @@ def serve_gripper(probe, kind):
 
 
 @pytest.mark.parametrize("kind", ["GripperCommand", "ParallelGripperCommand"])
-def test_grip_speaks_the_served_type_with_some_force(processes, probe, namespace, begin, kind):
+def test_grip_uses_the_served_action_type_and_a_nonzero_effort(
+    processes, probe, namespace, begin, kind
+):
     commands = serve_gripper(probe, kind)
     report(probe, lambda t: (t, dict(zip(ARM.joint_names, ARM.home))))
     processes.start_graph(urdf="desk_arm", output="trajectory", namespace=namespace)

@@ -156,7 +156,7 @@ def test_objects_are_added_moved_held_and_removed(rig):
 
 
 @pytest.mark.parametrize("kind", ["client", "by_action"])
-def test_cancelling(rig, kind):
+def test_a_move_can_be_cancelled(rig, kind):
     arm, client, probe = rig.arm, getattr(rig, kind), rig.probe
     goal = arm.home + np.eye(arm.dof)[0]
     client.max_velocity = 0.1

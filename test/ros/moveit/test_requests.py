@@ -182,7 +182,7 @@ def test_ik_refusals(probe, fields, code):
     assert ik(probe, ARM.fk(HOME), **fields)[0] == code
 
 
-def test_fk(probe):
+def test_compute_fk_gives_the_poses_of_links(probe):
     q = HOME + 0.4
     links = ARM.robot.link_poses(dict(zip(NAMES, q)))
     code, poses = fk(probe, ["tool0", "link_3"], "link_1", robot_state=state(ARM, q))
@@ -440,7 +440,7 @@ def test_bad_trajectories_move_nothing(graph, probe):
     assert len(graph.commands) == count and probe.joints(ARM) == pytest.approx(HOME, abs=1e-5)
 
 
-def test_spoilt_requests_are_answered(graph, probe):
+def test_corrupted_requests_are_answered(graph, probe):
     """The graph's fixture finds any traceback, and any command beyond the limits."""
     random = np.random.default_rng(0)
     for kind, name, request in usual_requests(ARM):
@@ -482,7 +482,7 @@ def under_way(graph, probe):
     return handle
 
 
-def test_one_owner_of_the_motion(graph, probe):
+def test_moveit_goals_and_targets_share_one_executor(graph, probe):
     def code(handle):
         return graph.move.result(handle).error_code.val
 

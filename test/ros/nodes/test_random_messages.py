@@ -81,7 +81,7 @@ class Nonsense:
         return TFMessage(transforms=[edge])
 
 
-def test_nonsense_on_every_input(processes, probe, namespace):
+def test_random_messages_on_every_input_do_no_harm(processes, probe, namespace):
     running = processes.start_graph(namespace=namespace)
     processes.wait_ready()
     probe.until_connected(ARM)

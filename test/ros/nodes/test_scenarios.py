@@ -19,14 +19,14 @@ def graph():
 
 
 @pytest.mark.parametrize("scenario", SCENARIOS)
-def test_on_the_default_arm(graph, scenario):
+def test_a_scenario_on_the_default_arm(graph, scenario):
     with Probe(graph) as probe:
         probe.until_connected(load("industrial_arm"))
         scenario(probe, load("industrial_arm"))
 
 
 @pytest.mark.parametrize("name", ["cobot", "ur5e", "fr3"])
-def test_the_main_job_on_other_arms(name, processes, probe, namespace):
+def test_a_target_pose_moves_other_arms(name, processes, probe, namespace):
     urdf, base, tip = source(name)
     processes.start_graph(urdf=urdf, base_link=base, tip_link=tip, namespace=namespace)
     processes.wait_ready()

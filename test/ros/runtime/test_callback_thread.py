@@ -19,7 +19,7 @@ def thread(probe, request, monkeypatch):
     assert probe.node.threads[0].end()
 
 
-def test_a_busy_thread_holds_up_only_its_own(probe, thread):
+def test_a_busy_thread_holds_up_only_its_own_callbacks(probe, thread):
     node, threads, release = probe.node, [], threading.Event()
 
     def block(_):

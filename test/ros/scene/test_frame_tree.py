@@ -5,7 +5,7 @@ from support.arms import load
 
 from robotic_arm_ik import InputError, lie
 from robotic_arm_ik.execution.joint_states import JointStates
-from robotic_arm_ik.ros.scene.frame_tree import FrameTree, Sample, pose_in_base
+from robotic_arm_ik.ros.scene.frame_tree import FrameTree, TransformSample, pose_in_base
 
 ARM = load("industrial_arm")
 MEASURED = JointStates(ARM.robot)
@@ -16,11 +16,11 @@ TURNS = Rotation.from_rotvec([[0.1, 0.2, 0.3], [1.0, -0.5, 0.2]])
 @pytest.fixture
 def tree():
     tree = FrameTree()
-    tree.add("base_link", Sample(0, "world", (1, 0, 0), (0, 0, 0, 1)), static=True)
-    tree.add("lens", Sample(0, "tool0", (0, 0, 0.1), (0, 0, 0, 1)), static=True)
-    tree.add("moon", Sample(0, "earth", (0, 0, 0), (0, 0, 0, 1)), static=True)
+    tree.add("base_link", TransformSample(0, "world", (1, 0, 0), (0, 0, 0, 1)), static=True)
+    tree.add("lens", TransformSample(0, "tool0", (0, 0, 0.1), (0, 0, 0, 1)), static=True)
+    tree.add("moon", TransformSample(0, "earth", (0, 0, 0), (0, 0, 0, 1)), static=True)
     for stamp, x, turn in ((11.0, 4, TURNS[1]), (10.5, 2, TURNS[0])):
-        tree.add("camera", Sample(stamp, "world", (x, 0, 0), turn.as_quat()), static=False)
+        tree.add("camera", TransformSample(stamp, "world", (x, 0, 0), turn.as_quat()), static=False)
     return tree
 
 
@@ -42,7 +42,11 @@ def test_past_the_end_of_tf_a_joint_is_taken_from_the_nearer_source(tree, time, 
     joint = ARM.robot.joints[ARM.joint_names[0]]
     for stamp, angle in ((9.6, 0.3), (9.7, 0.2)):
         pose = joint.child_in_parent(ARM.home[0] + angle)
-        tree.add(joint.child, Sample(stamp, joint.parent, pose[:3, 3], lie.quaternion(pose)), False)
+        tree.add(
+            joint.child,
+            TransformSample(stamp, joint.parent, pose[:3, 3], lie.quaternion(pose)),
+            False,
+        )
     expected = ARM.fk(ARM.home + turned * np.eye(ARM.dof)[0])
     assert pose_in_base(tree, ARM, MEASURED, "", "tool0", time, 0.5) == pytest.approx(expected)
 

@@ -20,8 +20,8 @@ from robotic_arm_ik.ros.conversions.marker_cdr import MarkerData, read_markers, 
 from robotic_arm_ik.ros.conversions.markers import marker_shape
 from robotic_arm_ik.ros.conversions.messages import fill_xyz, to_pose, to_time, xyz, xyzw
 from robotic_arm_ik.ros.scene import meshes
-from robotic_arm_ik.ros.scene.frame_tree import FrameTree, RobotFrames, Sample
-from robotic_arm_ik.ros.scene.obstacles import MarkerObstacles, Received
+from robotic_arm_ik.ros.scene.frame_tree import FrameTree, RobotFrames, TransformSample
+from robotic_arm_ik.ros.scene.obstacles import MarkerObstacles, ReceivedMessage
 from robotic_arm_ik.ros.scene.updater import SceneUpdater
 
 ARM = load("industrial_arm")
@@ -95,7 +95,9 @@ class Cell:
         )
 
     def transform(self, child, parent, pose, static=False):
-        self.tree.add(child, Sample(self.now, parent, pose[:3, 3], lie.quaternion(pose)), static)
+        self.tree.add(
+            child, TransformSample(self.now, parent, pose[:3, 3], lie.quaternion(pose)), static
+        )
 
     def drive(self, pose, seconds=0.05):
         self.now += seconds
@@ -103,7 +105,7 @@ class Cell:
         self.markers.follow(self.scene, self.now)
 
     def receive(self, *messages):
-        received = [Received(message(*markers), self.now) for markers in messages]
+        received = [ReceivedMessage(message(*markers), self.now) for markers in messages]
         self.markers.apply(received, self.scene, self.now)
         self.markers.follow(self.scene, self.now)
 
@@ -184,7 +186,7 @@ def test_a_mesh_file_is_read_again_only_when_it_has_changed(cell, tmp_path):
     for text in ("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n", None, "v 0 0 0\nf 1 2 3\n"):
         if text:
             path.write_text(text)
-        cell.markers.apply([Received(serialize_message(sent), 0.0)], cell.scene, 0.0)
+        cell.markers.apply([ReceivedMessage(serialize_message(sent), 0.0)], cell.scene, 0.0)
         shapes.append(cell.scene.objects["part/0"].shape)
     assert shapes[0] is shapes[1] and len(shapes[0].triangles) == 1
     assert len(cell.refusals) == 1 and "part.obj" in cell.refusals[0]
@@ -198,7 +200,7 @@ def test_a_marker_stays_where_it_was_in_the_world_at_its_stamp(cell, frame):
     cell.drive(lie.pose((0.5, 0, 0)))
     sent = deserialize_message(message(cube("post", (2, 0, 0), frame=frame)), MarkerArray)
     sent.markers[0].header.stamp = to_time(seen)
-    cell.markers.apply([Received(serialize_message(sent), cell.now)], cell.scene, cell.now)
+    cell.markers.apply([ReceivedMessage(serialize_message(sent), cell.now)], cell.scene, cell.now)
     assert cell.place("post") == pytest.approx([1.5, 0, 0])
     cell.drive(lie.pose((1, 0, 0), rpy=(0, 0, np.pi / 2)))
     assert cell.place("post") == pytest.approx([0, -1, 0])

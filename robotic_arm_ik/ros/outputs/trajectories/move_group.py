@@ -19,7 +19,7 @@ from robotic_arm_ik.trajectory.trajectory import Trajectory
 
 _PERIOD = 0.02  # s
 _STOP_PERIOD = 0.1  # s
-_PATIENCE = 3.0  # s for the result of an earlier goal
+_TIMEOUT = 3.0  # s for the result of an earlier goal
 
 
 class Output(ControllerOutput):
@@ -56,24 +56,24 @@ class Output(ControllerOutput):
         return ExecuteTrajectory.Goal(trajectory=whole)
 
     def send(self, message: Any) -> None:
-        self._want(message)
+        self._set_goal(message)
 
     def cancel(self) -> None:
         self._events.publish(String(data="stop"))
         self._is_halting, self._stopped = True, time.monotonic()
-        self._want(None)
+        self._set_goal(None)
 
-    def _want(self, goal: Any) -> None:
+    def _set_goal(self, goal: Any) -> None:
         self._wanted, self._changed = goal, time.monotonic()
         self._wake.trigger()
 
     def _advance(self) -> None:
         now, wanted = time.monotonic(), self._wanted
         if self._sent is not None and self._sent is not wanted:
-            if now - self._changed > _PATIENCE:
+            if now - self._changed > _TIMEOUT:
                 self._sent = self._handle = None
             elif self._is_halting or wanted is None:
-                self._insist(now)
+                self._repeat_stop(now)
         if self._sent is None and wanted is not None and wanted is not self._closed:
             self._sent, self._handle, self._is_halting = wanted, None, False
             self._client.send_goal_async(wanted).add_done_callback(partial(self._on_answer, wanted))
@@ -84,7 +84,7 @@ class Output(ControllerOutput):
         if not self._has_reports:
             self._report_measured()
 
-    def _insist(self, now: float) -> None:
+    def _repeat_stop(self, now: float) -> None:
         handle, self._handle = self._handle, None
         if handle is not None:
             handle.cancel_goal_async()

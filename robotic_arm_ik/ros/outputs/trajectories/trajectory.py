@@ -3,7 +3,7 @@
 from rclpy.callback_groups import CallbackGroup
 from trajectory_msgs.msg import JointTrajectory
 
-from robotic_arm_ik.ros.outputs.base import ControllerOutput, unheard
+from robotic_arm_ik.ros.outputs.base import ControllerOutput, missing_subscriber
 from robotic_arm_ik.ros.runtime.node import RELIABLE, ArmNode, controller_topic
 from robotic_arm_ik.trajectory.points import Points
 from robotic_arm_ik.trajectory.trajectory import Trajectory
@@ -16,7 +16,7 @@ class Output(ControllerOutput):
         self._publisher = node.create_publisher(JointTrajectory, topic, RELIABLE)
 
     def problem(self) -> str:
-        return unheard(self._publisher)
+        return missing_subscriber(self._publisher)
 
     def build(self, curve: Trajectory, points: Points, stamp: float) -> JointTrajectory:
         return self.trajectory(points, stamp)

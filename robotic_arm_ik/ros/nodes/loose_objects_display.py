@@ -15,7 +15,7 @@ _SHOWING_PERIOD = 1 / 30  # s
 _LONGEST_STEP = 0.1  # s
 
 
-class LooseDisplay:
+class LooseObjectsDisplay:
     def __init__(self, node: ArmNode, arm: Arm, file: SceneFile) -> None:
         scene = Scene(arm, missing_meshes="skip")
         file.apply(scene)
@@ -28,7 +28,7 @@ class LooseDisplay:
         self._shown, self._shown_at_rest = 0.0, False
 
     @classmethod
-    def of(cls, node: ArmNode, arm: Arm) -> "LooseDisplay | None":
+    def of(cls, node: ArmNode, arm: Arm) -> "LooseObjectsDisplay | None":
         file = read_scene_file(node.settings)
         return cls(node, arm, file) if file and file.loose_objects else None
 

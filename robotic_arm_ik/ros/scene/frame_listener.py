@@ -12,7 +12,7 @@ from rclpy.serialization import deserialize_message
 from tf2_msgs.msg import TFMessage
 
 from robotic_arm_ik.ros.conversions.messages import seconds, xyz, xyzw
-from robotic_arm_ik.ros.scene.frame_tree import FrameTree, Sample
+from robotic_arm_ik.ros.scene.frame_tree import FrameTree, TransformSample
 
 _MOVING = QoSProfile(depth=100, reliability=ReliabilityPolicy.BEST_EFFORT)
 _STATIC = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
@@ -61,7 +61,7 @@ class FrameListener:
 
     def _add(self, message: TFMessage, static: bool) -> None:
         for edge in message.transforms:
-            sample = Sample(
+            sample = TransformSample(
                 seconds(edge.header.stamp),
                 edge.header.frame_id.lstrip("/"),
                 xyz(edge.transform.translation),

@@ -21,7 +21,7 @@ _STAMPS_KEPT = 200
 _HALTS = (State.STOPPED, State.FAILED)
 
 
-class Remote:
+class AsyncClient:
     """`on_outcome` hears of our newest answered request, and of any stop or failure.
 
     `on_moved_by_others` is called when a move that we did not ask for has ended.
@@ -62,19 +62,19 @@ class Remote:
         self._call(self._resume, State.SUCCEEDED, Status.RESUME)
 
     def _send(self, publisher: Any, message: Any) -> None:
-        if self._is_heard():
+        if self._check_connected():
             message.header.stamp = self._node.get_clock().now().to_msg()
             self._stamps.append(stamp := seconds(message.header.stamp))
             self._newest_answered = min(self._newest_answered, stamp)  # a clock can jump back
             publisher.publish(message)
 
     def _call(self, service: Any, state: State, code: Status) -> None:
-        if self._is_heard():
+        if self._check_connected():
             service.call_async(Trigger.Request()).add_done_callback(
                 lambda answer: self._on_outcome(Outcome(state, code, answer.result().message))
             )
 
-    def _is_heard(self) -> bool:
+    def _check_connected(self) -> bool:
         connected = self.is_connected
         if not connected:
             self._on_outcome(

@@ -10,7 +10,8 @@ from robotic_arm_ik.planning.planner import default_goal
 from robotic_arm_ik.ros.runtime.parameters import Settings
 
 
-def solver_of(arm: Arm, settings: Settings) -> IKSolver:
+def solver_from_settings(arm: Arm, settings: Settings) -> IKSolver:
+    """The IK solver that the parameters ask for, with its kernels compiled."""
     solver = IKSolver(
         arm,
         method=settings.method,
@@ -22,8 +23,8 @@ def solver_of(arm: Arm, settings: Settings) -> IKSolver:
     return solver
 
 
-def limits_of(arm: Arm, settings: Settings) -> Limits:
-    """A parameter replaces a default, and lowers a limit that the description states."""
+def limits_from_settings(arm: Arm, settings: Settings) -> Limits:
+    """The arm's limits. A parameter replaces a default, but can only lower a stated limit."""
     limits = arm.limits
     for rate in ("velocity", "acceleration", "jerk"):
         given = getattr(settings, f"max_{rate}")
