@@ -15,7 +15,10 @@ ARM = load("industrial_arm")
 
 
 def poll_outcome(probe, session, headline):
-    probe.wait(lambda: session.poll_outcome() or session.status.headline == headline)
+    try:
+        probe.wait(lambda: session.poll_outcome() or session.status.headline == headline)
+    except AssertionError:
+        pytest.fail(f"the view shows {session.status}")
 
 
 def test_the_view_takes_the_arm_from_the_nodes_and_moves_it(processes, probe, namespace):

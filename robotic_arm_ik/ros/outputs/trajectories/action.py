@@ -27,6 +27,8 @@ class Output(ControllerOutput):
         self._client = ActionClient(node, FollowJointTrajectory, self._name)
         # Goals leave from the node's own thread: from another, an answer can overtake its request.
         self._wake = node.create_guard_condition(self._send_newest)
+        self._has_compared_versions = False
+        self._node = node
         self._round_trips: deque[float] = deque(maxlen=5)
         self._newest: Any = None
         self._sent: Any = None
@@ -61,6 +63,8 @@ class Output(ControllerOutput):
             self._round_trips.append(time.monotonic() - self._sent_at)
             if len(self._round_trips) > 2:
                 self.delivery_time = min(*self._round_trips, _LONGEST_ROUND_TRIP) / 2
+        if not self._has_compared_versions:
+            self._compare_versions()
         if handle.accepted:
             self._running = handle
             handle.get_result_async().add_done_callback(partial(self._on_result, goal, handle))
@@ -68,6 +72,20 @@ class Output(ControllerOutput):
                 handle.cancel_goal_async()
         elif goal is self._newest:
             self.executor.controller_rejected(was_moving=self._running is not None)
+
+    def _compare_versions(self) -> None:
+        """Explains the errors that DDS prints when it cannot read the controller's feedback."""
+        node, self._has_compared_versions = self._node, True
+        topic = node.resolve_topic_name(f"{self._name}/_action/feedback")
+        ends = node.get_publishers_info_by_topic(topic) + node.get_subscriptions_info_by_topic(
+            topic
+        )
+        if len({str(getattr(end, "topic_type_hash", "")) for end in ends}) > 1:  # none on Humble
+            node.get_logger().warning(
+                f"{self._name} is used with two versions of control_msgs, so DDS may print "
+                "'sequence size exceeds remaining buffer' for its feedback, which we do not need. "
+                "Run these nodes on the controller's ROS 2 release, or use output:=trajectory"
+            )
 
     def _on_result(self, goal: Any, handle: Any, answer: Any) -> None:
         if handle is self._running:
