@@ -57,10 +57,10 @@ def _listen(node: ArmNode, on_arm: Callable[[Arm], None]) -> None:
 
 def arm_from_settings(robot: Robot, settings: Settings) -> Arm:
     """The chain of the robot that the parameters name, with their tool and limits."""
-    if settings.soft_limits:
-        robot = with_soft_limits(robot)
     if settings.joint_limits:
         robot = with_limits_file(robot, settings.joint_limits)
+    if settings.soft_limits:
+        robot = with_soft_limits(robot)
     tool = None
     if settings.tool:
         numbers = as_array(settings.tool, "tool (x, y, z, roll, pitch, yaw)", (6,))
