@@ -234,3 +234,16 @@ def test_open_loop_needs_no_joint_states():
         outcomes = rig.go(goal)
         rig.settle()
         assert outcomes[-1].success and rig.commands[-1] == pytest.approx(goal)
+
+
+@profiles
+def test_a_stop_during_a_reversal_ends_at_the_turn(profile):
+    rig, step = Rig(ARM, profile=profile), np.eye(6)[0]
+    rig.go(ARM.home + 2.5 * step + [0, -0.3, -0.1, 0.2, -0.2, 0.3])
+    rig.run(0.5)
+    rig.go(ARM.home - 0.3 * step + [0, 0.1, 0.3, 0.1, 0.2, 0.1])
+    rig.run(0.1)
+    rig.executor.stop()
+    rig.settle()
+    assert np.max(rig.trace, axis=0)[0] - rig.sim.q[0] < 0.1
+    assert rig.worst_share_of_limits() < 1.02

@@ -21,6 +21,8 @@ RAMP_CLOCK = np.array([0.0, 1.0, -0.5])  # continuous in velocity
 _SPANS = 1.15 ** np.arange(24)
 _PROBES = (np.arange(16) + 0.5) / 16
 _DELAYS = np.append(0.0, 1.5 ** np.arange(-6, 20))
+_LOOK_AHEAD = 4  # stopping times
+_AFTER_A_TURN = np.array([0.02, 0.06, 0.18])  # the same; the joints do not all turn at once
 _SHORTEST_SPAN = 4e-3
 _SHORTEST_PIECE = 2e-4
 _EVEN_PIECES = 4
@@ -38,10 +40,12 @@ def brake_along(move: Trajectory, bounds: Bounds, clock: Array) -> Trajectory:
     most = allowed[HIGH, VELOCITY:]
     unit = max(_stopping_time(move.state(0.0), most), 10 * _SHORTEST_SPAN)
     best, path_used = move, move.duration
-    for delay in unit * _DELAYS:
-        if delay + unit / 2 > 0.8 * path_used and delay > 0:
+    for delay in np.union1d(unit * _DELAYS, _turning_times(move, unit, most)):
+        if delay > 0.8 * path_used:
             break
         spans = max(_stopping_time(move.state(delay), most), _SHORTEST_SPAN) * _SPANS
+        if delay > 0 and delay + spans[0] / 2 > 0.8 * path_used:
+            continue
         spans = spans[delay + spans / 2 < path_used]
         for span in _feasible_spans(move, delay, spans, clock, most)[:3]:
             stop = _time_scaled_stop(move, delay, span, clock)
@@ -57,6 +61,14 @@ def _stopping_time(state: Array, most: Array) -> float:
     """Return a lower bound on the time that a stop from the state takes."""
     _, v, a, _ = abs(state)
     return float(max((v / most[1]).max(), np.sqrt(v / most[2]).max(), (a / most[2]).max()))
+
+
+def _turning_times(move: Trajectory, unit: float, most: Array) -> Array:
+    """Return times just after the move is slowest, as at a reversal, where stopping is easy."""
+    times = min(_LOOK_AHEAD * unit, move.duration) * _FINE
+    speeds = (abs(move(times, VELOCITY)) / most[1]).max(axis=1)
+    is_slowest = (speeds[1:-1] < speeds[:-2]) & (speeds[1:-1] < speeds[2:])
+    return (times[1:-1][is_slowest, None] + unit * _AFTER_A_TURN).ravel()
 
 
 def _feasible_spans(
