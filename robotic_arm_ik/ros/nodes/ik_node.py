@@ -53,7 +53,7 @@ class IkNode(ArmNode):
         self._status.unchecked_links = self.cell.unchecked_links
         if not self.ready:
             if self.cell.node is self:
-                self.cell.await_joints()
+                self.cell.await_clock_and_joints()
             self._thread = thread = CallbackThread(self, "targets")
             self._subscription = self.create_subscription(
                 PoseStamped, "target_pose", self._on_target, _KEEP_ALL, callback_group=thread

@@ -61,7 +61,7 @@ class TrajectoryNode(ArmNode):
         self._execution.load(planner)
         self._status.unchecked_links = self.cell.unchecked_links
         if not self.ready:
-            self.cell.await_joints()
+            self.cell.await_clock_and_joints()
             self._listen(JointState, "joint_target", self._read_target)
             self._listen(JointTrajectory, "joint_waypoints", self._read_waypoints)
             self._listen(Path, "pose_waypoints", self._read_poses)

@@ -34,6 +34,7 @@ from robotic_arm_ik.ros.runtime.parameters import (
     WorkcellParameters,
     declared_in,
 )
+from robotic_arm_ik.ros.runtime.sim_time import follow_clock_in_thread
 from robotic_arm_ik.ros.runtime.status import StatusPublisher, request_stamp
 from robotic_arm_ik.ros.scene.display import SceneDisplay
 from robotic_arm_ik.ros.scene.frame_listener import FrameListener
@@ -59,7 +60,8 @@ class Workcell:
     scene: Scene
 
     def __init__(self, node: ArmNode, status: StatusPublisher) -> None:
-        self.node = node
+        self.node, self._nodes = node, [node]
+        follow_clock_in_thread(node)
         self.executor: TrajectoryExecutor | None = None  # set by trajectory_node
         self.on_load: list[Callable[[], None]] = []
         self.listens_to_joints = True  # not in open loop
@@ -96,6 +98,9 @@ class Workcell:
             if getattr(node.settings, name) != getattr(self.node.settings, name):
                 raise InputError(f"{name} differs between the nodes of one arm; set it under /**")
         self.on_load.append(on_load)
+        if node is not self.node:
+            self._nodes.append(node)
+            follow_clock_in_thread(node)
 
     def start(self) -> None:
         self.feedback.start()
@@ -187,13 +192,18 @@ class Workcell:
             listener()
         gc.freeze()  # or each full collection would hold up all threads for a tenth of a second
 
-    def await_joints(self) -> None:
-        """Waits for joint states, so that a driver that is found late costs no first target."""
+    def await_clock_and_joints(self) -> None:
+        """Waits for both, so that a publisher that is found late costs no first target."""
         deadline = time.monotonic() + _JOINTS_WAIT
-        while self.listens_to_joints and time.monotonic() < deadline:
-            if all(map(self.joints.has, self.arm.joint_names)):
+        while time.monotonic() < deadline:
+            has_joints = all(map(self.joints.has, self.arm.joint_names))
+            if has_joints and all(node.now() for node in self._nodes):
                 return
             time.sleep(0.01)
+        if not self.node.now():
+            self.node.get_logger().warning(
+                "use_sim_time is true, but /clock is silent; targets are refused until it runs"
+            )
 
     def _scene_warnings(self) -> list[str]:
         scene, settings = self.checked_scene, self.node.settings
