@@ -15,6 +15,7 @@ LIBRARY = (
     "ik_kinematics",
     "trajectories",
     "collision",
+    "execution",
     "command_line",
 )
 NODES = ("nodes", "stop_latency", "moveit", "soak")

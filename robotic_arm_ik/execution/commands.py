@@ -104,7 +104,7 @@ def send_setpoint(machine: StateMachine, q: Array, q_dot: Array, now: float) -> 
     assert isinstance(machine.output, SetpointOutput)
     playback, arm = machine.playback, machine.monitor.measurement(now)
     machine.guard.check_position(q, playback.last_setpoint, 0.0, arm, machine.ending is not None)
-    playback.last_setpoint = q
+    playback.last_setpoint, playback.sent_at = q, now
     machine.commands.put(machine.output.send_setpoint, q, q_dot)
 
 

@@ -47,7 +47,7 @@ class JointStates:
         self._expected: tuple[dict[str, float], float] = {}, -math.inf
         self._readings: dict[str, _Reading] = {}
         self._windows: dict[str, _Reading] = {}  # where each drift window began, and the last drift
-        self._leaps: dict[str, tuple[float, float]] = {}
+        self._leaps: dict[str, tuple[float, _Reading]] = {}
         self._contested: dict[str, float] = {}
         self._unusable: dict[str, str] = {}
         self._zeros: dict[str, tuple[float, int]] = {}  # where the zeros began, and the steps since
@@ -129,14 +129,14 @@ class JointStates:
         return name in self.zero_filled
 
     def _watch_for_rivals(self, name: str, last: _Reading, new: _Reading) -> None:
-        """Two publishers show as leaps back and forth that the joint could not make."""
+        """Two publishers show as a leap that the joint could not make, and straight back."""
         step = new.position - last.position
         interval = max(abs(new.stamp - last.stamp), new.received - last.received)
         if abs(step) > _SMALLEST_LEAP + 2 * self._top_speeds[name] * interval:
-            earlier_step, earlier = self._leaps.get(name, (0.0, -math.inf))
-            if step * earlier_step < 0 and 0 <= new.received - earlier < _RIVAL_MEMORY:
+            earlier_step, earlier = self._leaps.get(name, (0.0, None))
+            if step * earlier_step < 0 and earlier is last:
                 self._contested[name] = new.received
-            self._leaps[name] = (step, new.received)
+            self._leaps[name] = (step, new)
 
     def require(self, names: Sequence[str], now: float, max_age: float) -> Array:
         """These joints' positions. Refuses unless all are known, fresh and undisputed."""

@@ -90,9 +90,9 @@ def confirm_rest(playback: Playback, monitor: TrackingMonitor, now: float) -> St
     """Looks for the arm at rest, with nothing left that could move it later."""
     is_measured = monitor.measurement(now) is not None
     is_moving = is_measured and monitor.is_moving()
-    if playback.streams:
-        return Step.WAIT if is_moving else Step.AT_REST
     is_due = not 0 <= now - playback.sent_at < _TAKES_EFFECT
+    if playback.streams:
+        return Step.AT_REST if is_due and not is_moving else Step.WAIT
     if playback.can_splice and (report := playback.reports.fresh(now)):
         return _by_reports(playback, monitor, report, now, is_due, is_moving)
     if not is_measured:
@@ -101,16 +101,13 @@ def confirm_rest(playback: Playback, monitor: TrackingMonitor, now: float) -> St
         return Step.WAIT
     if not playback.can_splice:
         return Step.CANCEL if is_moving else Step.AT_REST
-    progress, ours, present = (
-        playback.progress,
-        playback.last_goal,
-        _present(playback, monitor, now),
-    )
-    if not is_moving and (progress is None or progress.finished):
+    progress, ours = playback.progress, playback.last_goal
+    if not is_moving and ours is not None and (progress is None or progress.finished):
         return Step.AT_REST
+    present = _present(playback, monitor, now)
     if present is None:
         return Step.WAIT
-    if not is_moving:  # our curve may only be paused
+    if not is_moving:  # a curve may only be paused, or too slow to see
         return _hold(monitor.holdable(present))
     tolerance = monitor.tolerances.tracking_tolerance
     if ours is not None and monitor.distance(present, ours) <= tolerance:
@@ -130,8 +127,8 @@ def _by_reports(
     if velocity is None or abs(now - report.time) > _QUIET:
         return Step.WAIT
     is_standing = monitor.distance(velocity, 0.0) < _STANDING
-    if is_standing and ours is not None and monitor.distance(report.reference, ours) < _SAME_PLACE:
-        return Step.WAIT if is_moving else Step.AT_REST
+    if ours is not None and monitor.distance(report.reference, ours) < _SAME_PLACE:
+        return Step.AT_REST if is_standing and not is_moving else Step.WAIT
     if not is_due:
         return Step.WAIT
     if is_standing:  # it may only be paused

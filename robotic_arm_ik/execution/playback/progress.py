@@ -16,6 +16,7 @@ from robotic_arm_ik.execution.playback.timeline import Fix, Timeline
 _SEARCHED = 0.1  # s on either side of the expected time
 _SEARCHED_AFTER_A_JUMP = 1.0  # s ahead; the clock no longer tells how much time has passed
 _ON_CURVE = 5e-4  # rad; a reference further from a curve is not following it exactly
+_AS_NEAR = 5e-6  # rad by which a controller's interpolation can favour one curve over another
 _NEAR_CURVE = 0.01  # rad; a controller that interpolates in its own way stays within this
 _TELLING_SPEED = 5e-3  # rad/s; where the curve is slower, positions tell the time too roughly
 _FULL_RATE = 0.93  # a measured rate above this is the full one, with noise
@@ -124,17 +125,25 @@ class Progress:
         window = expected, self.time - _SEARCHED, expected + ahead
         fix = self.timeline.locate(reference, *window)
         self.followed = self.timeline if fix.miss <= _NEAR_CURVE else None
-        if fix.miss <= _ON_CURVE and abs(fix.time - likely) * fix.speed <= _ON_CURVE:
+        surprise = max(fix.miss, abs(fix.time - likely) * fix.speed)
+        if surprise <= _ON_CURVE:
+            if self._replaced and _is_ruled_out(self._replaced[-1], reference, likely, surprise):
+                self._replaced.clear()  # or a change of the slider could make one look likelier
             return fix
         for timeline in reversed(self._replaced):
             other = timeline.locate(reference, *window)
             # Braking keeps to the path, so there only the timing tells the two apart.
             is_likelier = fix.miss > _ON_CURVE or abs(other.time - likely) < abs(fix.time - likely)
             if (
-                other.miss < _ON_CURVE / 5
+                other.miss < min(_ON_CURVE / 5, fix.miss + _AS_NEAR)
                 and is_likelier
                 and abs(self.timeline.position(other.time) - reference).max() > _ON_CURVE
             ):
                 self.followed = timeline
                 return other
         return fix
+
+
+def _is_ruled_out(timeline: Timeline, reference: Array, time: float, surprise: float) -> bool:
+    """Whether a reference fits this timeline far worse than it fits another, by `surprise`."""
+    return bool(abs(timeline.position(time) - reference).max() > 10 * (surprise + _AS_NEAR))

@@ -1,0 +1,50 @@
+"""The invariants of execution hold on random schedules, and the schedules can show a fault."""
+
+import pytest
+from support import rig
+from support.schedules import Schedule
+
+from robotic_arm_ik.execution import stop_steps
+from robotic_arm_ik.execution.joint_states import JointStates
+from robotic_arm_ik.execution.stop_steps import Step, confirm_rest
+
+pytestmark = pytest.mark.compiled
+
+
+def broken_invariants(seeds):
+    for seed in seeds:
+        for violation in Schedule(seed).run().violations:
+            yield f"seed {seed}, {violation}"
+
+
+@pytest.mark.parametrize("first", range(0, 300, 50))
+def test_no_schedule_breaks_an_invariant(first):
+    assert list(broken_invariants(range(first, first + 50))) == []
+
+
+def test_a_schedule_repeats_exactly():
+    first, second = (Schedule(7).run() for _ in range(2))
+    assert first.log == second.log and (first.cell.sim.q == second.cell.sim.q).all()
+
+
+def assert_is_caught(invariant):
+    assert any(invariant in violation for violation in broken_invariants(range(300)))
+
+
+def test_a_stop_that_gives_up_without_feedback_is_caught(monkeypatch):
+    def give_up(*arguments):
+        step = confirm_rest(*arguments)
+        return Step.AT_REST if step is Step.UNSEEN else step
+
+    monkeypatch.setattr(stop_steps, "confirm_rest", give_up)
+    assert_is_caught("at rest")
+
+
+def test_trajectories_without_stamps_are_caught(monkeypatch):
+    monkeypatch.setattr(rig.Controller, "takes_stamps", False)
+    assert_is_caught("no jump")
+
+
+def test_joint_states_that_are_not_unwrapped_are_caught(monkeypatch):
+    monkeypatch.setattr(JointStates, "_unwrapped", lambda self, name, reported, *_: reported)
+    assert_is_caught("no false alarm")
