@@ -126,6 +126,8 @@ def _by_reports(
     velocity, ours, progress = playback.reports.velocity(), playback.last_goal, playback.progress
     if velocity is None or abs(now - report.time) > _QUIET:
         return Step.WAIT
+    if playback.was_stamped and progress is not None and progress.jumped_at is not None:
+        ours = None  # the stamp may now lie in the future, and the curve be yet to run
     is_standing = monitor.distance(velocity, 0.0) < _STANDING
     if ours is not None and monitor.distance(report.reference, ours) < _SAME_PLACE:
         return Step.AT_REST if is_standing and not is_moving else Step.WAIT
