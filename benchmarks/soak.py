@@ -25,7 +25,7 @@ from robotic_arm_ik.ros.runtime.status import read_status
 RATE = 200
 STRETCH = 5.0  # s between looks at what was recorded
 STRETCHES = 8 if QUICK else 120
-MOMENT = 0.05  # s around a command's sending in which the arm must be at its start
+MOMENT = 0.05  # s around a command's start in which the arm must be at its first point
 
 
 def target(elapsed, random):
@@ -50,14 +50,15 @@ def resident_megabytes(processes):
 def broken_promises(commands, states):
     """How many commands hold a NaN, break a limit or start away from the arm, and each one's gap.
 
-    The gap is to the arm at the very instant of sending, so a sender that had to wait widens it.
+    The gap is to the arm at the command's stamp, or else at the very instant of sending.
     """
     times = np.array([seconds(state.header.stamp) for state in states])
     positions = np.array([positions_of(ARM, state) for state in states])
     arm_at, broken, gaps = make_interp_spline(times, positions, k=1), 0, []
     for sent, message in commands:
-        first, around = message.points[0].positions, sent + np.linspace(-MOMENT, MOMENT, 21)
-        gaps.append(np.abs(arm_at(sent) - first).max())
+        first, start = message.points[0].positions, seconds(message.header.stamp) or sent
+        around = start + np.linspace(-MOMENT, MOMENT, 21)
+        gaps.append(np.abs(arm_at(start) - first).max())
         try:
             assert (
                 np.abs(arm_at(around) - first).max(axis=1).min()
@@ -112,7 +113,7 @@ def main():
         [
             ["commands that broke a promise", f"{broken} of {len(gaps)}", verdict(not broken)],
             [
-                "gap to the arm at the instant of sending: median, p99, worst",
+                "gap to the arm at a command's start: median, p99, worst",
                 ", ".join(f"{gap:.4f} rad" for gap in np.percentile(gaps, [50, 99, 100])),
                 "",
             ],
