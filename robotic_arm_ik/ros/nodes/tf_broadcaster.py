@@ -121,10 +121,10 @@ class TfBroadcaster(ArmNode):
         measured = self._joints.update(
             state.name, state.position, state.velocity, seconds(stamp), self.now()
         )
-        if self._joints.zero_filled and not self._has_warned_of_zeros:
+        if not self._has_warned_of_zeros and (zeros := self._joints.zero_filled & {*names}):
             self._has_warned_of_zeros = True
             self.get_logger().warning(
-                f"{min(self._joints.zero_filled)} moves while joint_states gives its velocity "
+                f"{min(zeros)} moves while joint_states gives its velocity "
                 "as 0, so velocities are taken from differences of the positions"
             )
         positions = self._joints.positions()
