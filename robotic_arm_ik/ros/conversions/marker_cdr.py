@@ -69,7 +69,9 @@ def _read(data: memoryview, order: str) -> list[MarkerData]:
         if size := values[15]:
             points = np.frombuffer(data, order + "f8", 3 * size, at).reshape(-1, 3)
             at += 24 * size
-        for field, item in enumerate(_TAIL):
+        resource, is_plain = data[:0], data[at : at + len(_EMPTY_TAIL)] == _EMPTY_TAIL
+        at += (len(_EMPTY_TAIL) - 1) * is_plain  # most markers; this saves a third of the time
+        for field, item in enumerate(() if is_plain else _TAIL):
             at += -at % 4 + 8 * (field == _TEXTURE)
             (size,) = count(data, at)
             if field == _MESH_RESOURCE:
