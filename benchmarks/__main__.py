@@ -15,6 +15,7 @@ LIBRARY = (
     "ik_kinematics",
     "trajectories",
     "collision",
+    "planning",
     "execution",
     "command_line",
 )
