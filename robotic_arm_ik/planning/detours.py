@@ -30,11 +30,15 @@ from robotic_arm_ik.trajectory.parameterization.rounded_polyline import polyline
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 
 MAX_GOALS = 256  # configurations in one search
+MAX_VALUE = 1000.0  # rad or m, of a joint
 MAX_SEED = 2**32 - 1
 MAX_TIMEOUT = 3600.0  # s
 
-# After these shares of the budget, joints may go the other way round: to a pose, to joint values.
-_FIRST_TRY, _LITERAL_TRY = 0.02, 0.5
+# The shares of the budget after which a search takes all goals, and after which it lets joints go
+# the other way round: to a pose, and to joint values, which are meant literally if that can be.
+_NEAREST_ONLY, _POSE_TURNS, _TURNS = 0.005, 0.02, 0.5
+# Weights of the start and the goal. Obstacles are mostly near one of them.
+_PROBES = np.array([(1 - n / 32, n / 32) for n in (24, 8, 16, 28, 4, 30, 2, 20, 12, 26, 6, 31)])
 
 
 def search_context(
@@ -94,35 +98,36 @@ class DetourPlanner:
     def __call__(
         self, context: PlanningContext, start: Start, ends: Iterator[Array]
     ) -> Iterator[GeometricPath]:
-        _require_valid(context, start(0.0) if isinstance(start, Trajectory) else start, "the start")
-        nearest = next(ends)
-        if (refusal := validation.check_waypoints(context, nearest[None], start)) is not None:
-            raise RefusalError(refusal.status, refusal.message)
-        _require_valid(context, nearest, "the goal")
+        if isinstance(start, Trajectory):
+            _require_valid(context, start(0.0), "the start")
+            braking = time_parameterization.brake(context, start)
+            line = _line_to_nearest(context, final_configuration(braking), ends)
+            yield _Line(line, self.is_timed)
+            _require_room(context, braking)
+        else:
+            _require_valid(context, start, "the start")
+            line = _line_to_nearest(context, start, ends)
+            if not _is_surely_blocked(context, line):
+                yield _Line(line, self.is_timed)
 
-        braking = (
-            time_parameterization.brake(context, start) if isinstance(start, Trajectory) else None
-        )
-        q = final_configuration(start if braking is None else braking)
-        line = np.array([q, nearest])
-        yield _Direct(line) if self.is_timed else _Untimed(line, is_proved=False)
-        if braking is not None and (fault := validation.find_obstruction(context, braking)):
-            plan = fault[0]
-            message = f"there is no room to turn aside: while braking, {plan.message}"
-            raise RefusalError(plan.status, message, [plan.contact] if plan.contact else [])
-
-        goals = np.array([nearest, *islice(ends, MAX_GOALS - 1)])
-        search = Search(self.arm, context, q, goals, int(self.seed))
-        try:
-            path = search.proved_path(
-                WORK_BUDGET * (_FIRST_TRY if self.turns_freely else _LITERAL_TRY)
-            )
-        except GaveUpError:
-            search.add_goals(self._other_turns(context, q, goals))
-            has_timeout = context.validator.deadline < math.inf
-            path = search.proved_path(math.inf if has_timeout else WORK_BUDGET)
+        search = Search(self.arm, context, line[0], line[1:], int(self.seed))
+        path = self._widening(context, search, line, ends)
         waypoints = path[:, :MARGIN].copy()
-        yield RoundedPath(waypoints, search.blends(path)) if self.is_timed else _Untimed(waypoints)
+        yield RoundedPath(waypoints, search.blends(path)) if self.is_timed else _Proved(waypoints)
+
+    def _widening(
+        self, context: PlanningContext, search: Search, line: Array, ends: Iterator[Array]
+    ) -> Array:
+        """Search for the nearest goal, then for all, and then also the other way round."""
+        with suppress(GaveUpError):
+            return search.proved_path(_NEAREST_ONLY * WORK_BUDGET)
+        goals = np.array([line[1], *islice(ends, MAX_GOALS - 1)])
+        search.add_goals(goals[1:])
+        with suppress(GaveUpError):
+            return search.proved_path((_POSE_TURNS if self.turns_freely else _TURNS) * WORK_BUDGET)
+        search.add_goals(self._other_turns(context, line[0], goals))
+        has_timeout = context.validator.deadline < math.inf
+        return search.proved_path(math.inf if has_timeout else WORK_BUDGET)
 
     def _other_turns(self, context: PlanningContext, start: Array, goals: Array) -> Array:
         turned = other_way_round(self.arm, start, goals, limited_too=self.turns_freely)
@@ -131,27 +136,58 @@ class DetourPlanner:
 
 
 @dataclass(eq=False)
-class _Direct(GeometricPath):
-    """The move of `Planner.to_joints`, along a line (2, dof)."""
+class _Line(GeometricPath):
+    """The direct move along `line` (2, dof). Timed, it is that of `Planner.to_joints`."""
 
     line: Array
+    is_timed: bool
 
     def plan(self, context: PlanningContext, start: Start) -> Plan:
-        plan = WaypointPath(self.line[1:]).plan(context, start)
-        return replace(plan, path=self.line) if plan else plan
+        if self.is_timed:
+            plan = WaypointPath(self.line[1:]).plan(context, start)
+            return replace(plan, path=self.line) if plan else plan
+        fault = validation.find_obstruction(context, polyline(self.line))
+        return fault[0] if fault else _Proved(self.line).plan(context, start)
 
 
 @dataclass(eq=False)
-class _Untimed(GeometricPath):
+class _Proved(GeometricPath):
+    """Free lines between waypoints (n, dof), which are left without times."""
+
     waypoints: Array
-    is_proved: bool = True
 
     def plan(self, context: PlanningContext, start: Start) -> Plan:
-        if not self.is_proved and (
-            fault := validation.find_obstruction(context, polyline(self.waypoints))
-        ):
-            return fault[0]
         return Plan(Status.SOLVED, fraction=1.0, path=self.waypoints)
+
+
+def _line_to_nearest(context: PlanningContext, start: Array, ends: Iterator[Array]) -> Array:
+    """The start and the nearest goal, which must be valid."""
+    try:
+        line = np.array([start, next(ends)])
+    except RefusalError as refusal:
+        if refusal.outcome.code != Status.REJECTED:
+            raise
+        raise RefusalError(Status.CONSTRAINT_VIOLATED, refusal.outcome.message) from None
+    if (beyond := validation.check_waypoints(context, line[1:], start)) is not None:
+        raise RefusalError(beyond.status, beyond.message)
+    if abs(line).max() > MAX_VALUE:
+        raise InputError(f"a joint value is beyond {MAX_VALUE:g}, the limit for a detour")
+    _require_valid(context, line[1], "the goal")
+    return line
+
+
+def _is_surely_blocked(context: PlanningContext, line: Array) -> bool:
+    """Whether one of a few places on the line collides. A sweep would take longer to say so."""
+    scene = context.validator.scene
+    return scene is not None and any(map(scene.in_collision, _PROBES @ line))
+
+
+def _require_room(context: PlanningContext, braking: Trajectory) -> None:
+    if fault := validation.find_obstruction(context, braking):
+        plan = fault[0]
+        status = Status.COLLISION if plan.contact else Status.CONSTRAINT_VIOLATED
+        message = f"there is no room to turn aside: while braking, {plan.message}"
+        raise RefusalError(status, message, [plan.contact] if plan.contact else [])
 
 
 def _require_valid(context: PlanningContext, q: Array, what: str) -> None:

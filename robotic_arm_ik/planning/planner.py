@@ -26,7 +26,7 @@ from robotic_arm_ik.planning.geometric_path import (
     TimedWaypointPath,
     WaypointPath,
 )
-from robotic_arm_ik.planning.goals.any_goal import AnyGoal
+from robotic_arm_ik.planning.goals.any_pose_goal import AnyPoseGoal
 from robotic_arm_ik.planning.goals.goal import Goal
 from robotic_arm_ik.planning.goals.joint_goal import JointGoal, named_state
 from robotic_arm_ik.planning.goals.pose_goal import PoseGoal
@@ -431,7 +431,7 @@ class Planner:
             return PoseGoal(self.solver, as_pose(given, "goal"))
         if len(given) == 0:
             raise InputError("goal must hold at least one pose")
-        return AnyGoal([PoseGoal(self.solver, pose) for pose in as_poses(given, "goal")])
+        return AnyPoseGoal([PoseGoal(self.solver, pose) for pose in as_poses(given, "goal")])
 
     def _context(self) -> PlanningContext:
         """The context of one request, on the scene as it is now."""

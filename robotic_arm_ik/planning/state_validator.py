@@ -6,6 +6,7 @@ import time
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from robotic_arm_ik.base.arrays import Array
@@ -67,12 +68,17 @@ class StateValidator(NamedTuple):
         """The first contact along a piecewise polynomial, as `Scene.sweep` finds it."""
         if self.scene is None:
             return None
-        # Imported here, so that a planner without a scene does not load the collision kernels.
-        from robotic_arm_ik.collision.exact.sweep import as_curve, first_hit
+        # Imported here, so that a planner loads only the kernels that it uses.
+        from robotic_arm_ik.collision.exact import sweep
 
         if self.uses_spheres:
-            from robotic_arm_ik.collision.spheres.proof import first_hit
-        return first_hit(self.scene, as_curve(breakpoints, coefficients, len(self.joint_names)))
+            from robotic_arm_ik.collision.spheres import proof
+
+            return proof.first_hit(
+                self.scene, sweep.new_curve(np.asarray(breakpoints), coefficients)
+            )
+        curve = sweep.as_curve(breakpoints, coefficients, len(self.joint_names))
+        return sweep.first_hit(self.scene, curve)
 
     def broken_constraint(self, rows: Array) -> Constraint | None:
         """The first constraint that any of the configurations (n, dof) breaks."""

@@ -49,6 +49,12 @@ def as_curve(breakpoints: ArrayLike, coefficients: ArrayLike, dof: int) -> Curve
         raise InputError("the motion's coefficients are too large to check; check their units")
     if len(pieces) > 1 and abs(terms[:-1].sum(axis=1) - pieces[1:, 0]).max() > _MAX_JUMP:
         raise InputError("the motion jumps at a breakpoint; each piece must start where one ends")
+    return new_curve(times, pieces)
+
+
+def new_curve(times: Array, pieces: Array) -> Curve:
+    """Do as `as_curve`, for the arrays of a trajectory that was planned here."""
+    dof = pieces.shape[2]
     cells = len(pieces) * max(2, _CELLS // len(pieces))
     return Curve(times, pieces, np.empty(cells), np.empty((cells, dof)), np.zeros(dof))
 

@@ -1,6 +1,7 @@
 """The vector collision checker: which of LANES configurations bring a sphere too near to a body.
 
-The caller writes `checker.q` and `checker.margins`, and calls `place_frames` and `free_lanes`.
+The caller writes the checker's `q`, `margins` and `selected`, and calls `place_frames` and then
+`free_lanes`.
 """
 
 from robotic_arm_ik.base.jit import inlined, subroutine
@@ -107,12 +108,12 @@ def _against_robot(checker: Checker, check: Row, margin: Lanes, live: int, each:
 
 
 @subroutine
-def free_lanes(checker: Checker, start: int, end: int, live: int, each: bool) -> int:
-    """Return those of the `live` lanes that pass the checks from `start` to `end`.
+def free_lanes(checker: Checker, count: int, live: int, each: bool) -> int:
+    """Return those of the `live` lanes that pass the first `count` of the selected checks.
 
     Unless `each` lane is asked about, one hit is enough for the answer 0.
     """
-    for index in range(start, end):
+    for index in checker.selected[:count]:
         if not live:
             break
         check, margin = checker.checks[index], load_lanes(checker.margins, index)

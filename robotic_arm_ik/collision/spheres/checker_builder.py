@@ -1,5 +1,6 @@
 """Lays out a snapshot of a scene for the vector kernels."""
 
+import threading
 from functools import lru_cache
 
 import numpy as np
@@ -8,7 +9,7 @@ from robotic_arm_ik.base.jit.lanes import LANES, LaneTable, lane_table
 from robotic_arm_ik.collision.exact.snapshot import Snapshot
 from robotic_arm_ik.collision.geometry.layout import HALF_SPACE, HULL, ORIGIN, Table
 from robotic_arm_ik.collision.spheres.layout import FAR, OBSTACLE, STACK, Checker
-from robotic_arm_ik.collision.spheres.robot_spheres import RobotSpheres, robot_spheres
+from robotic_arm_ik.collision.spheres.robot_spheres import robot_spheres
 from robotic_arm_ik.model.forward_kinematics import MAX_CHAIN_JOINTS
 
 ROUNDING = 1e-6  # of a length or an angle in float32, after a few operations
@@ -16,35 +17,46 @@ ROUNDING = 1e-6  # of a length or an angle in float32, after a few operations
 _SLAB = 50.0  # m: half the thickness of a half-space, which float32 cannot hold at its full size
 
 
-def new_checker(snapshot: Snapshot) -> Checker:
-    """Return a checker with scratch memory of its own. The first for a robot fits its spheres."""
-    robot, joints, obstacles, boxes, exempt = shared_tables(snapshot)
-    margins, frames = 2 * MAX_CHAIN_JOINTS, 2 * MAX_CHAIN_JOINTS + len(robot.checks)
-    lanes = lane_table(frames + 12 * len(joints))
+def checker_for(snapshot: Snapshot) -> Checker:
+    """Return this thread's checker for a snapshot. The first for a robot fits its spheres."""
+    return _new_checker(snapshot, threading.get_ident())
+
+
+@lru_cache(maxsize=4)
+def _new_checker(snapshot: Snapshot, thread: int) -> Checker:
+    robot, tables = robot_spheres(snapshot), snapshot.tables
+    carried = len(tables.exempt)
+    obstacles = _obstacles(tables.solids[carried:])
     return Checker(
-        *(joints, robot.spheres, robot.checks, robot.roots),
-        *(obstacles, boxes, exempt, snapshot.tables.meshes),
-        *(lanes[:margins], lanes[margins:frames], lanes[frames:]),
+        joints=tables.joints.astype(np.float32),
+        spheres=robot.spheres,
+        checks=robot.checks,
+        roots=robot.roots,
+        obstacles=obstacles,
+        boxes=_boxes(obstacles),
+        exempt=tables.exempt[:, carried:].copy(),
+        meshes=tables.meshes,
+        q=lane_table(2 * MAX_CHAIN_JOINTS),
+        margins=lane_table(len(robot.checks)),
+        frames=lane_table(12 * len(tables.joints)),
+        selected=np.empty(len(robot.checks), np.int64),
         stack=np.empty((STACK, 2), np.int64),
         work=np.zeros(1, np.int64),
     )
 
 
-@lru_cache(maxsize=2)
-def shared_tables(snapshot: Snapshot) -> tuple[RobotSpheres, Table, Table, LaneTable, Table]:
-    """Return what all checkers of a snapshot share: spheres, joints, obstacles, boxes, exempt."""
-    tables, carried = snapshot.tables, len(snapshot.tables.exempt)
-    obstacles, exempt = _obstacles(tables.solids[carried:]), tables.exempt[:, carried:].copy()
-    joints = tables.joints.astype(np.float32)
-    return robot_spheres(snapshot), joints, obstacles, _boxes(obstacles), exempt
-
-
-def _obstacles(solids: Table) -> Table:
-    pose, half, kind = solids["pose"].copy(), solids["half"].copy(), solids["kind"]
-    for row in np.flatnonzero(kind == HALF_SPACE):
+def for_float32(solids: Table) -> tuple[Table, Table]:
+    """Return the poses and half extents of solids, with each half-space as a slab near the base."""
+    pose, half = solids["pose"].copy(), solids["half"].copy()
+    for row in (solids["kind"] == HALF_SPACE).nonzero()[0]:
         up = pose[row, ORIGIN - 3 : ORIGIN]
         pose[row, ORIGIN:] = up * (up @ pose[row, ORIGIN:] + half[row, 2] - _SLAB)
         half[row, 2] = _SLAB
+    return pose, half
+
+
+def _obstacles(solids: Table) -> Table:
+    (pose, half), kind = for_float32(solids), solids["kind"]
     size = abs(pose[:, ORIGIN:]).sum(axis=1) + solids["radius"] * (kind == HULL)
     obstacles = np.empty(len(solids), OBSTACLE)
     obstacles["pose"], obstacles["half"], obstacles["kind"] = pose, half, kind

@@ -59,5 +59,6 @@ class Checker(NamedTuple):
     q: LaneTable  # by joint: the configurations to check; as many rows again are spare
     margins: LaneTable  # by check: how near counts as a hit, in m
     frames: LaneTable  # twelve rows for each row of `joints`
+    selected: Table  # the rows of `checks` to make
     stack: Table  # (STACK, 2)
     work: Table  # (1,): how many tests were made, as a measure of time that is always the same

@@ -30,7 +30,7 @@ from robotic_arm_ik.collision.exact.speed_bounds import (
 )
 from robotic_arm_ik.collision.geometry.layout import Row, Table
 from robotic_arm_ik.collision.spheres.checker import free_lanes
-from robotic_arm_ik.collision.spheres.checker_builder import ROUNDING, new_checker
+from robotic_arm_ik.collision.spheres.checker_builder import ROUNDING, checker_for
 from robotic_arm_ik.collision.spheres.kinematics import place_frames
 from robotic_arm_ik.collision.spheres.layout import Checker
 
@@ -52,7 +52,7 @@ def first_hit(snapshot: Snapshot, curve: Curve) -> Hit | None:
 
 
 def _unproved_spans(snapshot: Snapshot, curve: Curve) -> Iterator[tuple[float, float]]:
-    checker, (cells, dof) = new_checker(snapshot), curve.rates.shape
+    checker, (cells, dof) = checker_for(snapshot), curve.rates.shape
     is_unproved = np.zeros(cells + 2, np.int8)
     scratch = np.empty((len(checker.checks) + 1, dof)), np.empty((LANES + cells + _WAITING, 3))
     if _mark_unproved(checker, snapshot.tables.joints, curve, *scratch, is_unproved[1:]):
@@ -68,8 +68,7 @@ def _part(curve: Curve, start: float, end: float) -> Curve:
     for lowest in range(pieces.shape[1] - 1):  # Horner's shift
         for power in range(pieces.shape[1] - 2, lowest - 1, -1):
             pieces[0, power] += since * pieces[0, power + 1]
-    times = [start, *curve.breakpoints[first + 1 : last], end]
-    return sweep.as_curve(times, pieces, pieces.shape[2])
+    return sweep.new_curve(np.array([start, *curve.breakpoints[first + 1 : last], end]), pieces)
 
 
 @inlined
@@ -108,13 +107,14 @@ def _load_lane(checker: Checker, curve: Curve, interval: Table, lane: int, q: Ta
 
 
 @inlined
-def _set_margins(checker: Checker, levers: Table) -> None:
+def _select_all(checker: Checker, levers: Table) -> None:
     dof = levers.shape[1]
     for check in range(len(checker.checks)):
         margin = broadcast(_CLEARANCE)
         for joint in range(dof):
             margin = margin + levers[check, joint] * load_lanes(checker.q, dof + joint)
         store_lanes(checker.margins, check, margin)
+        checker.selected[check] = check
 
 
 @inlined
@@ -155,9 +155,9 @@ def _mark_unproved(
                 _load_lane(checker, curve, intervals[size], lanes, levers[-1])
                 lanes = _push(intervals, lanes, int(cell), middle, half)
         place_frames(checker.joints, checker.q, checker.frames)
-        _set_margins(checker, levers)
+        _select_all(checker, levers)
         live = (1 << lanes) - 1
-        hit = live & ~free_lanes(checker, 0, len(checker.checks), live, True)
+        hit = live & ~free_lanes(checker, len(checker.checks), live, True)
         while hit:
             interval, hit = intervals[first_lane(hit)], hit & (hit - 1)
             cell, half = int(interval[_CELL]), interval[_HALF] / _PARTS

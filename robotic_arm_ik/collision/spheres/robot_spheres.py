@@ -33,13 +33,14 @@ class RobotSpheres:
 
 
 @dataclass(frozen=True)
-class _ByKey(Generic[Value]):
+class ByKey(Generic[Value]):
     """Lets `lru_cache` take a value that cannot be hashed."""
 
     key: Hashable
     value: Value = field(compare=False)
 
 
+@lru_cache(maxsize=4)
 def robot_spheres(snapshot: Snapshot) -> RobotSpheres:
     """Return the spheres of what the robot carries. Scenes that differ in obstacles share them."""
     joints, exempt = snapshot.tables.joints, snapshot.tables.exempt
@@ -51,12 +52,12 @@ def robot_spheres(snapshot: Snapshot) -> RobotSpheres:
         joints[:, (MULTIPLIER, PARENT)],
     )
     key = *map(_content, snapshot.carried), *(array.tobytes() for array in arrays)
-    return _assemble(_ByKey(key, snapshot))
+    return _assemble(ByKey(key, snapshot))
 
 
 def sphere_trees(snapshot: Snapshot) -> list[Table]:
     """Return the tree of each carried body, in that body's frame."""
-    return [_tree(_ByKey(_content(solids), solids)) for solids in snapshot.carried]
+    return [_tree(ByKey(_content(solids), solids)) for solids in snapshot.carried]
 
 
 def _content(solids: Solids) -> Hashable:
@@ -64,12 +65,12 @@ def _content(solids: Solids) -> Hashable:
 
 
 @lru_cache(maxsize=256)
-def _tree(solids: _ByKey[Solids]) -> Table:
+def _tree(solids: ByKey[Solids]) -> Table:
     return sphere_tree_of(solids.value)
 
 
 @lru_cache(maxsize=8)
-def _assemble(keyed: _ByKey[Snapshot]) -> RobotSpheres:
+def _assemble(keyed: ByKey[Snapshot]) -> RobotSpheres:
     snapshot, trees = keyed.value, sphere_trees(keyed.value)
     root_of = np.cumsum([0, *map(len, trees)])[:-1]
     spheres = concatenated(map(_placed, trees, snapshot.carried_poses, root_of), SPHERE)

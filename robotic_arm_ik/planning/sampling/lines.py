@@ -21,6 +21,7 @@ from robotic_arm_ik.collision.spheres.kinematics import place_frames
 from robotic_arm_ik.collision.spheres.layout import Checker
 from robotic_arm_ik.planning.sampling.regions import lanes_inside
 from robotic_arm_ik.planning.sampling.space import MARGIN, Space
+from robotic_arm_ik.planning.sampling.survey import ALL_SECTORS, Survey, sectors_between
 
 _LANE_NUMBERS = np.arange(LANES, dtype=np.float32)[None]
 # The margins that are tried at an end of the path, as shares of the clearance: the largest first.
@@ -30,7 +31,7 @@ _FRAME_WORK = 6  # placing one frame takes about so many of the checker's tests
 
 @inlined
 def copy(source: Array, target: Array) -> None:
-    for column in range(len(target)):
+    for column in range(len(source)):
         target[column] = source[column]
 
 
@@ -43,25 +44,41 @@ def interpolate(a: Array, b: Array, share: float, between: Array) -> None:
 @inlined
 def distance(space: Space, a: Array, b: Array) -> float:
     square = 0.0
-    for joint, weight in enumerate(space.weights):
+    for joint, weight in enumerate(space.survey.weights):
         square += (weight * (b[joint] - a[joint])) ** 2
     return math.sqrt(square)
 
 
 @inlined
-def _valid_lanes(checker: Checker, space: Space, margin: Lanes, each: bool) -> int:
-    """The lanes of `checker.q` that keep the constraints and the margin."""
+def _select_checks(checker: Checker, survey: Survey, a: Array, b: Array) -> int:
+    """Select the checks that can fail on a line, and return their number."""
+    count = 0
+    for check, sectors in enumerate(survey.sectors):
+        for joint, weight in enumerate(survey.weights):
+            if sectors[joint] != ALL_SECTORS and not (
+                sectors[joint] & sectors_between(weight * a[joint], weight * b[joint])
+            ):
+                break
+        else:
+            checker.selected[count], count = check, count + 1
+    return count
+
+
+@inlined
+def _valid_lanes(checker: Checker, space: Space, checks: int, margin: Lanes, each: bool) -> int:
+    """The lanes of `checker.q` that keep the constraints, and the margin in the selected checks."""
     place_frames(checker.joints, checker.q, checker.frames)
     checker.work[0] += _FRAME_WORK * len(checker.joints)
-    live = (
-        lanes_inside(space, checker.frames, margin, ALL_LANES) if len(space.regions) else ALL_LANES
-    )
-    if live != ALL_LANES and not each:
-        return 0
-    for check, share in enumerate(space.shares):
-        capped = minimum(margin, space.margin_cap if share else -2 * space.excess)
+    live = ALL_LANES
+    if len(space.regions):
+        live = lanes_inside(space, checker.frames, margin, live)
+        if live != ALL_LANES and not each:
+            return 0
+    for check in checker.selected[:checks]:
+        share = space.survey.shares[check]
+        capped = minimum(margin, space.margin_cap if share else -2 * space.survey.excess)
         store_lanes(checker.margins, check, minimum(capped, share * capped))
-    return free_lanes(checker, 0, len(space.shares), live, each)
+    return free_lanes(checker, checks, live, each)
 
 
 @subroutine
@@ -71,15 +88,16 @@ def is_free(checker: Checker, space: Space, a: Array, b: Array) -> bool:
     The lanes of each pass are spread over the whole line, so the first pass finds most contacts.
     """
     travel = 0.0
-    for joint, lever in enumerate(space.levers):
+    for joint, lever in enumerate(space.survey.levers):
         travel += lever * abs(b[joint] - a[joint])
     passes = 1 + int(travel / (LANES * space.resolution))
+    checks = _select_checks(checker, space.survey, a, b)
     for done in range(passes):
         shares = (load_lanes(_LANE_NUMBERS, 0) + (1 - done / passes)) * (1 / LANES)
-        for joint in range(len(space.levers)):
+        for joint in range(len(space.survey.levers)):
             store_lanes(checker.q, joint, a[joint] + shares * (b[joint] - a[joint]))
         margin = a[MARGIN] + shares * (b[MARGIN] - a[MARGIN])
-        if _valid_lanes(checker, space, margin, False) != ALL_LANES:
+        if _valid_lanes(checker, space, checks, margin, False) != ALL_LANES:
             return False
     return True
 
@@ -87,8 +105,9 @@ def is_free(checker: Checker, space: Space, a: Array, b: Array) -> bool:
 @subroutine
 def set_end_margin(checker: Checker, space: Space, end: Array) -> None:
     """Give the start or a goal about half the clearance that its spheres have, which may be < 0."""
-    for joint in range(len(space.levers)):
+    for joint in range(len(space.survey.levers)):
         store_lanes(checker.q, joint, broadcast(end[joint]))
-    valid = _valid_lanes(checker, space, load_lanes(_LADDER, 0) * space.clearance, True)
+    checks = _select_checks(checker, space.survey, end, end)
+    valid = _valid_lanes(checker, space, checks, load_lanes(_LADDER, 0) * space.clearance, True)
     margin = _LADDER[0, first_lane(valid | 1 << (LANES - 1))] * space.clearance
     end[MARGIN] = min(0.5 * margin, 1.5 * margin, margin - 0.02 * space.clearance)

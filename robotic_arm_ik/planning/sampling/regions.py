@@ -72,13 +72,13 @@ def _newton_step(space: Space, region: Row, q: Array) -> bool:
     for joint, column in enumerate(columns):
         rate = load(column, 3) if region["vector"][3] else cross(load(column, 0), vector)
         column[0] = (
-            dot(rate, error) / space.weights[joint]
+            dot(rate, error) / space.survey.weights[joint]
         )  # the gradient of half the error squared
         steepness += column[0] ** 2
     length = min(dot(error, error) / steepness, _LONGEST_STEP / math.sqrt(steepness))
     for joint, column in enumerate(columns):
-        moved = q[joint] - length * column[0] / space.weights[joint]
-        q[joint] = min(max(moved, space.lower[joint]), space.upper[joint])
+        moved = q[joint] - length * column[0] / space.survey.weights[joint]
+        q[joint] = min(max(moved, space.limits[0, joint]), space.limits[1, joint])
     return False
 
 

@@ -54,6 +54,7 @@ class Trees(NamedTuple):
     domains: Array  # rad: a sample that is farther from its nearest node is dropped
     sizes: IntArray  # (2,)
     sample: Array  # a waypoint
+    window: Array  # (2, dof): the range of the samples
     phases: Array  # by joint: the last sample, as a share of the joint's range
     route: IntArray  # the rows from the start to a goal, once the trees have met
 
@@ -67,6 +68,7 @@ class Trees(NamedTuple):
             domains=np.empty(rows),
             sizes=np.zeros(2, np.int64),
             sample=np.zeros(dof + 1),
+            window=np.empty((2, dof)),
             phases=np.empty(dof),
             route=np.empty(rows, np.int64),
         )
@@ -89,11 +91,11 @@ def _free_row(trees: Trees, side: int) -> int:
 @subroutine
 def _add(space: Space, trees: Trees, side: int, parent: int) -> int:
     """Make a node of the waypoint in the tree's first free row, and return that row."""
-    row, dof = _free_row(trees, side), len(space.weights)
+    row, dof = _free_row(trees, side), len(space.survey.weights)
     for joint in range(dof):
         if row % LANES == 0:
             store_lanes(trees.keys, row // LANES * dof + joint, broadcast(FAR))
-        key = space.weights[joint] * trees.nodes[row, joint]
+        key = space.survey.weights[joint] * trees.nodes[row, joint]
         trees.keys[row // LANES * dof + joint, row % LANES] = key
     trees.parents[row], trees.domains[row] = parent, np.inf
     trees.sizes[side] += 1
@@ -103,11 +105,13 @@ def _add(space: Space, trees: Trees, side: int, parent: int) -> int:
 @inlined
 def _nearest(checker: Checker, space: Space, trees: Trees, side: int, q: Array) -> int:
     """Compare with every node, LANES at a time. Up to thousands, that beats a k-d tree."""
-    dof, least, nearest = len(space.weights), np.inf, NONE
+    dof, least, nearest = len(space.survey.weights), np.inf, NONE
     for block in range(side * CAPACITY // LANES, (_free_row(trees, side) - 1) // LANES + 1):
         squares = broadcast(0.0)
         for joint in range(dof):
-            offsets = load_lanes(trees.keys, block * dof + joint) - space.weights[joint] * q[joint]
+            offsets = (
+                load_lanes(trees.keys, block * dof + joint) - space.survey.weights[joint] * q[joint]
+            )
             squares = squares + offsets * offsets
         if less(squares, least):
             least = lowest(squares)
@@ -141,11 +145,12 @@ def _step(
 
 
 @inlined
-def _next_sample(space: Space, trees: Trees) -> None:
+def _next_sample(trees: Trees) -> None:
     for joint in range(len(trees.phases)):
         phase = trees.phases[joint] + _STRIDES[joint]
         trees.phases[joint] = phase = phase - math.floor(phase)
-        trees.sample[joint] = space.lower[joint] + phase * (space.upper[joint] - space.lower[joint])
+        low, high = trees.window[0, joint], trees.window[1, joint]
+        trees.sample[joint] = low + phase * (high - low)
 
 
 @inlined
@@ -164,14 +169,28 @@ def _trace(trees: Trees, a: int, b: int) -> int:
 
 
 @inlined
+def _set_window(space: Space, trees: Trees, ends: Array, joint: int) -> None:
+    """Sample within the limits, but a joint of many turns only to half a turn beyond the ends."""
+    lower, upper = space.limits[0, joint], space.limits[1, joint]
+    if space.survey.weights[joint] == 1.0:  # it turns
+        low, high = upper - np.pi, lower + np.pi
+        for end in ends:
+            low, high = min(low, end[joint]), max(high, end[joint])
+        lower, upper = max(lower, low - np.pi), min(upper, high + np.pi)
+    trees.window[0, joint], trees.window[1, joint] = lower, upper
+
+
+@inlined
 def plant(checker: Checker, space: Space, trees: Trees, ends: Array, seed: int) -> None:
     """Start both trees anew. The first of the `ends` (n, dof) is the start, and the rest goals."""
     trees.sizes[START] = trees.sizes[GOALS] = 0
+    for joint in range(len(trees.phases)):
+        _set_window(space, trees, ends, joint)
+        trees.phases[joint] = seed * _SEED_STRIDES[joint] % 1.0
     for index, end in enumerate(ends):
         side = GOALS if index else START
         root = trees.nodes[_free_row(trees, side)]
-        for joint in range(len(end)):
-            root[joint], trees.phases[joint] = end[joint], seed * _SEED_STRIDES[joint] % 1.0
+        copy(end, root)
         set_end_margin(checker, space, root)
         _add(space, trees, side, NONE)
 
@@ -189,7 +208,7 @@ def grow(checker: Checker, space: Space, trees: Trees, until: int) -> int:
     """
     while checker.work[0] < until and has_room(trees):
         side = START if trees.sizes[START] < trees.sizes[GOALS] else GOALS
-        _next_sample(space, trees)
+        _next_sample(trees)
         near = _nearest(checker, space, trees, side, trees.sample)
         if distance(space, trees.nodes[near], trees.sample) > trees.domains[near]:
             continue

@@ -17,21 +17,17 @@ from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.collision.exact.snapshot import Snapshot
 from robotic_arm_ik.collision.geometry.layout import AABB
 from robotic_arm_ik.collision.snapshot_builder import SnapshotBuilder
+from robotic_arm_ik.collision.spheres.checker_builder import checker_for
 from robotic_arm_ik.collision.state import SceneState
 from robotic_arm_ik.model.arm import Arm
 from robotic_arm_ik.planning import validation
 from robotic_arm_ik.planning.constraints.tool_region import ToolRegion
 from robotic_arm_ik.planning.context import PlanningContext
 from robotic_arm_ik.planning.outcome import RefusalError
-from robotic_arm_ik.planning.sampling.rrt_connect import CAPACITY, Trees, connect
+from robotic_arm_ik.planning.sampling.rrt_connect import CAPACITY, START, Trees, connect
 from robotic_arm_ik.planning.sampling.simplifier import fit_blends, simplify
-from robotic_arm_ik.planning.sampling.space import (
-    MARGIN,
-    Space,
-    new_space,
-    sample_range,
-)
-from robotic_arm_ik.trajectory.bounds import POSITION
+from robotic_arm_ik.planning.sampling.space import MARGIN, Space, new_space
+from robotic_arm_ik.planning.sampling.survey import ALL_SECTORS
 from robotic_arm_ik.trajectory.parameterization.rounded_polyline import polyline
 
 # Work is counted in the checker's tests, of about 10 ns each.
@@ -72,17 +68,15 @@ class Search:
         self._context, self._seed, self._memory = context, seed, _memory_for(arm.dof)
         self._ends, validator = np.concatenate([start[None], goals]), context.validator
         regions = [each for each in validator.constraints if isinstance(each, ToolRegion)]
-        scene, limits = validator.scene or _empty_scene(arm), context.bounds.exact[:, POSITION]
-        self._checker, self._space = new_space(arm, scene, self._ends, limits, regions)
-        self._memory.trees.sizes[:] = 0
+        scene = validator.scene or _empty_scene(arm)
+        self._space = new_space(arm, scene, context.bounds, regions)
+        self._checker = checker_for(scene)
+        self._checker.work[0] = self._memory.trees.sizes[START] = 0
 
     def add_goals(self, goals: Array) -> None:
         """Take further goals (n, dof). If there are any, the trees start anew."""
         if len(goals):
-            self._ends, self._memory.trees.sizes[:] = np.concatenate([self._ends, goals]), 0
-            limits, weights = self._context.bounds.exact[:, POSITION], self._space.weights
-            lower, upper = sample_range(self._ends, limits, weights)
-            self._space = self._space._replace(lower=lower, upper=upper)
+            self._ends, self._memory.trees.sizes[START] = np.concatenate([self._ends, goals]), 0
 
     def proved_path(self, budget: float = WORK_BUDGET) -> Array:
         """Return the waypoints, each with its margin, of a short path that is proved valid.
@@ -118,7 +112,7 @@ class Search:
         memory, space = self._memory, self._space
         memory.path[: len(route)] = memory.trees.nodes[route]
         count = simplify(self._checker, space, memory.path, len(route), memory.spare)
-        return _distinct(memory.path[:count])
+        return memory.path[:count].copy()
 
     def blends(self, path: Array) -> Array:
         """Return how far before and after each inner waypoint its corner may be rounded."""
@@ -136,15 +130,19 @@ class Search:
         if share < 1:
             self._space = space._replace(margin_cap=max(share, 0.0) * space.clearance)
         if share < 0:  # the simplifier keeps the spheres whole
-            return end * WORK_BUDGET, space._replace(margin_cap=share * space.excess)
+            return end * WORK_BUDGET, space._replace(margin_cap=share * space.survey.excess)
         return end * WORK_BUDGET, self._space
 
     def _look_closer(self) -> None:
-        self._space = self._space._replace(resolution=self._space.clearance)
+        """Check lines in finer steps, and all pairs of links on them."""
+        space = self._space
+        survey = space.survey._replace(sectors=space.survey.sectors | ALL_SECTORS)
+        self._space = space._replace(survey=survey, resolution=2 * space.clearance)
 
     def _first_blocked_line(self, path: Array) -> int | None:
-        self._checker.work[0] += _PROOF_WORK
+        work = self._checker.work[0]  # the proof uses the same checker, and is counted as a whole
         fault = validation.find_obstruction(self._context, polyline(path[:, :MARGIN]))
+        self._checker.work[0] = work + _PROOF_WORK
         return None if fault is None else min(math.floor(fault[1]), len(path) - 2)
 
     def _skipping(self, path: Array) -> Array:
@@ -154,12 +152,7 @@ class Search:
             self._context.validator.check_deadline()
             if self._first_blocked_line(path[[kept[-1], corner + 1]]) is not None:
                 kept.append(corner)
-        return _distinct(path[[*kept, -1]])
-
-
-def _distinct(path: Array) -> Array:
-    is_new = (path[1:, :MARGIN] != path[:-1, :MARGIN]).any(axis=1)
-    return path[np.append(True, is_new)]
+        return path[[*kept, -1]]
 
 
 def _empty_scene(arm: Arm) -> Snapshot:

@@ -1,15 +1,21 @@
 """Shortens a path, and finds how widely its corners can be rounded. A path is rows of waypoints."""
 
+import numpy as np
+
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.jit import inlined, kernel, subroutine
 from robotic_arm_ik.collision.spheres.layout import Checker
 from robotic_arm_ik.planning.sampling.lines import copy, distance, interpolate, is_free
+from robotic_arm_ik.planning.sampling.regions import project
 from robotic_arm_ik.planning.sampling.space import MARGIN, Space
 
 _LOOK_AHEAD = 24  # waypoints
-_ROUNDS = 2
+_ROUNDS = 6
+_NEARLY_STRAIGHT = 1.15  # times the distance from start to goal
+_STALLED = 0.95  # of the length before a round
 _CUTS = (0.5, 0.25)  # how much of the lines around a corner is cut off
-_WORTHWHILE = 0.02  # rad: a smaller gain is not worth another waypoint
+_PULLS = (1.0, 0.5)  # how much of its way to the straight line a joint is moved
+_WORTH_A_CUT, _WORTH_A_PULL = 0.02, 0.08  # rad of length: a smaller gain is not tried for
 _BLEND_MARGIN = 0.4  # of a waypoint's margin
 _BLEND_TRIES = 8
 
@@ -22,8 +28,10 @@ def _skip_waypoints(checker: Checker, space: Space, path: Array, count: int) -> 
         farthest = min(here + _LOOK_AHEAD, count - 1)
         while farthest > here + 1 and not is_free(checker, space, path[here], path[farthest]):
             farthest -= 1
-        copy(path[farthest], path[kept])
-        kept, here = kept + 1, farthest
+        if distance(space, path[kept - 1], path[farthest]) > 0.0:
+            copy(path[farthest], path[kept])
+            kept += 1
+        here = farthest
     return kept
 
 
@@ -47,19 +55,57 @@ def _cut_corner(
         interpolate(corner, before, share, a)
         interpolate(corner, after, share, b)
         gain = distance(space, a, corner) + distance(space, corner, b) - distance(space, a, b)
-        if gain > _WORTHWHILE and is_free(checker, space, a, b):
+        if gain > _WORTH_A_CUT and is_free(checker, space, a, b):
             return 2
     copy(corner, a)
     return 1
 
 
+@inlined
+def _length(space: Space, path: Array, count: int) -> float:
+    length = 0.0
+    for row in range(1, count):
+        length += distance(space, path[row - 1], path[row])
+    return length
+
+
+@inlined
+def _straighten(checker: Checker, space: Space, path: Array, corner: int, moved: Array) -> None:
+    """Move a corner toward the line between its neighbours, one joint at a time.
+
+    Mostly only a few joints need the corner, and the others got it by chance.
+    """
+    before, here, after = path[corner - 1], path[corner], path[corner + 1]
+    for joint in range(len(space.survey.weights) - 1, -1, -1):
+        way_in, way_out = distance(space, before, here), distance(space, here, after)
+        on_line = before[joint] + (after[joint] - before[joint]) * way_in / (way_in + way_out)
+        for share in _PULLS:
+            copy(here, moved)
+            moved[joint] += share * (on_line - here[joint])
+            if len(space.regions):
+                checker.work[0] += project(space, moved)
+            gain = way_in + way_out - distance(space, before, moved) - distance(space, moved, after)
+            if gain < _WORTH_A_PULL:
+                break
+            if is_free(checker, space, before, moved) and is_free(checker, space, after, moved):
+                copy(moved, here)
+                break
+
+
 @kernel
 def simplify(checker: Checker, space: Space, path: Array, count: int, spare: Array) -> int:
-    """Shorten the first `count` rows of the path in place, and return how many there are then."""
-    count = _skip_waypoints(checker, space, path, count)
+    """Shorten the first `count` rows of the path in place, and return how many there are then.
+
+    Rounds go on for as long as the path is far from straight, and still gains.
+    """
+    count, length = _skip_waypoints(checker, space, path, count), np.inf
+    straight = distance(space, path[0], path[count - 1])
     for _ in range(_ROUNDS):
-        if 2 * count > len(spare):
+        before, length = length, _length(space, path, count)
+        if not _NEARLY_STRAIGHT * straight < length < _STALLED * before or 2 * count > len(spare):
             break
+        for corner in range(1, count - 1):
+            _straighten(checker, space, path, corner, spare[0])
         count = _cut_corners(checker, space, path, count, spare)
         count = _skip_waypoints(checker, space, spare, count)
         for row in range(count):
