@@ -2,6 +2,7 @@
 
 The smaller tree steps toward a sample, and the other then runs toward the new node. A node whose
 step was blocked takes only samples nearby from then on (the dynamic domain of Yershova and others).
+Its steps slowly shorten and its domain slowly widens, so that no narrow place holds it for good.
 The samples are an additive recurrence, which fills space more evenly than random numbers do.
 """
 
@@ -38,7 +39,9 @@ from robotic_arm_ik.planning.sampling.space import MARGIN, Space
 CAPACITY = 16_384  # nodes in each tree
 START, GOALS = range(2)
 
-_DOMAIN = 4.0  # ranges: the radius of a blocked node's domain
+_DOMAIN = 3.5  # rad: the radius of a blocked node's domain
+_WIDENING = 1.005  # of a domain, for each sample that it drops
+_SHORTENING, _SHORTEST = 0.99, 0.05  # of a node's step each time it is blocked, and of the range
 _MARGIN_GROWTH = 2.0  # clearances for each rad from an end
 _PROGRESS = 0.2  # of a step: a projected step that gains less has met the constraint's edge
 _PRIMES = [n for n in range(2, 312) if all(n % k for k in range(2, n))]  # one for each joint
@@ -52,6 +55,7 @@ class Trees(NamedTuple):
     keys: LaneTable  # the nodes' weighted joint values: a row for each joint of LANES nodes
     parents: IntArray  # NONE for a root; a parent comes before its children
     domains: Array  # rad: a sample that is farther from its nearest node is dropped
+    steps: Array  # rad: the longest from each node
     sizes: IntArray  # (2,)
     sample: Array  # a waypoint
     window: Array  # (2, dof): the range of the samples
@@ -66,6 +70,7 @@ class Trees(NamedTuple):
             keys=lane_table(rows // LANES * dof),
             parents=np.empty(rows, np.int64),
             domains=np.empty(rows),
+            steps=np.empty(rows),
             sizes=np.zeros(2, np.int64),
             sample=np.zeros(dof + 1),
             window=np.empty((2, dof)),
@@ -97,12 +102,12 @@ def _add(space: Space, trees: Trees, side: int, parent: int) -> int:
             store_lanes(trees.keys, row // LANES * dof + joint, broadcast(FAR))
         key = space.survey.weights[joint] * trees.nodes[row, joint]
         trees.keys[row // LANES * dof + joint, row % LANES] = key
-    trees.parents[row], trees.domains[row] = parent, np.inf
+    trees.parents[row], trees.domains[row], trees.steps[row] = parent, np.inf, space.range
     trees.sizes[side] += 1
     return row
 
 
-@inlined
+@subroutine
 def _nearest(checker: Checker, space: Space, trees: Trees, side: int, q: Array) -> int:
     """Compare with every node, LANES at a time. Up to thousands, that beats a k-d tree."""
     dof, least, nearest = len(space.survey.weights), np.inf, NONE
@@ -120,22 +125,22 @@ def _nearest(checker: Checker, space: Space, trees: Trees, side: int, q: Array) 
     return nearest
 
 
-@inlined
+@subroutine
 def _step(
     checker: Checker, space: Space, trees: Trees, row: int, target: Array, exact: bool
 ) -> int:
-    """Grow from a node toward a target, by at most the range. Return the new row, or NONE.
+    """Grow from a node toward a target, by at most its step. Return the new row, or NONE.
 
     The new node is projected onto the constraints, unless it is an `exact` target itself.
     """
     side, node = row // CAPACITY, trees.nodes[row]
     new, before = trees.nodes[_free_row(trees, side)], distance(space, node, target)
-    length = min(before, space.range)
-    if before > space.range:
+    length = min(before, trees.steps[row])
+    if before > length:
         interpolate(node, target, length / before, new)
     else:
         copy(target, new)
-    if before > space.range or not exact:
+    if before > length or not exact:
         new[MARGIN] = node[MARGIN] + _MARGIN_GROWTH * space.clearance * length
         if len(space.regions):
             checker.work[0] += project(space, new)
@@ -211,10 +216,12 @@ def grow(checker: Checker, space: Space, trees: Trees, until: int) -> int:
         _next_sample(trees)
         near = _nearest(checker, space, trees, side, trees.sample)
         if distance(space, trees.nodes[near], trees.sample) > trees.domains[near]:
+            trees.domains[near] *= _WIDENING
             continue
         new = _step(checker, space, trees, near, trees.sample, False)
         if new == NONE:
-            trees.domains[near] = _DOMAIN * space.range
+            trees.domains[near] = _DOMAIN
+            trees.steps[near] = max(_SHORTENING * trees.steps[near], _SHORTEST * space.range)
             continue
         other = _nearest(checker, space, trees, 1 - side, trees.nodes[new])
         while other != NONE and has_room(trees):

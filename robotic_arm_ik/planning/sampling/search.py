@@ -30,8 +30,8 @@ from robotic_arm_ik.planning.sampling.space import MARGIN, Space, new_space
 from robotic_arm_ik.planning.sampling.survey import ALL_SECTORS
 from robotic_arm_ik.trajectory.parameterization.rounded_polyline import polyline
 
-# Work is counted in the checker's tests, of about 10 ns each.
-WORK_BUDGET = 100_000_000
+# Work is counted in the checker's tests, of 10 to 15 ns each.
+WORK_BUDGET = 80_000_000
 _SLICE = 200_000 if COMPILED else 1_000  # between two looks at the clock and the cancel event
 _PROOF_WORK = 200_000
 # Up to which share of the budget the margin is capped at which share of the clearance or, if that

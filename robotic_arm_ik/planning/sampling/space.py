@@ -61,8 +61,8 @@ def new_space(arm: Arm, scene: Snapshot, bounds: Bounds, regions: Sequence[ToolR
     rows, longest = np.empty(len(regions), REGION), _RANGE
     for index, region in enumerate(regions):
         rows[index] = _region_row(region)
-        # On a curved constraint, a line strays by about a quarter of its length squared.
-        longest = min(longest, 2 * math.sqrt(rows[index]["inset"]))
+        # A line strays from a curved constraint by about an eighth of its length squared.
+        longest = min(longest, 3 * math.sqrt(rows[index]["inset"]))
     return Space(
         survey=survey,
         limits=bounds.exact[:, POSITION].copy(),
