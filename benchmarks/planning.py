@@ -35,6 +35,8 @@ VELOCITY, ACCELERATION = 2.0, 10.0
 LIMITS = Limits(velocity=VELOCITY, acceleration=ACCELERATION)
 STRIDE = 10 if QUICK else 1
 OMPL_STRIDE = 5 if QUICK else 7  # of those; OMPL needs about a second for each
+UPRIGHT_STRIDE = 1 if QUICK else 3
+UPRIGHT_STARTS = "from a random upright pose", "from the problem's grasp"
 TILT = 0.1  # rad
 
 
@@ -87,14 +89,15 @@ def straight_duration(start, goal):
     return way / peak + peak / ACCELERATION
 
 
-def upright_goal(planner, start, seed):
-    """A free pose at a random place, which is the start's turned about the vertical."""
+def upright_solution(planner, pose, seed):
+    """Free joint values with the tool at a random place, and `pose` turned about the vertical."""
     arm, random = planner.arm, np.random.default_rng(seed)
     for q in random_configurations(arm, 1000, seed):
-        pose = lie.pose(rpy=(0, 0, random.uniform(-np.pi, np.pi))) @ arm.fk(start)
-        pose[:3, 3] = arm.fk(q)[:3, 3]
-        if planner.solver.solve(pose, accept=lambda q: not planner.scene.in_collision(q)):
-            return pose
+        target = lie.pose(rpy=(0, 0, random.uniform(-np.pi, np.pi))) @ pose
+        target[:3, 3] = arm.fk(q)[:3, 3]
+        for solution in planner.solver.solve_all(target, q):
+            if not planner.scene.in_collision(solution):
+                return solution
     raise AssertionError("no upright pose is free")
 
 
@@ -128,7 +131,8 @@ class Trial:
             ompl.close()
         for index, (planner, plan, start, goal) in enumerate(solved):
             self._judge(planner, plan, start, goal)
-            self._upright(planner, goal, index)
+            if index % UPRIGHT_STRIDE == 0:
+                self._upright(planner, goal, index)
         self.found = {name: np.array(values, float) for name, values in self.found.items()}
 
     def _note(self, values):
@@ -159,16 +163,20 @@ class Trial:
                 }
             )
 
-    def _upright(self, planner, start, seed):
-        """From a problem's grasp, with the tool's axis that is vertical there kept so."""
-        axis, goal = self.arm.fk(start)[2, :3], upright_goal(planner, start, seed)
-        seconds, plan = timed(planner.plan, goal, start, [KeepAxis(axis, (0, 0, 1), TILT)])
-        self._note({"upright": seconds, "upright solved": plan.success})
-        if plan:
-            places = along(plan.trajectory)
-            tilt = np.arccos((self.arm.fk(places)[:, 2, :3] @ axis).min().clip(-1, 1))
-            is_wrong = tilt > TILT + 1e-4 or self.judge.contacts(planner.scene, places) > 0
-            self._note({"upright wrong": is_wrong})
+    def _upright(self, planner, grasp, seed):
+        """The tool's axis that is vertical at the problem's grasp stays so on the way."""
+        arm, pose = self.arm, self.arm.fk(grasp)
+        elsewhere, goal = (upright_solution(planner, pose, 2 * seed + n) for n in range(2))
+        upright = KeepAxis(pose[2, :3], (0, 0, 1), TILT)
+        for kind, start in zip(UPRIGHT_STARTS, (elsewhere, grasp)):
+            seconds, plan = timed(planner.plan, arm.fk(goal), start, [upright])
+            self._note({kind: seconds, f"{kind} solved": plan.success})
+            if plan:
+                places = along(plan.trajectory)
+                is_tilted = (arm.fk(places)[:, 2, :3] @ upright.axis).min() < np.cos(TILT + 1e-4)
+                self._note(
+                    {f"{kind} wrong": is_tilted or self.judge.contacts(planner.scene, places)}
+                )
 
     def new_scene_seconds(self):
         shapes = list(shapes_of(max(self.problems, key=lambda each: len(each["obstacles"]))))[:20]
@@ -198,52 +206,47 @@ def length_row(ours, theirs):
     return *row, f"{ratio:.2f}× (target 1.05×)", verdict(ratio <= 1.05)
 
 
-def report(trial):
-    found, scene_seconds = trial.found, trial.new_scene_seconds()
-    peers_solved = ", ".join(
+def upright_row(found, kind):
+    seconds, solved, wrong = (
+        found[kind],
+        found[f"{kind} solved"],
+        (found[f"{kind} wrong"] > 0).sum(),
+    )
+    is_met = solved.mean() >= 0.95 and np.median(seconds) < 0.05 and not wrong
+    result = f"{solved.sum():g} of {len(solved)} solved, {wrong} wrong (target 95%, 50 ms)"
+    return f"`KeepAxis` at {TILT} rad, {kind}", spread(seconds), "", result, verdict(is_met)
+
+
+def solved_row(found):
+    peers = [
         f"{name} {np.isfinite(found[f'{name} length']).sum()} of {tried}"
         for name in ("OMPL", "VAMP")
         if (tried := np.isfinite(found[name]).sum())
-    )
-    touches, breaks, wrong = (int(found[k].sum()) for k in ("touches", "breaks", "upright wrong"))
-    solved, upright, slower = found["solved"], found["upright solved"], found["duration"]
-    is_upright_met = upright.mean() >= 0.95 and np.median(found["upright"]) < 0.05 and not wrong
-    spheres = f"{len(trial.spheres.spheres)} spheres, excess {1e3 * trial.spheres.excess:.1f} mm"
+    ]
+    ours = f"{found['solved'].sum():g} of {len(found['solved'])}"
+    return "solved", ours, ", ".join(peers), "", verdict(found["solved"].all())
+
+
+def limit_row(what, values, limit, show=duration, remark=""):
+    text = spread(values, show) if np.ndim(values) else show(values)
+    return what, text, "", f"{remark}(target {show(limit)})", verdict(np.median(values) <= limit)
+
+
+def report(trial):
+    found, robot = trial.found, trial.spheres
+    spheres = f"{len(robot.spheres)} spheres, at most {1e3 * robot.excess:.1f} mm out "
     rows = [
-        ("solved", f"{solved.sum():g} of {len(solved)}", peers_solved, "", verdict(solved.all())),
-        (
-            "coal finds a contact; a limit is broken",
-            f"{touches}; {breaks}",
-            "",
-            "",
-            verdict(touches + breaks == 0),
-        ),
+        solved_row(found),
+        limit_row("plans in which coal finds a contact", int(found["touches"].sum()), 0, str),
+        limit_row("plans that break a limit", int(found["breaks"].sum()), 0, str),
         speed_row("`find_path`, against OMPL", found["find_path"], found["OMPL"], 200),
         speed_row("`plan`, against OMPL", found["plan"], found["OMPL"], 75),
         speed_row("search and simplifier, against VAMP", found["search"], found["VAMP"], 1),
         length_row(found["length"], found["VAMP length"]),
-        (
-            "duration over the straight move's",
-            spread(slower, "{:.2f}".format),
-            "",
-            "target 1.35",
-            verdict(np.median(slower) <= 1.35),
-        ),
-        (
-            f"`KeepAxis` at {TILT} rad",
-            spread(found["upright"]),
-            "",
-            f"{upright.mean():.1%} solved, {wrong} wrong",
-            verdict(is_upright_met),
-        ),
-        ("first fit", duration(trial.fit_seconds), "", spheres, verdict(trial.fit_seconds <= 10)),
-        (
-            "a new scene of 20 obstacles",
-            duration(scene_seconds),
-            "",
-            "",
-            verdict(scene_seconds <= 2e-3),
-        ),
+        limit_row("duration over the straight move's", found["duration"], 1.35, "{:.2f}".format),
+        *(upright_row(found, kind) for kind in UPRIGHT_STARTS),
+        limit_row("first fit", trial.fit_seconds, 10, remark=spheres),
+        limit_row("a new scene of 20 obstacles", trial.new_scene_seconds(), 2e-3),
     ]
     title = f"Detours of the {trial.name} (median, p95, worst)"
     print_table(title, ["", "ours", "peer", "", "target"], rows)
@@ -254,9 +257,8 @@ def main():
         print("Skipped: set ROBOTIC_ARM_IK_PLANNING_PROBLEMS", file=sys.stderr)
         return
     warnings.simplefilter("ignore")
-    with tempfile.TemporaryDirectory() as os.environ[
-        "XDG_CACHE_HOME"
-    ]:  # so that the fit is a first
+    with tempfile.TemporaryDirectory() as empty_cache:
+        os.environ["XDG_CACHE_HOME"] = empty_cache
         for name in TIPS:
             trial = Trial(name)
             trial.run()

@@ -31,7 +31,7 @@ from robotic_arm_ik.trajectory.trajectory import Trajectory
 
 MAX_GOALS = 256  # configurations in one search
 MAX_VALUE = 1000.0  # rad or m, of a joint
-MAX_SEED = 2**32 - 1
+MAX_SEED = 4_294_967_295
 MAX_TIMEOUT = 3600.0  # s
 
 # The shares of the budget after which a search takes all goals, and after which it lets joints go

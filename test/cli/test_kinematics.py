@@ -120,6 +120,12 @@ def test_inspect_tells_the_chain_the_limits_and_the_warnings(run):
     assert (code, err) == (0, "") and "2 (default)" in out and "a.stl" in out
 
 
+def test_inspect_counts_the_spheres_and_their_excess(run):
+    spheres = run("inspect desk_arm --json").data["spheres"]
+    assert spheres["count"] > 50 * spheres["links"] > 0 and 0 < spheres["excess"] < 0.01
+    assert f"{spheres['count']} on {spheres['links']} links, at most" in run("inspect desk_arm").out
+
+
 def test_inspect_finds_the_family_and_the_reach(run):
     facts = run("inspect industrial_arm --json").data
     assert "spherical wrist" in facts["family"] and facts["solver"] == "analytic"

@@ -1,5 +1,5 @@
-"""Describes an arm: its chain and limits, its kinematic family and solver, its reach, and
-what is odd in its file.
+"""Describes an arm: its chain and limits, its kinematic family and solver, its reach, the
+spheres for its detours, and what is odd in its file.
 
 examples:
   robotic-arm-ik inspect cobot --degrees
@@ -50,6 +50,9 @@ def _as_text(facts: dict[str, Any]) -> str:
         ),
         ("home", " ".join(format_number(value, 4) for value in facts["home"])),
     ]
+    if spheres := facts["spheres"]:
+        worst = f"at most {1e3 * spheres['excess']:.1f} mm beyond a link ({spheres['at']})"
+        summary.append(("spheres", f"{spheres['count']} on {spheres['links']} links, {worst}"))
     if facts["mimics"]:
         summary.append(
             ("mimics", ", ".join(f"{a} follows {b}" for a, b in facts["mimics"].items()))

@@ -7,7 +7,10 @@ from typing import Any
 import numpy as np
 
 from robotic_arm_ik.base.arrays import Array
-from robotic_arm_ik.base.errors import FileError
+from robotic_arm_ik.base.errors import FileError, InputError
+from robotic_arm_ik.collision import Scene
+from robotic_arm_ik.collision.spheres.fitting.sphere_tree import worst_excess
+from robotic_arm_ik.collision.spheres.robot_spheres import sphere_trees
 from robotic_arm_ik.formats.units import Units
 from robotic_arm_ik.ik import IKSolver
 from robotic_arm_ik.model.arm import Arm
@@ -38,6 +41,7 @@ def describe_arm(arm: Arm, degrees: bool, srdf: str | None = None) -> dict[str, 
             "highest": _maximize(arm, lambda xyz: xyz[:, 2]),
         },
         "home": (arm.home / units.joint_factors).tolist(),
+        "spheres": _spheres(arm),
         "notes": [*arm.notes, *srdf_notes, *_unused_soft_limits(arm), *_missing_meshes(arm)],
     }
 
@@ -56,6 +60,19 @@ def _joint(arm: Arm, units: Units, index: int) -> dict[str, Any]:
         },
         "defaults": [name for name, limit in limits.items() if limit != getattr(joint, name)],
     }
+
+
+def _spheres(arm: Arm) -> dict[str, Any] | None:
+    """The spheres that a search for detours uses. They are fitted now, unless they are on disk."""
+    try:
+        snapshot = Scene(arm, missing_meshes="skip").snapshot()
+    except InputError:  # a robot over a scene's limits
+        return None
+    if not (trees := dict(zip(snapshot.names, sphere_trees(snapshot)))):
+        return None
+    link = max(trees, key=lambda link: worst_excess(trees[link]))
+    count = sum(map(len, trees.values()))
+    return {"count": count, "links": len(trees), "excess": worst_excess(trees[link]), "at": link}
 
 
 def _maximize(arm: Arm, measure: Callable[[Array], Array]) -> float:

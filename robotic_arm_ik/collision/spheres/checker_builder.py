@@ -2,14 +2,18 @@
 
 import threading
 from functools import lru_cache
+from itertools import accumulate
 
 import numpy as np
 
+from robotic_arm_ik.base.jit import inlined, kernel
 from robotic_arm_ik.base.jit.lanes import LANES, LaneTable, lane_table
+from robotic_arm_ik.base.vectors import Vector, dot, load, norm, scale, store
 from robotic_arm_ik.collision.exact.snapshot import Snapshot
-from robotic_arm_ik.collision.geometry.layout import HALF_SPACE, HULL, ORIGIN, Table
+from robotic_arm_ik.collision.geometry.layout import HALF_SPACE, HULL, Row, Table
 from robotic_arm_ik.collision.spheres.layout import FAR, OBSTACLE, STACK, Checker
 from robotic_arm_ik.collision.spheres.robot_spheres import robot_spheres
+from robotic_arm_ik.lie.frames import Frame, load_frame, store_frame
 from robotic_arm_ik.model.forward_kinematics import MAX_CHAIN_JOINTS
 
 ROUNDING = 1e-6  # of a length or an angle in float32, after a few operations
@@ -26,50 +30,59 @@ def checker_for(snapshot: Snapshot) -> Checker:
 def _new_checker(snapshot: Snapshot, thread: int) -> Checker:
     robot, tables = robot_spheres(snapshot), snapshot.tables
     carried = len(tables.exempt)
-    obstacles = _obstacles(tables.solids[carried:])
+    obstacles = np.empty(len(tables.solids) - carried, OBSTACLE)
+    rows = (
+        6 * -(-len(obstacles) // LANES),
+        2 * MAX_CHAIN_JOINTS,
+        len(robot.checks),
+        12 * len(tables.joints),
+    )
+    lanes, ends = lane_table(sum(rows)), list(accumulate(rows))
+    boxes, q, margins, frames = (lanes[end - count : end] for end, count in zip(ends, rows))
+    _fill_obstacles(tables.solids[carried:], obstacles, boxes)
     return Checker(
         joints=tables.joints.astype(np.float32),
         spheres=robot.spheres,
         checks=robot.checks,
         roots=robot.roots,
         obstacles=obstacles,
-        boxes=_boxes(obstacles),
+        boxes=boxes,
         exempt=tables.exempt[:, carried:].copy(),
         meshes=tables.meshes,
-        q=lane_table(2 * MAX_CHAIN_JOINTS),
-        margins=lane_table(len(robot.checks)),
-        frames=lane_table(12 * len(tables.joints)),
+        q=q,
+        margins=margins,
+        frames=frames,
         selected=np.empty(len(robot.checks), np.int64),
         stack=np.empty((STACK, 2), np.int64),
         work=np.zeros(1, np.int64),
     )
 
 
-def for_float32(solids: Table) -> tuple[Table, Table]:
-    """Return the poses and half extents of solids, with each half-space as a slab near the base."""
-    pose, half = solids["pose"].copy(), solids["half"].copy()
-    for row in (solids["kind"] == HALF_SPACE).nonzero()[0]:
-        up = pose[row, ORIGIN - 3 : ORIGIN]
-        pose[row, ORIGIN:] = up * (up @ pose[row, ORIGIN:] + half[row, 2] - _SLAB)
-        half[row, 2] = _SLAB
-    return pose, half
+@inlined
+def for_float32(solid: Row) -> tuple[Frame, Vector]:
+    """Return a solid's pose and half extents, with a half-space as a slab near the base."""
+    (axes, origin), half = load_frame(solid["pose"], 0), load(solid["half"], 0)
+    if solid["kind"] == HALF_SPACE:
+        origin = scale(axes[2], dot(axes[2], origin) + half[2] - _SLAB)
+        half = half[0], half[1], _SLAB
+    return (axes, origin), half
 
 
-def _obstacles(solids: Table) -> Table:
-    (pose, half), kind = for_float32(solids), solids["kind"]
-    size = abs(pose[:, ORIGIN:]).sum(axis=1) + solids["radius"] * (kind == HULL)
-    obstacles = np.empty(len(solids), OBSTACLE)
-    obstacles["pose"], obstacles["half"], obstacles["kind"] = pose, half, kind
-    obstacles["margin"] = solids["margin"] + ROUNDING * size
-    obstacles["tree"], obstacles["triangles"] = solids["tree"], solids["triangles"]
-    return obstacles
-
-
-def _boxes(obstacles: Table) -> LaneTable:
-    poses, blocks = obstacles["pose"].reshape(-1, 4, 3), -(-len(obstacles) // LANES)
-    half = (obstacles["half"][:, None] @ abs(poses[:, :3]))[:, 0] + obstacles["margin"][:, None]
-    corners = np.full((blocks * LANES, 6), FAR)
-    corners[: len(poses), :3], corners[: len(poses), 3:] = poses[:, 3] - half, poses[:, 3] + half
-    boxes = lane_table(6 * blocks)
-    boxes.reshape(blocks, 6, LANES)[:] = corners.reshape(blocks, LANES, 6).swapaxes(1, 2)
-    return boxes
+@kernel
+def _fill_obstacles(solids: Table, obstacles: Table, boxes: LaneTable) -> None:
+    for row in range(len(boxes)):
+        for lane in range(LANES):
+            boxes[row, lane] = FAR
+    for index in range(len(solids)):
+        solid, obstacle = solids[index], obstacles[index]
+        ((x, y, z), origin), half = for_float32(solid)
+        store_frame(obstacle["pose"], 0, ((x, y, z), origin))
+        store(obstacle["half"], 0, half)
+        size = norm(origin) + (solid["radius"] if solid["kind"] == HULL else 0.0)
+        obstacle["margin"] = solid["margin"] + ROUNDING * size
+        obstacle["kind"], obstacle["tree"] = solid["kind"], solid["tree"]
+        obstacle["triangles"] = solid["triangles"]
+        for axis in range(3):
+            reach = dot(half, (abs(x[axis]), abs(y[axis]), abs(z[axis]))) + obstacle["margin"]
+            row, lane = 6 * (index // LANES) + axis, index % LANES
+            boxes[row, lane], boxes[row + 3, lane] = origin[axis] - reach, origin[axis] + reach

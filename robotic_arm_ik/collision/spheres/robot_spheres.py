@@ -51,17 +51,14 @@ def robot_spheres(snapshot: Snapshot) -> RobotSpheres:
         exempt[:, : len(exempt)],
         joints[:, (MULTIPLIER, PARENT)],
     )
-    key = *map(_content, snapshot.carried), *(array.tobytes() for array in arrays)
+    key = *map(id, snapshot.carried), *(array.tobytes() for array in arrays)
+    # The cache keeps the snapshot, so no other body can get one of these ids.
     return _assemble(ByKey(key, snapshot))
 
 
 def sphere_trees(snapshot: Snapshot) -> list[Table]:
     """Return the tree of each carried body, in that body's frame."""
-    return [_tree(ByKey(_content(solids), solids)) for solids in snapshot.carried]
-
-
-def _content(solids: Solids) -> Hashable:
-    return solids.rows.tobytes(), solids.meshes
+    return [_tree(ByKey((body.rows.tobytes(), body.meshes), body)) for body in snapshot.carried]
 
 
 @lru_cache(maxsize=256)

@@ -7,6 +7,7 @@ from robotic_arm_ik.base.jit import inlined, subroutine
 from robotic_arm_ik.base.jit.lanes import Lanes, LaneTable, less, maximum, minimum, square_root
 from robotic_arm_ik.base.vectors import Vector, add_scaled, cross, dot, load, norm, scale
 from robotic_arm_ik.collision.geometry.layout import CYLINDER, Row
+from robotic_arm_ik.collision.spheres.checker_builder import for_float32
 from robotic_arm_ik.collision.spheres.distances import beyond_faces, to_core
 from robotic_arm_ik.collision.spheres.kinematics import frame_at
 from robotic_arm_ik.lie.frames import Frame, load_frame, rotate, untransform
@@ -32,7 +33,8 @@ def lanes_inside(space: Space, frames: LaneTable, margin: Lanes, live: int) -> i
     room = minimum(maximum(margin, 0.0) * (_ROOM / space.clearance), _ROOM)
     for region in space.regions:
         vector = _in_base(region, frame_at(frames, region["frame"]))
-        point, half = untransform(load_frame(region["pose"], 0), vector), load(region["half"], 0)
+        pose, half = for_float32(region)
+        point = untransform(pose, vector)
         x, y, z = beyond_faces(point, region["kind"], half)
         within = minimum(maximum(maximum(x, y), z), 0.0)
         distance = square_root(to_core(point, region["kind"], half)) + within - region["margin"]

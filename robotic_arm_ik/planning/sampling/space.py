@@ -14,7 +14,6 @@ import numpy as np
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.collision.exact.snapshot import Snapshot
 from robotic_arm_ik.collision.geometry.layout import Table
-from robotic_arm_ik.collision.spheres.checker_builder import for_float32
 from robotic_arm_ik.model.arm import Arm
 from robotic_arm_ik.planning.constraints.tool_region import ToolRegion
 from robotic_arm_ik.planning.sampling.survey import Survey, survey_of
@@ -31,12 +30,12 @@ _INSET_SHARE, _MOST_INSET = 0.6, 0.06  # of a region's half width, and in m or r
 REGION = np.dtype(
     [
         ("vector", "f8", (4,)),
+        ("frame", "i8"),
         ("pose", "f8", (12,)),
         ("half", "f8", (3,)),
         ("margin", "f8"),
-        ("inset", "f8"),
         ("kind", "i8"),
-        ("frame", "i8"),
+        ("inset", "f8"),
     ]
 )
 
@@ -81,5 +80,5 @@ def _region_row(region: ToolRegion) -> tuple[object, ...]:
     arm, solid = region.arm, region.solid
     vector = arm.tree.in_frame[arm.tip] @ arm.tool @ region.vector
     inset = min(_INSET_SHARE * (solid["margin"] or solid["half"].min()), _MOST_INSET)
-    (pose,), (half,) = for_float32(np.array([solid]))
-    return vector, pose, half, solid["margin"], inset, solid["kind"], arm.tree.frame_of[arm.tip]
+    shape = solid["pose"], solid["half"], solid["margin"], solid["kind"]
+    return vector, arm.tree.frame_of[arm.tip], *shape, inset

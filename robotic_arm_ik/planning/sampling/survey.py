@@ -47,11 +47,9 @@ class Survey(NamedTuple):
 @lru_cache(maxsize=4)
 def survey_of(arm: Arm, scene: Snapshot) -> Survey:
     """Return the survey of the arm with what it carries in this scene."""
-    joints = scene.tables.joints.copy()
-    joints[:, OFFSET] = (
-        joints[:, OFFSET].round(2) + 0.0
-    )  # so that a gripper's jitter changes nothing
-    return _survey(arm, ByKey((robot_spheres(scene), joints.tobytes()), (scene, joints)))
+    # Rounded, so that the jitter of a gripper's joints does not call for a new survey.
+    offsets = tuple(round(offset, 2) for offset in scene.tables.joints[:, OFFSET].tolist())
+    return _survey(arm, ByKey(robot_spheres(scene), scene), offsets)
 
 
 @inlined
@@ -66,8 +64,10 @@ def sectors_between(a: float, b: float) -> int:
 
 
 @lru_cache(maxsize=8)
-def _survey(arm: Arm, keyed: ByKey[tuple[Snapshot, Table]]) -> Survey:
-    (scene, joints), weights = keyed.value, 1 / joint_units(arm)
+def _survey(arm: Arm, keyed: ByKey[Snapshot], offsets: tuple[float, ...]) -> Survey:
+    scene, weights = keyed.value, 1 / joint_units(arm)
+    joints = scene.tables.joints.copy()
+    joints[:, OFFSET] = offsets
     checker = checker_for(scene)._replace(joints=joints.astype(np.float32))
     limits = np.array([arm.limits.lower, arm.limits.upper])
     limits = np.where(np.isfinite(limits), limits, [[-np.pi], [np.pi]])

@@ -13,7 +13,7 @@ from robotic_arm_ik.collision.spheres.fitting.surface import area_vectors, scatt
 _VOXELS = 200_000  # at most, about
 _SURFACE_VOXELS = 20_000
 _LONGEST_SIDE = 300  # voxels
-_POINTS_A_VOXEL = 3
+_POINTS_A_VOXEL, _FEWEST_POINTS = 3, 5000
 _BORDER = 3  # voxels of empty space around the body
 _SLACK = 0.25  # voxels: so much less depth is claimed than was measured
 
@@ -31,9 +31,8 @@ class DepthField:
         self._origin = low - _BORDER * self._side
         self._shape = (size / self._side).astype(int) + 2 * _BORDER + 2
 
-        points = scattered_points(
-            triangles, 1 + int(_POINTS_A_VOXEL * area / self._side**2), random
-        )
+        count = max(int(_POINTS_A_VOXEL * area / self._side**2), _FEWEST_POINTS)
+        points = scattered_points(triangles, count, random)
         self._points = np.append(points, triangles[:, 0], axis=0)
         point_in = np.full(self._shape, NONE)
         point_in[self._voxels(self._points)] = np.arange(len(self._points))

@@ -12,6 +12,7 @@ _SIDES = 48  # of the prism around a cylinder
 _BALL_POINTS = 300
 _Z = np.array([0.0, 0.0, 1.0])
 _THINNEST = 1e-6  # m: a flat primitive has no convex hull
+_MOST_CUTS = 10_000  # at once: slivers triple in number each time that their length is halved
 _STARTING_AT = np.array([[0, 1, 2], [1, 2, 0], [2, 0, 1]])
 _NEXT, _PREVIOUS = _STARTING_AT[1:]
 
@@ -40,7 +41,7 @@ def scattered_points(triangles: Array, count: int, random: np.random.Generator) 
 
 
 def subdivided(triangles: Array, longest: float) -> Array:
-    """Halve triangles across their longest edges, until none is longer than `longest`."""
+    """Halve triangles across their longest edges, until none is over `longest`, or too many are."""
     finished = []
     while True:
         edges = triangles - triangles[:, _NEXT]
@@ -48,8 +49,8 @@ def subdivided(triangles: Array, longest: float) -> Array:
         first = squares.argmax(axis=1)
         is_long = squares[np.arange(len(first)), first] > longest**2
         finished.append(triangles[~is_long])
-        if not is_long.any():
-            return np.concatenate(finished)
+        if not 0 < is_long.sum() < _MOST_CUTS:
+            return np.concatenate([*finished, triangles[is_long]])
         cut = triangles[np.flatnonzero(is_long)[:, None], _STARTING_AT[first[is_long]]]
         triangles = np.concatenate([cut, cut])
         triangles[: len(cut), 0] = triangles[len(cut) :, 1] = (cut[:, 0] + cut[:, 1]) / 2
