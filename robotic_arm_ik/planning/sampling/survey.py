@@ -71,7 +71,7 @@ def _survey(arm: Arm, keyed: ByKey[Snapshot], offsets: tuple[float, ...]) -> Sur
     checker = checker_for(scene)._replace(joints=joints.astype(np.float32))
     limits = np.array([arm.limits.lower, arm.limits.upper])
     limits = np.where(np.isfinite(limits), limits, [[-np.pi], [np.pi]])
-    samples = np.random.default_rng(0).uniform(*limits, (_SAMPLES, arm.dof))
+    samples = np.random.default_rng(0).uniform(limits[0], limits[1], (_SAMPLES, arm.dof))
     is_pair = checker.checks["is_pair"]
     levers, hits = np.empty((len(is_pair), arm.dof)), np.zeros(len(is_pair))
     sectors = np.zeros(levers.shape, np.int64)
