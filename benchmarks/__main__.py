@@ -17,6 +17,7 @@ LIBRARY = (
     "collision",
     "planning",
     "execution",
+    "servo",
     "command_line",
 )
 NODES = ("nodes", "stop_latency", "moveit", "soak")

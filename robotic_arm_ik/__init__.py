@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from robotic_arm_ik.ik.solver import IKSolver as IKSolver
     from robotic_arm_ik.model.arm import Arm as Arm
     from robotic_arm_ik.planning import Planner as Planner
+    from robotic_arm_ik.servo import Servo as Servo
     from robotic_arm_ik.trajectory import Trajectory as Trajectory
     from robotic_arm_ik.trajectory import constant_acceleration as constant_acceleration
     from robotic_arm_ik.trajectory import constant_derivative as constant_derivative
@@ -32,6 +33,7 @@ _HOMES = {
     "minimum_snap": "trajectory",
     "steps": "trajectory",
     "Planner": "planning",
+    "Servo": "servo",
 }
 
 __all__ = ["lie"]

@@ -89,16 +89,12 @@ class Planner:
         speed_scale: float = 1.0,
         solver: IKSolver | None = None,
     ) -> None:
-        if not isinstance(arm, Arm):
-            raise InputError(f"arm must be an Arm, as from Arm.from_urdf, not {arm!r:.60}")
-        for name, part in (("scene", scene), ("solver", solver)):
-            if part is not None and not _is_for(part, arm):
-                raise InputError(f"the {name} must be one for {arm!r}, not {part!r:.80}")
+        check_parts(arm, scene=scene, solver=solver)
         self.arm, self.scene = arm, scene
         self.profile = as_choice(profile, "profile", PROFILES)
         self.speed_scale = as_number(speed_scale, "speed_scale", 1e-4, 1.0)
         self._given_limits = limits
-        self.limits = _merged(arm, limits).scaled(self.speed_scale)
+        self.limits = merged_limits(arm, limits).scaled(self.speed_scale)
         if solver is not None:
             self.solver = solver
         context = PlanningContext.create(StateValidator(arm.joint_names), self.limits, profile)
@@ -467,12 +463,21 @@ class Planner:
         return with_note(plan, f"the orientation is {missed:.1f}° from the one asked for")
 
 
+def check_parts(arm: Arm, **parts: object) -> None:
+    """Raise an InputError unless this is an arm, and each part that is given is one for it."""
+    if not isinstance(arm, Arm):
+        raise InputError(f"arm must be an Arm, as from Arm.from_urdf, not {arm!r:.60}")
+    for name, part in parts.items():
+        if part is not None and not _is_for(part, arm):
+            raise InputError(f"the {name} must be one for {arm!r}, not {part!r:.80}")
+
+
 def _is_for(part: object, arm: Arm) -> bool:
     other = getattr(part, "arm", None)
     return other is arm or (isinstance(other, Arm) and other.joint_names == arm.joint_names)
 
 
-def _merged(arm: Arm, limits: Limits | None) -> Limits:
+def merged_limits(arm: Arm, limits: Limits | None) -> Limits:
     if limits is None:
         return arm.limits
     if not isinstance(limits, Limits):

@@ -10,6 +10,7 @@ from robotic_arm_ik import Arm, lie
 from robotic_arm_ik.collision import Box, Cylinder, Scene, Sphere
 from robotic_arm_ik.model.parsers.urdf import parse_robot
 from support.arms import BUNDLED, PinocchioArm, load, random_configurations
+from support.meshed_arms import SHARE
 from support.scenes import urdf
 
 
@@ -129,6 +130,7 @@ class CoalJudge:
         folders = (
             [str(folder) for folder in (arm.robot.folder, arm.robot.folder.parent)] if srdf else []
         )
+        folders += [str(SHARE)] if srdf and SHARE else []
         self.links = pin.buildGeomFromUrdfString(
             model, arm.robot.urdf, pin.COLLISION, package_dirs=folders
         )
