@@ -8,6 +8,7 @@ guard are the same for every source.
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import wraps
 
 import numpy as np
 
@@ -31,6 +32,24 @@ from robotic_arm_ik.trajectory.trajectory import Trajectory
 _SAME_GOAL = 1e-9  # rad
 
 
+def _brakes_on_error(
+    check: Callable[["TrajectoryExecutor"], None],
+) -> Callable[["TrajectoryExecutor"], None]:
+    """A move must not run on when what watches it has failed."""
+
+    @wraps(check)
+    def guarded(executor: "TrajectoryExecutor") -> None:
+        try:
+            check(executor)
+        except Exception as error:
+            executor.brake(
+                Outcome(State.FAILED, Status.INTERNAL_ERROR, f"internal error: {error!r}")
+            )
+            raise
+
+    return guarded
+
+
 class TrajectoryExecutor(StateMachine):
     """Sends the arm its commands, watches it, and stops it. Any thread may call.
 
@@ -49,7 +68,6 @@ class TrajectoryExecutor(StateMachine):
         super().__init__(planner, joints, output, clock, tolerances or ExecutionTolerances())
         self.scene_problem: Callable[[], str] = lambda: ""  # why no move can be checked just now
         self._watchdog, self._last_tick = Watchdog(), clock()
-        self._planned_by: Planner | None = None
         self._checked_revision: int | None = None
 
     def warm_up(self) -> None:
@@ -150,7 +168,7 @@ class TrajectoryExecutor(StateMachine):
             # The stretch up to the splice counts as checked only if the move before was.
             is_checked = handover.splice is None or self._checked_revision == handover.revision
             self._checked_revision = handover.revision if is_checked else None
-            self._planned_by, self._watchdog = handover.planner, Watchdog()
+            self.planned_by, self._watchdog = handover.planner, Watchdog()
             self._last_tick = min(self._last_tick, now)
             self.adopt(request, curve)
         return True
@@ -199,7 +217,7 @@ class TrajectoryExecutor(StateMachine):
 
     def _is_repeat(self, request: Request, planner: Planner) -> bool:
         running = self.request
-        if self.phase is not Phase.MOVING or planner is not self._planned_by:
+        if self.phase is not Phase.MOVING or planner is not self.planned_by:
             return False
         if running is None or running.goal is None or request.goal is None:
             return False
@@ -252,6 +270,8 @@ class TrajectoryExecutor(StateMachine):
         with self.transition():
             if self.phase is Phase.MOVING:
                 self.end(outcome)
+            elif not self.follows_a_curve:
+                self.playback.version += 1  # a move that is about to start must ask again
         bring_to_rest(self)
 
     def inherit(self, earlier: "TrajectoryExecutor") -> None:
@@ -305,12 +325,16 @@ class TrajectoryExecutor(StateMachine):
                 self.fail(Outcome(State.FAILED, Status.CONTROLLER_REJECTED, words), False)
                 if not playback.take_back():
                     commands.cancel(self, now)
+            elif not was_moving and self.monitor.is_seen_at_rest(now):  # it is not active
+                playback.last_goal = None
+                self.finish(ending.outcome)
             elif ending.commands < 2 and not ending.has_failed and playback.take_back():
                 self.enter(Phase.STOPPING)  # it may only have come too late
             else:
                 commands.cancel(self, now)
         bring_to_rest(self)
 
+    @_brakes_on_error
     def tick(self) -> None:
         """Streams the next setpoint, judges the move, and goes on with a stop."""
         scene_problem = self.scene_problem() if self.phase is Phase.MOVING else ""
@@ -321,6 +345,9 @@ class TrajectoryExecutor(StateMachine):
                 self.playback.restart_clock(now)
                 if self.ending and self.ending.outcome.code == Status.STALE_JOINT_STATE:
                     self.ending.outcome = CLOCK_JUMP  # it reached the driver first
+            if progress is not None and not progress.is_reported:
+                commanded = progress.timeline.position(progress.time)
+                self.joints.expect(self.planner.arm.joint_names, commanded, now)
             if progress is not None and self.follows_a_curve:
                 if self.playback.streams:
                     self._stream(now)
@@ -334,7 +361,6 @@ class TrajectoryExecutor(StateMachine):
         names = self.planner.arm.joint_names
         if self.tolerances.open_loop:
             self.joints.update(names, q.tolist(), q_dot.tolist(), now, now)
-        self.joints.expect(names, q, now)
         try:
             commands.send_setpoint(self, q, q_dot, now)
         except RefusalError as refusal:
@@ -364,6 +390,7 @@ class TrajectoryExecutor(StateMachine):
         scene = self.planner.scene
         return scene is not None and scene.revision != self._checked_revision
 
+    @_brakes_on_error
     def watch_scene(self) -> None:
         """Checks the running move again if the obstacles have changed. It may take a while."""
         scene = self.planner.scene

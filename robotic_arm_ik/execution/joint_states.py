@@ -8,6 +8,7 @@ import numpy as np
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.status import Status
+from robotic_arm_ik.execution.clock_offset import ClockOffset
 from robotic_arm_ik.model.robot import Robot
 from robotic_arm_ik.planning.outcome import RefusalError
 
@@ -27,6 +28,7 @@ class _Reading(NamedTuple):
     velocity: float
     stamp: float
     received: float
+    time: float  # the stamp on our clock
 
 
 class JointStates:
@@ -46,6 +48,7 @@ class JointStates:
         }  # the angle that unwrapping adds to each
         self._expected: tuple[dict[str, float], float] = {}, -math.inf
         self._readings: dict[str, _Reading] = {}
+        self._clocks = {name: ClockOffset() for name in robot.drivers}  # by a message's first joint
         self._windows: dict[str, _Reading] = {}  # where each drift window began, and the last drift
         self._leaps: dict[str, tuple[float, _Reading]] = {}
         self._contested: dict[str, float] = {}
@@ -68,12 +71,15 @@ class JointStates:
             return []
         if len(velocities) != len(names):
             velocities = [math.nan] * len(names)
-        measured = []
+        measured: list[str] = []
+        stamp = time = stamp or now
         for name, position, velocity in zip(names, positions, velocities):
             if name not in self._top_speeds:
                 continue
             if abs(position) < _LARGEST_POSITION:
-                self._record(name, position, velocity, stamp or now, now)
+                if not measured:
+                    time = self._clocks[name].on_our_clock(stamp, now)
+                self._record(name, _Reading(position, velocity, stamp, now, time))
                 measured.append(name)
             else:
                 self._unusable[name] = f"the position {position}".replace("nan", "NaN")
@@ -97,16 +103,15 @@ class JointStates:
                 self._turns[name] += math.copysign(math.tau, step)
         return reported + self._turns[name]
 
-    def _record(
-        self, name: str, position: float, velocity: float, stamp: float, now: float
-    ) -> None:
+    def _record(self, name: str, reported: _Reading) -> None:
+        position, velocity, stamp, now, time = reported
         if name in self._turns:
             position = self._unwrapped(name, position, stamp, now)
         last = self._readings.get(name)
         if self._is_zero_filled(name, position, velocity) or not abs(velocity) < _LARGEST_POSITION:
             interval = stamp - last.stamp if last else 0.0
             velocity = (position - last.position) / interval if last and interval > 0 else 0.0
-        reading = self._readings[name] = _Reading(position, velocity, stamp, now)
+        reading = self._readings[name] = _Reading(position, velocity, stamp, now, time)
         if self._unusable:
             self._unusable.pop(name, None)
         if last and abs(position - last.position) > _SMALLEST_LEAP:
@@ -114,7 +119,7 @@ class JointStates:
         window = self._windows.setdefault(name, reading)
         if abs(now - window.received) >= _DRIFT_WINDOW:
             drift = (position - window.position) / (now - window.received)
-            self._windows[name] = _Reading(position, drift, stamp, now)
+            self._windows[name] = reading._replace(velocity=drift)
 
     def _is_zero_filled(self, name: str, position: float, velocity: float) -> bool:
         if velocity != 0:
@@ -140,10 +145,10 @@ class JointStates:
 
     def require(self, names: Sequence[str], now: float, max_age: float) -> Array:
         """These joints' positions. Refuses unless all are known, fresh and undisputed."""
-        readings = [self._readings.get(name) for name in names]
-        fresh = [r.position for r in readings if r and abs(now - r.stamp) <= max_age]
+        readings = {name: self._readings.get(name) for name in names}
+        fresh = [r.position for r in readings.values() if r and abs(now - r.stamp) <= max_age]
         if len(fresh) < len(names):
-            raise self._refusal(names, now, max_age)
+            raise self._refusal(readings, now, max_age)
         for name in names if self._contested else ():
             if 0 <= now - self._contested.get(name, -math.inf) < _RIVAL_MEMORY:
                 raise RefusalError(
@@ -153,14 +158,14 @@ class JointStates:
                 )
         return np.array(fresh)
 
-    def _refusal(self, names: Sequence[str], now: float, max_age: float) -> RefusalError:
-        missing = [name for name in names if name not in self._readings]
-        stale = [
-            name
-            for name in names
-            if name in missing or abs(now - self._readings[name].stamp) > max_age
-        ]
-        for name in stale:
+    def _refusal(
+        self, readings: dict[str, _Reading | None], now: float, max_age: float
+    ) -> RefusalError:
+        missing = [name for name, reading in readings.items() if reading is None]
+        stale = {
+            name: r.stamp for name, r in readings.items() if r and abs(now - r.stamp) > max_age
+        }
+        for name in (*missing, *stale):
             if reason := self._unusable.get(name):
                 return RefusalError(Status.NO_JOINT_STATE, f"joint_states gives {name} {reason}")
         if missing:
@@ -168,11 +173,10 @@ class JointStates:
                 Status.NO_JOINT_STATE,
                 f"no joint state for {', '.join(missing)}; is the driver publishing joint_states?",
             )
-        reading = self._readings[stale[0]]
         return RefusalError(
             Status.STALE_JOINT_STATE,
             f"the joint state of {', '.join(stale)} is stale: "
-            + describe_age(reading.stamp, now, max_age),
+            + describe_age(min(stale.values()), now, max_age),
         )
 
     def has(self, name: str) -> bool:
@@ -196,6 +200,10 @@ class JointStates:
 
     def oldest_stamp(self, names: Sequence[str]) -> float:
         return min(self._readings[name].stamp for name in names)
+
+    def oldest_time(self, names: Sequence[str]) -> float:
+        """The same on our own clock, which may differ from the driver's."""
+        return min(self._readings[name].time for name in names)
 
 
 def describe_age(stamp: float, now: float, max_age: float) -> str:

@@ -53,6 +53,7 @@ class Ending:
     holds_at_arm: bool = False
     has_failed: bool = False  # so the watchdog has nothing to add
     commands: int = 0
+    lead: float = 0.0  # s to allow for working out the next one, if the usual time was too short
     watched_since: float | None = None
     trouble: str = ""  # why it has not been seen at rest, once that has been reported
 
@@ -75,6 +76,7 @@ class StateMachine:
         self.request: Request | None = None  # until it has been told its final outcome
         self.ending: Ending | None = None
         self.playback = Playback(output)
+        self.planned_by = planner  # of the running curve, which must brake by that one's limits
         self.on_active: Callable[[], None] = lambda: None  # ticks are needed from now on
         self.on_alert: Callable[[Outcome], None] = lambda outcome: None  # of no request's stop
         self.commands, self.statuses = Outbox(), Outbox()  # two, so no command waits for a status
@@ -117,9 +119,10 @@ class StateMachine:
             self.statuses.deliver()
 
     def enter(self, phase: Phase) -> None:
-        if self.phase is Phase.IDLE:
-            self.commands.put(self.on_active)
+        was_idle = self.phase is Phase.IDLE
         self.phase = phase
+        if was_idle:
+            self.commands.put(self.on_active)
 
     def adopt(self, request: Request, curve: Trajectory) -> None:
         """Makes the running move this request's, and ends the request before it."""

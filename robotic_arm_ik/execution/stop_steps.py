@@ -45,7 +45,7 @@ def leave_curve(
     assert progress is not None
     if not playback.can_splice:
         return Step.CANCEL
-    present = _present(playback, monitor, now)
+    present = monitor.present(now)
     if at_arm and present is not None:
         commanded = playback.next_command(now)
         is_near = monitor.starts_near(commanded, present)
@@ -91,20 +91,20 @@ def confirm_rest(playback: Playback, monitor: TrackingMonitor, now: float) -> St
     is_measured = monitor.measurement(now) is not None
     is_moving = is_measured and monitor.is_moving()
     is_due = not 0 <= now - playback.sent_at < _TAKES_EFFECT
-    if playback.streams:
-        return Step.AT_REST if is_due and not is_moving else Step.WAIT
-    if playback.can_splice and (report := playback.reports.fresh(now)):
+    if playback.can_splice and not playback.streams and (report := playback.reports.fresh(now)):
         return _by_reports(playback, monitor, report, now, is_due, is_moving)
     if not is_measured:
         return Step.UNSEEN
     if not is_due:
         return Step.WAIT
+    if playback.streams:
+        return Step.WAIT if is_moving else Step.AT_REST
     if not playback.can_splice:
         return Step.CANCEL if is_moving else Step.AT_REST
     progress, ours = playback.progress, playback.last_goal
     if not is_moving and ours is not None and (progress is None or progress.finished):
         return Step.AT_REST
-    present = _present(playback, monitor, now)
+    present = monitor.present(now)
     if present is None:
         return Step.WAIT
     if not is_moving:  # a curve may only be paused, or too slow to see
@@ -133,6 +133,8 @@ def _by_reports(
         return Step.AT_REST if is_standing and not is_moving else Step.WAIT
     if not is_due:
         return Step.WAIT
+    if is_standing and _has_held(playback, monitor, report):
+        return Step.WAIT if is_moving else Step.AT_REST
     if is_standing:  # it may only be paused
         return _hold(report.reference if report.command is None else report.command)
     if progress is not None and progress.followed and progress.time < progress.followed.end:
@@ -141,10 +143,12 @@ def _by_reports(
     return monitor.coasting_to_rest(report.reference + velocity * ahead, velocity)
 
 
-def _present(playback: Playback, monitor: TrackingMonitor, now: float) -> Array | None:
-    if monitor.measurement(now) is None:
-        return None
-    return monitor.present(now, playback.reports.on_our_clock(monitor.measured_at(), now))
+def _has_held(playback: Playback, monitor: TrackingMonitor, report: Report) -> bool:
+    """Some controllers end each trajectory, a hold too, by holding the measured position."""
+    ours, before = playback.last_goal, playback.reference_before_hold
+    if ours is None or before is None or (report.reference == before).all():
+        return False
+    return monitor.distance(report.reference, ours) <= monitor.tolerances.arrival_tolerance
 
 
 def _hold(q: Array) -> Trajectory:

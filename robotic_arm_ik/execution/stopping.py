@@ -1,31 +1,36 @@
 """Brings the arm to rest: takes the steps that `stop_steps` chooses, until it is seen at rest."""
 
+import logging
 from dataclasses import replace
 
+from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.execution import commands, stop_steps
 from robotic_arm_ik.execution.handover import Handover
+from robotic_arm_ik.execution.playback.timeline import Timeline
 from robotic_arm_ik.execution.state_machine import Ending, Phase, StateMachine
 from robotic_arm_ik.execution.stop_steps import Step
-from robotic_arm_ik.planning.outcome import Outcome, RefusalError, State
+from robotic_arm_ik.planning.outcome import Outcome, State
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 
-_BRAKING_LEADS = (0.005, 0.02, 0.08)  # s allowed for working out a stop, at each attempt
+_SHORTEST_LEAD, _LONGEST_LEAD = 0.005, 2.0  # s allowed for working out a stop
+_ATTEMPTS = 3  # in one call
 _MOST_STOP_COMMANDS = 4  # if these have not stopped the arm we say so, and go on trying
 _UNSEEN = "neither joint states nor the controller's reports arrive"
 
 
 def bring_to_rest(machine: StateMachine) -> None:
     """Takes the next steps toward rest, as far as they can be taken now."""
-    for lead in _BRAKING_LEADS:
+    for _ in range(_ATTEMPTS):
         if machine.ending is None:
             return
         with machine.transition() as now:
-            ending, playback, planner = machine.ending, machine.playback, machine.planner
+            ending, playback, planner = machine.ending, machine.playback, machine.planned_by
             step = None if ending is None else _next_step(machine, ending, now)
             if ending is None or step is None:
                 return
             version, progress = playback.version, playback.progress
+            lead = max(ending.lead, _SHORTEST_LEAD)
             if step is Step.BRAKE:
                 assert progress is not None
                 timeline, splice = progress.timeline, playback.earliest_splice(now + lead)
@@ -36,9 +41,20 @@ def bring_to_rest(machine: StateMachine) -> None:
             handover, curve = Handover(planner, version, step(0.0)), step
         else:
             handover = Handover.on(timeline, splice, planner, version)
-            curve = planner.unscaled.brake(handover.start)
+            curve = _braking(machine, handover, timeline.state(splice, 2))
         if _send_stop(machine, ending, handover, curve):
+            ending.lead = 0.0
             return
+        if playback.version == version:
+            ending.lead = min(2 * max(lead, machine.clock() - now), _LONGEST_LEAD)
+
+
+def _braking(machine: StateMachine, handover: Handover, state: Array) -> Trajectory:
+    try:
+        return handover.planner.unscaled.brake(handover.start)
+    except Exception:  # the arm must stop all the same
+        logging.getLogger("robotic_arm_ik").exception("braking on the path has failed")
+        return machine.monitor.coasting_to_rest(*state)
 
 
 def _next_step(machine: StateMachine, ending: Ending, now: float) -> Step | Trajectory | None:
@@ -54,6 +70,9 @@ def _next_step(machine: StateMachine, ending: Ending, now: float) -> Step | Traj
         else:
             step = stop_steps.confirm_rest(playback, monitor, now)
             _mind_the_time(machine, ending, step, now)
+            is_hold = isinstance(step, Trajectory) and Timeline(step).stands_still
+            if is_hold and ending.commands > _MOST_STOP_COMMANDS:
+                step = Step.WAIT  # each further hold could lower a sagging arm
         if step is Step.BRAKE or isinstance(step, Trajectory):
             return step
         if step is Step.RETRY or step is Step.WATCH:
@@ -98,7 +117,7 @@ def _send_stop(
             machine.enter(Phase.BRAKING)
             if ending.commands > _MOST_STOP_COMMANDS:
                 _report_trouble(machine, ending, "the controller does not follow our commands")
-    except (RefusalError, ValueError) as error:
+    except Exception as error:  # the guard's refusal, or a fault of ours
         with machine.transition() as now:
             if machine.ending is ending and ending.holds_at_arm:  # brake on the curve instead
                 ending.holds_at_arm = False

@@ -3,6 +3,7 @@
 Planning holds no lock, so nothing waits for it.
 """
 
+import logging
 import threading
 import time
 from collections.abc import Callable
@@ -96,7 +97,12 @@ class RequestQueue:
                     return None
                 request = self._waiting.pop()
                 older = set(self._waiting)
-            start(request)
+            try:
+                start(request)
+            except Exception as error:  # the older ones must not be left to run much later
+                logging.getLogger("robotic_arm_ik").exception("internal error, please report it")
+                if request.outcome is None:
+                    request.tell(Outcome(State.REFUSED, Status.INTERNAL_ERROR, repr(error)))
             if request.trajectory is not None:
                 break
         with self._lock:

@@ -36,7 +36,8 @@ class TrackingMonitor:
         return self._joints.require(self._names, now, max_age)
 
     def measured_at(self) -> float:
-        return self._joints.oldest_stamp(self._names)
+        """On our clock."""
+        return self._joints.oldest_time(self._names)
 
     def measurement(self, now: float) -> Measurement | None:
         """The same as `measured`, with its age, or None where that would raise."""
@@ -46,15 +47,12 @@ class TrackingMonitor:
             return None
         return Measurement(q, 0.0 if self.tolerances.open_loop else abs(now - self.measured_at()))
 
-    def present(self, now: float, stamp: float) -> Array | None:
-        """Where the arm is this instant, unless it was measured too long ago to tell.
-
-        `stamp` is `measured_at` on our clock.
-        """
+    def present(self, now: float) -> Array | None:
+        """Where the arm is this instant, unless it was measured too long ago to tell."""
         last = self.measurement(now)
-        if last is None or abs(now - stamp) > _USUAL_LAG:
+        if last is None or last.age > _USUAL_LAG:
             return None
-        return last.q + self.velocities() * (now - stamp)
+        return last.q + self.velocities() * last.age
 
     def velocities(self) -> Array:
         return self._joints.velocities(self._names)
@@ -66,6 +64,9 @@ class TrackingMonitor:
         """By both measures: noise fools the velocities, and the drift lingers after a move."""
         both = self.velocities(), self._joints.drift(self._names)
         return all(self.distance(speeds, 0.0) > _MOVING for speeds in both)
+
+    def is_seen_at_rest(self, now: float) -> bool:
+        return self.measurement(now) is not None and not self.is_moving()
 
     def start_at_rest(self, measured: Array, commanded: Array | None, ours: Array | None) -> Array:
         """Where a move begins.

@@ -56,7 +56,7 @@ class Watchdog:
             measured = monitor.measured(now)
         except RefusalError as refusal:
             return Verdict(Action.BRAKE, replace(refusal.outcome, state=State.FAILED))
-        stamp = playback.reports.on_our_clock(monitor.measured_at(), now)
+        stamp = monitor.measured_at()
         if behind := monitor.falling_behind(progress, measured, stamp):
             return _failure(Action.HOLD_AND_LATCH, Status.TRACKING_ERROR, behind)
         if sight is Sight.DIVERGED:

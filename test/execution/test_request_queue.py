@@ -34,3 +34,12 @@ def test_the_queue_holds_as_many_as_its_limit_says():
     (past_it,) = served([GOOD] + [BAD] * MAX_WAITING_REQUESTS)[0]
     assert at_the_limit.state == "accepted"
     assert past_it.state == "refused" and str(MAX_WAITING_REQUESTS) in past_it.message
+
+
+def test_a_request_that_crashes_is_answered_and_leaves_none_waiting(caplog):
+    queue, older, newer = RequestQueue(), [], []
+    queue.put(Request(lambda planner, start: planner.to_joints(GOOD, start), older.append))
+    queue.put(Request(lambda planner, start: 1 / 0, newer.append))
+    queue.serve(Rig(ARM).submit)
+    assert states(older) == ["accepted"] and newer[0].code == "internal_error"
+    assert "ZeroDivisionError" in caplog.text

@@ -47,7 +47,6 @@ class Schedule:
         start = self.arm.home
         start[0] = self._pick([0.0, 3.0, -3.0])
         output = self._pick(["action", "trajectory", "positions"])
-        skew = 0.02 if output == "positions" else self._pick([0.02, 0.1])  # reports reveal it
         self.cell = cell = VirtualCell(
             planner,
             start,
@@ -55,12 +54,11 @@ class Schedule:
             random,
             delay=self._pick([0.002, 0.02, LONGEST_DELAY]),
             feedback_delay=self._pick([0.001, 0.005, 0.02]),
-            skew=self._pick([0.0, skew, -skew]),
+            skew=self._pick([0.0, 0.02, -0.02, 0.15, -0.15]),
         )
         cell.wraps = random.random() < 0.5
         self.is_blind = output != "positions" and random.random() < 0.1  # it gives no reports
-        if self.is_blind:
-            cell.reports.is_down, cell.driver_offset = True, cell.our_offset
+        cell.reports.is_down = self.is_blind
         self.violations, self.seen, self.log = [], Counter(), []
         self.requests, self.last_goal = [], start
         self.mishaps, self.slowed = [], []  # (from, until)
@@ -234,10 +232,13 @@ class Schedule:
             self._violated("at rest", "the arm moved after the stop had ended")
 
     def _check_rest(self):
-        """Once nothing hinders it any more, a stop takes no longer than braking does."""
+        """No curve of ours runs unwatched, and an unhindered stop takes only its braking time."""
+        cell, limits = self.cell, self.arm.limits
+        is_running = not cell.sim.controller.finished and abs(cell.sim.q_dot).max() > 0.1
+        if is_running and not (cell.executor.is_active or self.orphaned_at):
+            self._violated("at rest", f"the arm moves unwatched at {cell.time:.3f} s")
         if self.stopped_at is None:
             return
-        cell, limits = self.cell, self.arm.limits
         hindered = [until + 0.3 for _, until in self.mishaps + self.slowed]
         braking = 3 * (limits.velocity / limits.acceleration).max()  # smoothly, on a bent path
         due = max([self.stopped_at, *hindered]) + REACTION + braking

@@ -19,6 +19,7 @@ from robotic_arm_ik.execution.playback.timeline import Timeline
 LONGEST_DELAY = 0.05  # s that a trajectory may take to arrive, and still be joined without a step
 LONGEST_STREAM_STEP = 0.05  # s; after a late tick the move is delayed, so that nothing leaps
 
+_USUAL_CYCLE, _SHORTEST_CYCLE = 0.01, 0.001  # s, of a controller
 _HARMLESS_STEP = 2e-4  # rad
 _SEEN_WITHIN = 0.25  # s from sending, after which a move that has not been seen is not waited for
 _SLOWEST_STAMPED = 0.5  # at a rate s, an unexpected delay d costs (1 − s)·d stamped, else s·d
@@ -54,6 +55,7 @@ class Playback:
         self.sent_at, self.was_stamped = -math.inf, False
         self.last_goal: Array | None = None
         self.last_setpoint: Array | None = None  # of the running stream
+        self.reference_before_hold: Array | None = None  # if the last command was a hold
 
     def update(self, now: float) -> None:
         """Takes in the controller's reports. A stream advances only by `advance`."""
@@ -128,7 +130,7 @@ class Playback:
             return progress.time_at(now)
         pickup = self._latest_pickup(now) if self._is_stamped else self.expected_pickup(now)
         # A controller commands one period ahead of its reference, however slow its clock is.
-        return progress.time_at(pickup) + (1 - progress.rate) * self.reports.period
+        return progress.time_at(pickup) + (1 - progress.rate) * self._control_period
 
     def entry(self, now: float) -> Entry:
         """For a splice that is sent at `now`."""
@@ -145,9 +147,11 @@ class Playback:
 
     def start(self, timeline: Timeline, now: float) -> None:
         """Notes a curve that was sent to begin on arrival, so that no delay can skip its start."""
-        is_reported = not self.streams and self.reports.fresh(now) is not None
-        self.progress = Progress(timeline, now, is_reported)
+        report = None if self.streams else self.reports.fresh(now)
+        self.progress = Progress(timeline, now, is_reported=report is not None)
         self._note(timeline.goal, now)
+        if report is not None and timeline.stands_still:
+            self.reference_before_hold = report.reference
 
     def splice(self, timeline: Timeline, now: float, is_stamped: bool) -> None:
         assert self.progress is not None
@@ -177,6 +181,7 @@ class Playback:
 
     def _note(self, goal: Array | None, now: float) -> None:
         self.last_goal, self.sent_at, self.was_stamped = goal, now, False
+        self.reference_before_hold = None
         self.version += 1
 
     @property
@@ -192,12 +197,19 @@ class Playback:
         arrival, report = now + self.controller.delivery_time, self.reports.fresh(now)
         if report is None or report.command is None:
             return arrival
-        # A controller that reports its command does so in each cycle, and picks up in the next.
-        period = self.reports.period
+        period = self._control_period  # it picks a trajectory up in its next cycle
         return report.time + period * (math.floor((arrival - report.time) / period + 1e-3) + 1)
 
     def _latest_pickup(self, now: float) -> float:
         """What looks like an offset between the clocks may be the delay of the reports."""
         report = self.reports.fresh(now)
         hidden = min(max(report.time - report.stamp, 0.0), LONGEST_DELAY) if report else 0.0
-        return now + hidden + LONGEST_DELAY + self.reports.period
+        return now + hidden + LONGEST_DELAY + self._control_period
+
+    @property
+    def _control_period(self) -> float:
+        """A controller may report only every so many cycles. Its command is one cycle ahead."""
+        period = self.reports.period
+        ahead = self.progress.command_lead if self.progress else None
+        cycle = _USUAL_CYCLE if ahead is None else max(ahead, _SHORTEST_CYCLE)
+        return period / max(round(period / cycle), 1)

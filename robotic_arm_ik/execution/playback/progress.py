@@ -6,6 +6,7 @@ or lost. So where the controller reports its reference position, progress is rea
 which trajectory it is of.
 """
 
+import math
 from collections import deque
 from statistics import median
 
@@ -19,6 +20,7 @@ _ON_CURVE = 5e-4  # rad; a reference further from a curve is not following it ex
 _AS_NEAR = 5e-6  # rad by which a controller's interpolation can favour one curve over another
 _NEAR_CURVE = 0.01  # rad; a controller that interpolates in its own way stays within this
 _TELLING_SPEED = 5e-3  # rad/s; where the curve is slower, positions tell the time too roughly
+_BRISK_SPEED = 0.3  # rad/s; above it, one cycle's acceleration changes the speed little
 _FULL_RATE = 0.93  # a measured rate above this is the full one, with noise
 _SMALLEST_ADVANCE = 0.02  # s
 _NOT_STARTING = 0.2  # s without an advance, after which a move that has not begun is halted
@@ -33,6 +35,7 @@ class Progress:
         self.stamp = 0.0  # `updated` on the controller's clock, once that is known
         self.rate = 1.0  # seconds on the timeline for each second
         self.is_reported = is_reported  # if not, the clock alone moves it on
+        self.command_lead: float | None = None  # s by which the command is ahead of the reference
         self.last_advance = now
         self.jumped_at: float | None = None  # when a clock went back
         self.awaits_report = False  # since that jump
@@ -104,6 +107,8 @@ class Progress:
         )
         if is_telling and self._was_telling:
             self._rates.append((fix.time - self.time) / elapsed)
+        if report.command is not None and fix.speed >= _BRISK_SPEED:
+            self.command_lead = math.dist(report.command, report.reference) / fix.speed
         self._was_telling = is_telling
         self._move_to(fix.time, report.time)
         if self._rates:

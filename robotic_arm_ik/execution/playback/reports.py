@@ -1,14 +1,14 @@
-"""What a trajectory controller reports of itself, and how its clock relates to ours."""
+"""What a trajectory controller reports of itself."""
 
 from collections import deque
 from typing import NamedTuple
 
 from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.execution.clock_offset import ClockOffset
 
 SILENT_AFTER = 0.5  # s without a report, after which a controller counts as not reporting
 
 _USUAL_PERIOD = 0.01  # s
-_REORDERED = 0.1  # s; a stamp that goes back by less is a late message, and no jump of the clock
 
 
 class Report(NamedTuple):
@@ -24,20 +24,14 @@ class ControllerReports:
     def __init__(self) -> None:
         self.unread: deque[Report] = deque(maxlen=16)
         self._latest: deque[Report] = deque(maxlen=6)
-        self._delays: deque[float] = deque(maxlen=200)
-        self._received = 0.0
+        self._clock = ClockOffset()
 
     def add(self, reference: Array, command: Array | None, stamp: float, now: float) -> None:
-        back = self._latest[-1].stamp - stamp if self._latest and stamp else -1.0
-        if back >= _REORDERED or now < self._received:
-            self._delays.clear()
+        if self._clock.has_jumped(stamp or now, now):
             self._latest.clear()
-        elif back >= 0:
+        elif stamp and self._latest and stamp <= self._latest[-1].stamp:
             return
-        self._received = now
-        # The least delay seen is the offset between the clocks. Any more was spent in a queue.
-        self._delays.append(now - stamp)
-        report = Report(reference, command, stamp, stamp + min(self._delays) if stamp else now)
+        report = Report(reference, command, stamp, self._clock.on_our_clock(stamp or now, now))
         self._latest.append(report)
         self.unread.append(report)
 
@@ -45,11 +39,6 @@ class ControllerReports:
         """The last report, unless the controller has fallen silent."""
         latest = self._latest.copy()
         return latest[-1] if latest and abs(now - latest[-1].time) < SILENT_AFTER else None
-
-    def on_our_clock(self, stamp: float, now: float) -> float:
-        """A stamp of the controller's machine, such as that of a joint state."""
-        report = self.fresh(now)
-        return stamp + report.time - report.stamp if report and report.stamp else stamp
 
     @property
     def period(self) -> float:

@@ -31,6 +31,10 @@ class Timeline:
         self.end = origin + curve.duration
         self.goal = self.position(self.end)
 
+    @property
+    def stands_still(self) -> bool:
+        return not self.curve.coefficients[:, 1:].any()
+
     def position(self, time: float) -> Array:
         return self.state(time, 1)[0]
 

@@ -88,8 +88,8 @@ class ExecutionServer:
 
     def _tick(self) -> None:
         executor = self.executor
-        self._step_gripper()
         executor.tick()
+        self._step_gripper()
         if executor.is_moving and executor.scene_changed:
             self._watcher.put(executor.watch_scene)
         if executor.is_moving or (self._gripper and self._gripper.busy):
