@@ -71,9 +71,11 @@ def user(graph):
         assert not user.set_parameters("trajectory_node", speed_scale=1.0, max_scene_lag=0.5)
         assert user.move(LEFT).success
         yield user
+        for timer in user.node.timers:
+            timer.cancel()
+        user.trigger("resume")
         user.show(cube("", (0, 0, 0), action=Marker.DELETEALL))
         user.wait(lambda: not user.names())
-        user.trigger("resume")
 
 
 def test_stop_and_the_joint_states_do_not_wait_for_a_mesh(user):
@@ -114,7 +116,6 @@ def test_a_wall_among_a_flood_of_markers_stops_the_arm_before_it(user):
     scene = Scene(ARM)
     scene.add("wall", Box(WALL), lie.pose(at[:3, 3]))
     assert not scene.in_collision(user.joints(ARM))
-    user.node.destroy_timer(next(user.node.timers))
 
 
 def test_of_a_burst_of_moveit_objects_the_last_counts(user):
