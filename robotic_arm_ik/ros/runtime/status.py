@@ -1,6 +1,8 @@
 """Outcomes as DiagnosticArray messages."""
 
+import math
 import threading
+import time
 
 from builtin_interfaces.msg import Time
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
@@ -12,6 +14,7 @@ from robotic_arm_ik.ros.conversions.messages import seconds
 from robotic_arm_ik.ros.runtime.node import STATUS, ArmNode
 
 _ERRORS = (State.REFUSED, State.FAILED)
+_LOG_PERIOD = 0.5  # s between errors in the log
 
 
 class StatusPublisher:
@@ -24,6 +27,7 @@ class StatusPublisher:
         self._message = DiagnosticArray(status=[DiagnosticStatus(name=node.get_name())])
         self._values: dict[str, KeyValue] = {}  # reused: building messages is slow in Python
         self._lock = threading.Lock()
+        self._logged_at = -math.inf
 
     def publish(self, outcome: Outcome, source: str, stamp: Time) -> None:
         words = outcome.message
@@ -40,8 +44,10 @@ class StatusPublisher:
             status.message = words
             status.values[:] = [self._value(key, value) for key, value in details.items()]
             self._publisher.publish(self._message)
-        if is_error:
-            self._node.get_logger().error(f"{source} {outcome}", throttle_duration_sec=0.5)
+        # rclpy's own throttle first looks up its caller on disk, which takes longer than solving.
+        if is_error and time.monotonic() - self._logged_at > _LOG_PERIOD:
+            self._logged_at = time.monotonic()
+            self._node.get_logger().error(f"{source} {outcome}")
 
     def _value(self, key: str, value: str) -> KeyValue:
         if key not in self._values:
