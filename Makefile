@@ -19,7 +19,7 @@ endif
 help:  ## list the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-15s %s\n", $$1, $$2}' Makefile
 
-demo:  ## move the simulated arm to a few poses
+demo:  ## move the simulated arm to a few poses, and around a ball
 	@$(INSTALL) demo
 	@$(RUN) robotic_arm_ik demo $(ARGS)
 

@@ -23,6 +23,7 @@ from robotic_arm_ik.execution.playback.timeline import Timeline
 from robotic_arm_ik.execution.request import Request
 from robotic_arm_ik.execution.state_machine import Phase, StateMachine
 from robotic_arm_ik.execution.stopping import bring_to_rest
+from robotic_arm_ik.execution.stopping_short import stop_short
 from robotic_arm_ik.execution.tolerances import ExecutionTolerances
 from robotic_arm_ik.execution.watchdog import CLOCK_JUMP, Action, Verdict, Watchdog
 from robotic_arm_ik.planning.outcome import Outcome, RefusalError, State
@@ -84,7 +85,9 @@ class TrajectoryExecutor(StateMachine):
 
     @property
     def goal(self) -> Array | None:
-        """Where the running move ends."""
+        """Where the running move ends, or will end once it has a new route."""
+        if (request := self.request) is not None and self.is_blocked(request):
+            return request.goal
         return self.playback.last_goal if self.is_moving else None
 
     @property
@@ -150,14 +153,21 @@ class TrajectoryExecutor(StateMachine):
             timeline, version = progress.timeline, playback.version
         return Handover.on(timeline, splice, planner, version, revision)
 
-    def take_over(self, request: Request, handover: Handover, curve: Trajectory) -> bool:
-        """Starts a request's curve. Returns False if the arm has moved on from the handover."""
+    def take_over(
+        self, request: Request, handover: Handover, curve: Trajectory, is_reroute: bool = False
+    ) -> bool:
+        """Starts a request's curve. Returns False if the arm has moved on from the handover.
+
+        With `is_reroute` the request is the running one, and must still be blocked.
+        """
         command = commands.build(self, handover, curve)
         if command is None:
             return False
         obstacle = self._outside_refusal()
         with self.transition() as now:
             measured = self._require_ready(request, obstacle, now)
+            if is_reroute and not self.is_blocked(request):
+                return False
             is_from_rest = not self.follows_a_curve
             if is_from_rest and not self.monitor.starts_near(command.entry, measured):
                 return False
@@ -170,7 +180,11 @@ class TrajectoryExecutor(StateMachine):
             self._checked_revision = handover.revision if is_checked else None
             self.planned_by, self._watchdog = handover.planner, Watchdog()
             self._last_tick = min(self._last_tick, now)
-            self.adopt(request, curve)
+            if is_reroute:
+                self.blockage, request.trajectory = None, curve
+                self.statuses.put(request.on_reroute, curve)
+            else:
+                self.adopt(request, curve)
         return True
 
     def _outside_refusal(self) -> RefusalError | None:
@@ -217,7 +231,7 @@ class TrajectoryExecutor(StateMachine):
 
     def _is_repeat(self, request: Request, planner: Planner) -> bool:
         running = self.request
-        if self.phase is not Phase.MOVING or planner is not self.planned_by:
+        if self.phase is not Phase.MOVING or planner is not self.planned_by or self.blockage:
             return False
         if running is None or running.goal is None or request.goal is None:
             return False
@@ -272,6 +286,13 @@ class TrajectoryExecutor(StateMachine):
                 self.end(outcome)
             elif not self.follows_a_curve:
                 self.playback.version += 1  # a move that is about to start must ask again
+        bring_to_rest(self)
+
+    def give_up_route(self, request: Request, reason: str) -> None:
+        """Brakes now, if this request still waits for a new route."""
+        with self.transition():
+            if request is self.request and (blockage := self.blockage) is not None:
+                self.end(replace(blockage, message=f"{blockage.message}; no detour: {reason}"))
         bring_to_rest(self)
 
     def inherit(self, earlier: "TrajectoryExecutor") -> None:
@@ -371,6 +392,9 @@ class TrajectoryExecutor(StateMachine):
         ending = self.ending
         if not self.follows_a_curve or (ending is not None and ending.has_failed):
             return
+        if self.blockage and self.playback.sight(now) is Sight.DIVERGED:
+            self.end(self.blockage)  # the curve that stops short has not arrived
+            return
         verdict: Verdict | None = self._watchdog.judge(self.playback, self.monitor, now)
         if verdict is None:
             return
@@ -381,7 +405,7 @@ class TrajectoryExecutor(StateMachine):
         elif ending is None and verdict.action is Action.BRAKE:
             self.end(verdict.outcome)
         elif ending is None:
-            self.finish(verdict.outcome)
+            self.finish((verdict.outcome.success and self.blockage) or verdict.outcome)
 
     # Obstacles
 
@@ -407,11 +431,18 @@ class TrajectoryExecutor(StateMachine):
             )
         rest = timeline.rest(time)
         hit = scene.sweep(rest.breakpoints, rest.coefficients)
-        with self.transition():
+        outcome, may_reroute = None, self.request is not None and self.request.search is not None
+        if hit is not None:
+            words = f"{hit.contact.first} would hit {hit.contact.second} in {hit.time:.2f} s"
+            outcome = Outcome(State.STOPPED, Status.COLLISION, words, [hit.contact])
+            if may_reroute and stop_short(self, version, time + hit.time, outcome):
+                return  # the next tick checks the shorter curve, and notes the revision
+        with self.transition() as now:
             if playback.version != version or self.phase is not Phase.MOVING:
                 return
+            if outcome and may_reroute and playback.sight(now) is Sight.PENDING:
+                return  # braking too would have to wait for the controller's next reports
             self._checked_revision = revision
-            if hit is not None:
-                words = f"{hit.contact.first} would hit {hit.contact.second} in {hit.time:.2f} s"
-                self.end(Outcome(State.STOPPED, Status.COLLISION, words, [hit.contact]))
+            if outcome is not None:
+                self.end(outcome)
         bring_to_rest(self)

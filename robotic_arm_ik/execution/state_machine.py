@@ -7,7 +7,8 @@
           |                                                |     it is over           |
           +---------------------- seen at rest -------- WATCHING <--------------------+
 
-`take_over` also leads from BRAKING and WATCHING back to MOVING.
+`take_over` also leads from BRAKING and WATCHING back to MOVING. A move that waits for a new route
+around an obstacle stays MOVING, on a curve that `stop_short` has cut off before the obstacle.
 
 Under the lock there is no callback, no message and no geometry. A command is decided under it,
 built outside it, and then committed under it only if nothing has changed in between.
@@ -75,10 +76,12 @@ class StateMachine:
         self.stop_epoch = 0  # grows with each stop
         self.request: Request | None = None  # until it has been told its final outcome
         self.ending: Ending | None = None
+        self.blockage: Outcome | None = None  # while the running curve stops short of its goal
         self.playback = Playback(output)
         self.planned_by = planner  # of the running curve, which must brake by that one's limits
         self.on_active: Callable[[], None] = lambda: None  # ticks are needed from now on
         self.on_alert: Callable[[Outcome], None] = lambda outcome: None  # of no request's stop
+        self.on_blocked: Callable[[], None] = lambda: None  # `reroute` is needed
         self.commands, self.statuses = Outbox(), Outbox()  # two, so no command waits for a status
         self._lock = threading.Lock()
         self._fastest = planner.arm.limits.velocity
@@ -106,6 +109,10 @@ class StateMachine:
         """Whether a curve of ours is being followed, or a request has yet to end."""
         return self.request is not None or self.follows_a_curve
 
+    def is_blocked(self, request: Request) -> bool:
+        """Whether this is the running request, and it needs a new route."""
+        return request is self.request and self.blockage is not None
+
     @contextmanager
     def transition(self) -> Iterator[float]:
         """Holds the lock and gives the time. What was decided is carried out afterwards."""
@@ -120,7 +127,7 @@ class StateMachine:
 
     def enter(self, phase: Phase) -> None:
         was_idle = self.phase is Phase.IDLE
-        self.phase = phase
+        self.phase, self.blockage = phase, None
         if was_idle:
             self.commands.put(self.on_active)
 
@@ -153,7 +160,7 @@ class StateMachine:
     def finish(self, outcome: Outcome) -> None:
         """For an arm that has been seen at rest."""
         self.playback.end()
-        self.ending, self.phase = None, Phase.IDLE
+        self.ending, self.blockage, self.phase = None, None, Phase.IDLE
         self.tell(outcome)
 
     def tell(self, outcome: Outcome) -> None:

@@ -11,6 +11,7 @@ from collections.abc import Callable
 import numpy as np
 
 from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.base.polled_event import PolledEvent
 from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.execution.executor import TrajectoryExecutor
 from robotic_arm_ik.execution.request import Request
@@ -20,9 +21,12 @@ from robotic_arm_ik.trajectory.trajectory import Trajectory
 MAX_WAITING_REQUESTS = 100
 
 _SHORTEST_LEAD = 0.01  # s allowed for planning at the first attempt
+_REROUTE_LEAD = 0.04  # s, the same where a search is expected
+_SEARCH_GRACE = 0.2  # s in which no newer request cancels a search, or a stream would get none
 _ATTEMPTS = 8
 _POLL, _MOST_POLLS = 0.005, 120  # s, and how often, while the controller's progress is unclear
 _OVERTAKEN = Outcome(State.REFUSED, Status.PREEMPTED, "a newer request came before this one began")
+_STOPPED = Outcome(State.REFUSED, Status.STOPPED, "stopped before the move began")
 _CROWDED_OUT = Outcome(
     State.REFUSED, Status.PREEMPTED, f"more than {MAX_WAITING_REQUESTS} newer requests are waiting"
 )
@@ -38,27 +42,77 @@ def submit(
     """
     if request.stop_epoch is None:
         request.stop_epoch = executor.stop_epoch
-    lead = _SHORTEST_LEAD
+
+    def is_stopped() -> bool:
+        return request.cancelled or request.stop_epoch != executor.stop_epoch
+
+    def is_overtaken() -> bool:
+        return request.is_superseded and time.monotonic() > request.created + _SEARCH_GRACE
+
     try:
-        for _ in range(_ATTEMPTS):
-            for _ in range(_MOST_POLLS):
-                if not executor.awaits_reports:
-                    break
-                sleep(_POLL)
-            began = executor.clock()
-            handover = executor.handover(request, lead)
-            if handover is None:
-                return
-            curve = required(request.plan(handover.planner, handover.start))
-            _require_usable(executor, curve, handover.start)
-            if executor.take_over(request, handover, curve):
-                return
-            lead = 2 * max(lead, executor.clock() - began)
-        raise RefusalError(Status.ARM_MOVING, "the arm kept moving away while the move was planned")
+        _start(executor, request, sleep, lambda: is_stopped() or is_overtaken(), is_reroute=False)
     except (RefusalError, ValueError) as error:
         if request.trajectory is not None:
             raise  # from the caller's own `report`, since the move has begun
-        request.tell(refusal_for(error))
+        refusal = refusal_for(error)
+        if request.search is not None and refusal.code is Status.CANCELLED:
+            refusal = _STOPPED if is_stopped() else _OVERTAKEN
+        request.tell(refusal)
+
+
+def reroute(
+    executor: TrajectoryExecutor,
+    has_newer: Callable[[], bool] = lambda: False,
+    sleep: Callable[[float], object] = time.sleep,
+) -> None:
+    """Search a new route for a move that is blocked, and blend into it. If there is none, brake.
+
+    The move already stops short of the obstacle, so no stop waits for this. Once `has_newer` is
+    true the search ends and the move stays blocked: call again when those requests are served.
+    """
+    request = executor.request
+    if request is None or not executor.is_blocked(request):
+        return
+
+    def is_unwanted() -> bool:
+        return has_newer() or not executor.is_blocked(request)
+
+    try:
+        _start(executor, request, sleep, is_unwanted, is_reroute=True)
+    except (RefusalError, ValueError) as error:
+        refusal = refusal_for(error)
+        if refusal.code is not Status.CANCELLED:
+            executor.give_up_route(request, refusal.message)
+
+
+def _start(
+    executor: TrajectoryExecutor,
+    request: Request,
+    sleep: Callable[[float], object],
+    is_unwanted: Callable[[], bool],
+    is_reroute: bool,
+) -> None:
+    lead = _REROUTE_LEAD if is_reroute else _SHORTEST_LEAD
+    for _ in range(_ATTEMPTS):
+        for _ in range(_MOST_POLLS):
+            if not executor.awaits_reports:
+                break
+            sleep(_POLL)
+        if is_reroute and is_unwanted():
+            return
+        began = executor.clock()
+        handover = executor.handover(request, lead)
+        if handover is None:
+            return
+        plan = request.plan(handover.planner, handover.start)
+        if plan.status is Status.COLLISION and request.search is not None:
+            plan = request.search(handover.planner, handover.start, PolledEvent(is_unwanted))
+        curve = required(plan)
+        _require_usable(executor, curve, handover.start)
+        if executor.take_over(request, handover, curve, is_reroute):
+            return
+        lead = 2 * max(lead, executor.clock() - began)
+    raise RefusalError(Status.ARM_MOVING, "the arm kept moving away while the move was planned")
 
 
 def _require_usable(
@@ -80,10 +134,17 @@ class RequestQueue:
 
     def __init__(self) -> None:
         self._waiting: list[Request] = []
+        self._newest: Request | None = None
         self._lock = threading.Lock()
+
+    def has_waiting(self) -> bool:
+        return bool(self._waiting)
 
     def put(self, request: Request) -> None:
         with self._lock:
+            if self._newest is not None:
+                self._newest.is_superseded = True
+            self._newest = request
             self._waiting.append(request)
             oldest = self._waiting.pop(0) if len(self._waiting) > MAX_WAITING_REQUESTS else None
         if oldest is not None:

@@ -25,6 +25,7 @@ class ArmBackend(Protocol):
     method: str  # with `goal`, the solver that the backend would use by itself
     goal: str
     profile: str
+    detours: bool
 
     @property
     def is_current(self) -> bool:
@@ -35,6 +36,12 @@ class ArmBackend(Protocol):
 
     def planner(self, profile: str) -> Planner:
         """A planner with this profile, which later moves use too."""
+
+    def set_detours(self, detours: bool) -> None:
+        """Whether later moves may go around obstacles."""
+
+    def take_route(self) -> Array | None:
+        """The tool's positions (n, 3) on a route that the backend has chosen itself, only once."""
 
     def positions(self) -> Mapping[str, float]: ...
 
@@ -70,6 +77,7 @@ class PlaybackArm:
     ) -> None:
         self.arm, self.scene, self._clock = arm, scene, clock
         self.method, self.goal, self.profile = "auto", default_goal(arm), "minimum_snap"
+        self.detours = False
         objects = scene.objects.values() if scene is not None else ()
         self._obstacles = [(*part, item.frame) for item in objects for part in item.parts]
         self._move: Trajectory | None = None
@@ -81,6 +89,14 @@ class PlaybackArm:
     def planner(self, profile: str) -> Planner:
         self.profile = profile
         return Planner(self.arm, self.scene, profile=profile)
+
+    def set_detours(self, detours: bool) -> None:
+        if detours:
+            self.planner(self.profile).warm_up(detours=True)
+        self.detours = detours
+
+    def take_route(self) -> Array | None:
+        return None
 
     def positions(self) -> Mapping[str, float]:
         q = self._q if self._move is None else self._move(self._clock() - self._began)

@@ -54,6 +54,10 @@ class ControlPanel:
             hint="The arm moves as the target is dragged; without it, only on Move",
         )
         self._on_change(self._follows, partial(setattr, session, "follow_target"))
+        self._detours = self._gui.add_checkbox(
+            "Detours", session.backend.detours, hint="A blocked move goes around the obstacles"
+        )
+        self._on_change(self._detours, session.set_detours)
         self._move = self._add_button("Move", session.move, icon=viser.Icon.PLAYER_PLAY)
         if isinstance(backend := session.backend, Stoppable):
             # A stop must not wait behind a job that compiles.
@@ -117,6 +121,7 @@ class ControlPanel:
     def show(self) -> None:
         session = self._session
         _set(self._follows, session.follow_target)
+        _set(self._detours, session.backend.detours)
         _set(self._method, session.method)
         _set(self._goal, session.goal)
         _set(self._profile, session.backend.profile)

@@ -114,6 +114,7 @@ class Page:
             ghosts = session.branches, session.chosen, controls.ghosts.value
             self._if_changed("ghosts", scene_view.show_branches, *ghosts)
             self._if_changed("move", self._show_move, session.trajectory)
+            self._if_changed("path", scene_view.show_path, session.tool_path)
             self._if_changed("status", self._show_status, session.status)
             panel = session.status, session.follow_target
             self._if_changed("controls", lambda *_: controls.show(), *panel)
@@ -130,7 +131,6 @@ class Page:
             self.scene_view.show_arm(positions)
 
     def _show_move(self, trajectory: Trajectory | None) -> None:
-        self.scene_view.show_path(trajectory)
         self._live_plots.show(trajectory or Trajectory.hold(self._backend.goal_configuration()))
 
     def _show_status(self, status: Notice) -> None:

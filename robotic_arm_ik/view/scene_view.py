@@ -9,7 +9,6 @@ from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.collision.geometry.shapes import Sphere
 from robotic_arm_ik.model import outline
 from robotic_arm_ik.model.arm import Arm
-from robotic_arm_ik.trajectory.trajectory import Trajectory
 from robotic_arm_ik.view.backend import Obstacle
 from robotic_arm_ik.view.html_snippets import SEVERITY_COLORS
 from robotic_arm_ik.view.mesh_colors import Color
@@ -29,7 +28,6 @@ _BRANCH_COLORS = (
 )
 _COLLIDING, _PATH, _OBSTACLE = (140, 144, 150), (43, 108, 176), (110, 160, 130)
 _FAINT, _PREVIEW = 0.22, 0.5  # opacities
-_PATH_POINTS = 60
 _VIEWPOINT = np.array([0.6, -1.35, 0.5])  # from what is looked at, in arm lengths
 
 
@@ -57,7 +55,7 @@ class SceneView:
         self._obstacles: list[tuple[viser.MeshHandle, Array, str]] = []
         self._path = self._scene.add_line_segments(
             "/base/path",
-            np.zeros((_PATH_POINTS - 1, 2, 3)),
+            np.zeros((1, 2, 3)),
             _PATH,
             thickness=0.005 * self._length,
             visible=False,
@@ -147,12 +145,11 @@ class SceneView:
             np.array([_PREVIEW if b is chosen else _FAINT * show_others for b in branches]),
         )
 
-    def show_path(self, trajectory: Trajectory | None) -> None:
-        if trajectory is not None:
-            poses = self._arm.fk(trajectory(np.linspace(0, trajectory.duration, _PATH_POINTS)))
-            ends = np.stack((poses[:-1, :3, 3], poses[1:, :3, 3]), axis=1)
-            self._path.points = ends.astype(np.float32)
-        self._path.visible = trajectory is not None
+    def show_path(self, points: Array | None) -> None:
+        """The tool's positions (n, 3), in the base's frame."""
+        if points is not None:
+            self._path.points = np.stack((points[:-1], points[1:]), axis=1).astype(np.float32)
+        self._path.visible = points is not None
 
     def show_obstacles(self, obstacles: Sequence[Obstacle]) -> None:
         while self._obstacles:

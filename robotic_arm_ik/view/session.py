@@ -12,6 +12,7 @@ from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.ik.solver import IKSolver
 from robotic_arm_ik.planning.goals.pose_goal import PoseGoal
 from robotic_arm_ik.planning.outcome import Outcome, RefusalError, State
+from robotic_arm_ik.planning.plan import Plan, with_note
 from robotic_arm_ik.planning.state_validator import StateValidator, snapshot_of
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 from robotic_arm_ik.view.backend import ArmBackend, PlaybackArm
@@ -20,6 +21,7 @@ MAX_BRANCHES = 16
 POSITION_METHODS = ("fabrik", "ccd")
 
 _SAME_JOINTS = 1e-3
+_PATH_POINTS = 100
 
 
 class Severity(Enum):
@@ -67,6 +69,7 @@ class Session:
         self.branches: list[Branch] = []
         self.chosen: Branch | None = None
         self.trajectory: Trajectory | None = None  # the last one planned
+        self.tool_path: Array | None = None  # its positions (n, 3), or those of the backend's route
         self.status = Notice(Severity.OK, "Ready", "the target is on the tool")
         self._user_selected = False  # whether `chosen` is the user's choice rather than the nearest
         self._ik_message = ""
@@ -93,7 +96,7 @@ class Session:
 
     def reset_target(self) -> None:
         self.target, self._user_selected = self.arm.fk(self.backend.goal_configuration()), False
-        self.trajectory = None
+        self._show(None)
         if self._solve():
             self.status = Notice(Severity.OK, "Ready", "the target is on the tool")
 
@@ -116,6 +119,14 @@ class Session:
         elif self.trajectory is not None:
             self._plan(execute=False)
 
+    def set_detours(self, detours: bool) -> None:
+        """Plans again. An arm that follows the target starts, unless it is a real one."""
+        self.backend.set_detours(detours)
+        has_gone = self._move_started and self.status.severity is not Severity.ERROR
+        if not has_gone and (self._user_selected or self._solve()):
+            is_refused = self.status.severity is Severity.ERROR
+            self._plan(execute=is_refused and self.follow_target and not self.backend.is_real)
+
     def move(self) -> None:
         # Solve again, since the arm may have moved since the preview.
         if self._user_selected or self._solve():
@@ -128,6 +139,8 @@ class Session:
 
     def poll_outcome(self) -> None:
         """Shows how the last move ended, except for an arrival at an outdated target."""
+        if (route := self.backend.take_route()) is not None:
+            self.tool_path = route
         outcome = self.backend.take_outcome()
         if outcome is None:
             return
@@ -178,6 +191,20 @@ class Session:
         scene = self.backend.scene
         return Branch(q, name or f"solution {number}", scene is not None and scene.in_collision(q))
 
+    def _show(self, move: Trajectory | None) -> None:
+        self.trajectory, self.tool_path = move, None
+        if move is not None:
+            samples = move(np.linspace(0, move.duration, _PATH_POINTS))
+            self.tool_path = self.arm.fk(samples)[:, :3, 3]
+
+    def _plan_move(self, goal: Branch, start: Array | Trajectory) -> Plan:
+        plan = self._planner.to_joints(goal.q, start)
+        if plan.status is not Status.COLLISION or goal.collides:
+            return plan
+        if not self.backend.detours:
+            return with_note(plan, "switch on Detours to go around")
+        return self._planner.plan(goal.q, start)
+
     def _plan(self, execute: bool, start: Array | None = None) -> None:
         if self.chosen is None:
             return
@@ -186,12 +213,16 @@ class Session:
         except RefusalError as refusal:
             self.status = Notice.of(refusal.outcome)
             return
-        plan = self._planner.to_joints(self.chosen.q, begin)
-        self.trajectory, self._move_started = plan.trajectory, execute
+        plan, self._move_started = self._plan_move(self.chosen, begin), execute
+        # Without the scene, a preview would show a move that the backend may not make.
+        is_unknown = self.backend.detours and not isinstance(self.backend, PlaybackArm)
+        self._show(None if is_unknown else plan.trajectory)
         if plan.trajectory is None:
             self.status = Notice.of(Outcome(State.REFUSED, plan.status, plan.message))
             return
-        text = f"{self._ik_message}; the move takes {plan.trajectory.duration:.2f} s"
+        what = "move" if plan.path is None else "detour"
+        words = f"the {what} takes {plan.trajectory.duration:.2f} s"
+        text = f"{self._ik_message}; {'the nodes choose the route' if is_unknown else words}"
         if execute:
             same_solver = (self.method, self.goal) == (self.backend.method, self.backend.goal)
             # With few joints, the pose that was previewed is the one to ask for.

@@ -124,3 +124,19 @@ def test_a_solver_that_does_not_suit_changes_nothing(clock):
     with pytest.raises(ValueError, match="position"):
         session.set_solver("fabrik", "pose")
     assert (session.method, session.goal, session.solver.method) == ("auto", "pose", "analytic")
+
+
+@pytest.mark.compiled
+@pytest.mark.parametrize("is_real", [False, True])
+def test_the_switch_for_detours_leads_around_a_crate_and_starts_no_real_arm(clock, is_real):
+    arm, swing = load("industrial_arm"), 0.7 * np.eye(6)[0]
+    scene, crate = Scene(arm), arm.fk(arm.home + swing)
+    scene.add("crate", Box((0.15, 0.15, 0.15)), crate)
+    session = start(clock, scene=scene, is_real=is_real)
+    session.follow_target = True
+    session.set_target(arm.fk(arm.home + 2 * swing))
+    assert "switch on Detours" in session.status.text and session.tool_path is None
+    session.set_detours(True)
+    assert "the detour takes" in session.status.text
+    assert np.linalg.norm(session.tool_path - crate[:3, 3], axis=1).min() > 0.075
+    assert finish(session, clock) == pytest.approx(arm.home + (0 if is_real else 2 * swing))

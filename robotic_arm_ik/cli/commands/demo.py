@@ -1,4 +1,4 @@
-"""Moves the simulated arm to a few poses, through the real ROS 2 nodes where ROS can be had.
+"""Moves the simulated arm to a few poses and around a ball, through real ROS 2 nodes if it can.
 
 robotic-arm-ik demo
 robotic-arm-ik demo --urdf my_arm.urdf --base base_link --tip tool0

@@ -3,6 +3,7 @@
 examples:
   robotic-arm-ik plan industrial_arm waypoints.csv -o move.csv --plot move.png
   robotic-arm-ik plan cobot poses.csv --path line --speed 0.1 -o move.yaml
+  robotic-arm-ik plan cobot waypoints.csv --scene cell.yaml --detour
   ros2 topic pub --once joint_trajectory trajectory_msgs/msg/JointTrajectory "$(cat move.yaml)"
 
 A CSV file has a column for each joint, or those of a pose (x, y, z and roll, pitch, yaw or
@@ -13,7 +14,7 @@ qx, qy, qz, qw), and may have a column time. A YAML file looks like this:
     - [1, 0.4, -0.3, 0, 1.2, 0]
   times: [0, 3]    # optional: without them, the move is as quick as the limits allow
 
-Collisions are checked only with --scene, --floor-height or --self-collision.
+Collisions are checked only with --scene, --floor-height, --self-collision or --detour.
 """
 
 from argparse import ArgumentParser, Namespace
@@ -102,6 +103,11 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="turn continuous joints the short way round to each waypoint, with --path joint",
     )
     move.add_argument(
+        "--detour",
+        action="store_true",
+        help="if the move is blocked, go around the obstacles and stop at each waypoint",
+    )
+    move.add_argument(
         "--self-collision", action="store_true", help="check the robot against itself"
     )
     add_scene_options(move)
@@ -126,6 +132,7 @@ def run(args: Namespace) -> int:
         start,
         args.path,
         args.speed,
+        args.detour,
         overshoot=args.overshoot,
         short_way=args.short_way,
     )
@@ -161,6 +168,9 @@ def _check_options(args: Namespace) -> None:
     if (args.short_way or not args.overshoot) and args.path != "joint":
         flag = "--short-way" if args.short_way else "--no-overshoot"
         raise InputError(f"{flag} needs --path joint; on a tool path, IK sets the joints")
+    if args.detour and (args.path != "joint" or not args.overshoot):
+        flag = "--no-overshoot" if args.path == "joint" else f"--path {args.path}"
+        raise InputError(f"--detour chooses its own path, so it cannot go with {flag}")
     if args.plot and not args.plot.lower().endswith(_IMAGE_SUFFIXES):
         raise InputError(f"--plot {args.plot}: the name must end in {', '.join(_IMAGE_SUFFIXES)}")
     inputs = [args.waypoints, args.scene, args.srdf, *arm_files(args)]

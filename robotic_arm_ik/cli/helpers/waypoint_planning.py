@@ -13,19 +13,22 @@ from robotic_arm_ik.cli.helpers.scene_options import add_obstacles, has_obstacle
 from robotic_arm_ik.formats.waypoints import Waypoints
 from robotic_arm_ik.ik import IKSolver
 from robotic_arm_ik.model.arm import Arm
+from robotic_arm_ik.planning.continuous_joints import unwrap_waypoints
 from robotic_arm_ik.planning.goals.pose_goal import PoseGoal
 from robotic_arm_ik.planning.outcome import RefusalError
-from robotic_arm_ik.planning.plan import Plan
+from robotic_arm_ik.planning.plan import Plan, with_note
 from robotic_arm_ik.planning.planner import MAX_STOPS, Planner
 from robotic_arm_ik.planning.state_validator import StateValidator, snapshot_of
 from robotic_arm_ik.trajectory import Trajectory
+from robotic_arm_ik.trajectory.trajectory import concatenate
 
 _ROUNDING = 1e-6  # by which a printed value may pass a limit
+_TRY_DETOUR = "--detour looks for a way around"
 
 
 def make_planner(args: Namespace, arm: Arm, points: Waypoints) -> Planner:
     scene = solver = None
-    if has_obstacles(args) or args.srdf or args.self_collision:
+    if has_obstacles(args) or args.srdf or args.self_collision or args.detour:
         from robotic_arm_ik.collision import Scene
 
         scene = Scene(arm, srdf=args.srdf)
@@ -41,6 +44,7 @@ def plan_waypoints(
     start: Array | None,
     path: str,
     speed: float | None,
+    detour: bool = False,
     **options: bool,
 ) -> Plan:
     """Plan through the waypoints. `options` are those of `Planner.through`."""
@@ -51,6 +55,8 @@ def plan_waypoints(
     times = _checked_times(points)
     if times is not None and path != "joint":
         raise InputError(f"--path {path} chooses its own times; remove them, and use --speed")
+    if times is not None and detour:
+        raise InputError("--detour chooses its own times; remove them, and use --speed-scale")
     solved = len(points.values) if path == "joint" else int(start is None)
     if points.are_poses:
         joints = _solved(planner, points.values[:solved], points.places, start)
@@ -68,14 +74,41 @@ def plan_waypoints(
         poses = points.values if points.are_poses else planner.arm.fk(joints)
         return planner.along(poses, begin[0], path, speed)
     if times is None or start is not None:
-        return planner.through(
-            joints if start is not None else joints[1:], begin[0], times, **options
-        )
+        first = int(start is None)
+        plan = planner.through(joints[first:], begin[0], times, **options)
+        if plan.status is not Status.COLLISION or times is not None:
+            return plan
+        if not detour:
+            return with_note(plan, _TRY_DETOUR if options.get("overshoot", True) else "")
+        if options.get("short_way"):
+            joints = unwrap_waypoints(planner.arm, begin[0], joints)
+        goals = points.values if points.are_poses else joints
+        return _with_detours(planner, goals[first:], points.places[first:], begin[0])
     plan = planner.through(joints, begin[0], times - times[0], **options)
     if plan.trajectory is None or times[0] == 0:
         return plan
     waiting = Trajectory.hold(begin[0], times[0])
     return replace(plan, trajectory=waiting.then(plan.trajectory).with_times(times))
+
+
+def _with_detours(planner: Planner, goals: Array, places: list[str], q: Array) -> Plan:
+    """From rest to rest, to each configuration or pose in turn."""
+    moves, notes = [], dict[str, None]()
+    for goal, place in zip(goals, places):
+        is_pose = goal.ndim == 2
+        nearest = _solved(planner, goal[None], [place], q) if is_pose else goal[None]
+        if isinstance(nearest, Plan):
+            return nearest
+        plan = planner.plan(nearest[0], q)
+        if is_pose and plan.status is Status.NO_PATH:
+            plan = planner.plan(goal, q)  # any other solution will do
+        if plan.trajectory is None:
+            return replace(plan, message=f"{place}: {plan.message}")
+        move, notes[plan.message] = plan.trajectory, None
+        moves.append(move.with_times([0.0, move.duration]))
+        q = move(move.duration)
+    message = "; ".join(filter(None, ["it goes around obstacles", *notes]))
+    return Plan(Status.SOLVED, message, concatenate(moves), 1.0)
 
 
 def _checked_times(points: Waypoints) -> Array | None:

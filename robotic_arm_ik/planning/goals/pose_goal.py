@@ -20,7 +20,7 @@ from robotic_arm_ik.planning.plan import Plan
 from robotic_arm_ik.planning.state_validator import StateValidator
 
 _SAME_SOLUTION = 1e-4  # rad or m
-_STREAM_STEP = 0.02  # rad or m: a step this small never sends the arm another way round
+STREAM_STEP = 0.02  # rad or m: a step this small never sends the arm another way round
 
 
 @dataclass(eq=False)
@@ -56,7 +56,7 @@ class PoseGoal(Goal):
             return validator.first_hit((0.0, 1.0), np.array([(start, q - start)])) is None
 
         nearest = self.nearest_valid(validator, seed)
-        if abs(nearest.q - seed).max() <= _STREAM_STEP or is_reachable(nearest.q):
+        if abs(nearest.q - seed).max() <= STREAM_STEP or is_reachable(nearest.q):
             return nearest
         return self._search(validator, seed, is_reachable) or nearest
 
@@ -83,6 +83,11 @@ class PoseGoal(Goal):
         if other := self._search(validator, seed, lambda q: True):
             return other
         raise validator.refusal(nearest.q)
+
+    def allows(self, q: Array, seed: Array) -> bool:
+        """Whether an arm at `seed` may go to the solution `q`, as far as the branch guard goes."""
+        guard = self._guard(seed)
+        return guard is None or guard.allows(q)
 
     def _search(
         self, validator: StateValidator, seed: Array, accept: Callable[[Array], object]

@@ -41,7 +41,8 @@ class Connection:
         where = f"in the namespace {self._node.get_namespace()} and ROS_DOMAIN_ID {domain}"
         tell(f"waiting for ik_node and trajectory_node {where}; `robotic-arm-ik up` starts them")
         _wait(lambda: live.client.is_connected)
-        values = self._read("trajectory_node") | self._read("ik_node")
+        planning = self._read("trajectory_node")
+        values = planning | self._read("ik_node") | {"detours": planning["detours"]}
         self._node.set_parameters([Parameter("use_sim_time", value=values.pop("use_sim_time"))])
         settings = Settings(**values)
         if not (settings.robot_description or self._node.description):

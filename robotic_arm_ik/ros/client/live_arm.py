@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Mapping
 
 import numpy as np
+from nav_msgs.msg import Path
 from rcl_interfaces.srv import SetParameters
 from rclpy.node import Node
 from rclpy.parameter import Parameter
@@ -22,8 +23,9 @@ from robotic_arm_ik.planning.planner import Planner, default_goal
 from robotic_arm_ik.ros.client.async_client import AsyncClient
 from robotic_arm_ik.ros.conversions.marker_cdr import read_markers
 from robotic_arm_ik.ros.conversions.markers import marker_poses, marker_shape
+from robotic_arm_ik.ros.conversions.messages import xyz
 from robotic_arm_ik.ros.runtime.from_settings import limits_from_settings
-from robotic_arm_ik.ros.runtime.node import LATCHED, SENSOR
+from robotic_arm_ik.ros.runtime.node import LATCHED, RELIABLE, SENSOR
 from robotic_arm_ik.ros.runtime.parameters import Settings
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 
@@ -46,7 +48,12 @@ class LiveArm:
         self._is_outdated = self._is_silent = False
         self.client = AsyncClient(node, self._on_outcome)
         self.stop, self.resume = self.client.stop, self.client.resume
-        self._setter = node.create_client(SetParameters, "trajectory_node/set_parameters")
+        self._setters = {
+            name: node.create_client(SetParameters, f"{name}/set_parameters")
+            for name in ("trajectory_node", "ik_node")
+        }
+        self._routes: deque[Path] = deque(maxlen=1)
+        node.create_subscription(Path, "planned_path", self._on_path, RELIABLE)
         node.create_subscription(JointState, "joint_states", self._on_joint_state, SENSOR)
         node.create_subscription(MarkerArray, "scene_markers", self._on_scene, LATCHED, raw=True)
 
@@ -55,6 +62,7 @@ class LiveArm:
         self.is_real = bool(settings.controller or settings.output)
         self.may_change_branch = settings.allow_branch_change
         self.method, self.profile = settings.method, settings.profile
+        self.detours = settings.detours
         self.goal = settings.goal or default_goal(arm)
         self._goal = self._obstacles = None
         self._is_outdated, self._loaded_from = False, self._status_publishers()
@@ -91,11 +99,23 @@ class LiveArm:
 
     def planner(self, profile: str) -> Planner:
         if profile != self.profile:
-            change = Parameter("profile", value=profile).to_parameter_msg()
-            self._setter.call_async(SetParameters.Request(parameters=[change]))
+            self._set("trajectory_node", "profile", profile)
             self.profile = profile
         limits, speed = limits_from_settings(self.arm, self._settings), self._settings.speed_scale
         return Planner(self.arm, limits=limits, profile=profile, speed_scale=speed)
+
+    def set_detours(self, detours: bool) -> None:
+        for node in self._setters:
+            self._set(node, "detours", detours)
+        self.detours = detours
+
+    def _set(self, node: str, name: str, value: object) -> None:
+        change = Parameter(name, value=value).to_parameter_msg()
+        self._setters[node].call_async(SetParameters.Request(parameters=[change]))
+
+    def take_route(self) -> Array | None:
+        poses = self._routes.pop().poses if self._routes else []
+        return np.array([xyz(each.pose.position) for each in poses]) if poses else None
 
     def positions(self) -> Mapping[str, float]:
         return self._joints.positions() if self._joints else {}
@@ -136,6 +156,9 @@ class LiveArm:
         """Timed by arrival: judging the stamps is for the nodes."""
         if self._joints is not None:
             self._joints.update(state.name, state.position, state.velocity, 0.0, time.monotonic())
+
+    def _on_path(self, path: Path) -> None:
+        self._routes.append(path)
 
     def _on_scene(self, scene: bytes) -> None:
         self._markers, self._obstacles = scene, None

@@ -3,18 +3,22 @@
 import sys
 import time
 from array import array
-from collections import OrderedDict
+from collections import OrderedDict, deque
 
+from builtin_interfaces.msg import Time
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import PoseStamped
 from rclpy.qos import HistoryPolicy, QoSProfile
 from sensor_msgs.msg import JointState
 
 from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.base.polled_event import PolledEvent
 from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.ik.result import IKResult
+from robotic_arm_ik.planning.detour_solution import nearest_by_detour
 from robotic_arm_ik.planning.goals.pose_goal import PoseGoal
 from robotic_arm_ik.planning.outcome import Outcome, RefusalError, State, refusal_for
+from robotic_arm_ik.planning.planner import Planner
 from robotic_arm_ik.planning.state_validator import StateValidator, snapshot_of
 from robotic_arm_ik.ros.conversions.messages import seconds
 from robotic_arm_ik.ros.runtime.callback_thread import CallbackThread
@@ -47,6 +51,8 @@ class IkNode(ArmNode):
         self.cell = cell or Workcell(self, self._status)
         self.cell.add_node(self, self._on_load)
         self._running = None if cell else _RunningGoal(self)
+        self._newer: list[PoseStamped] = []  # targets that have come during a search
+        self._answered: deque[Time] = deque(maxlen=_ANSWERS_KEPT)
 
     def _on_load(self) -> None:
         self.apply(self.settings)
@@ -64,23 +70,31 @@ class IkNode(ArmNode):
     def apply(self, settings: Settings) -> None:
         self._solver = self.cell.solver(settings)
         self._answer = JointState(name=self.cell.arm.joint_names)
+        self._planner = Planner(self.cell.arm, self.cell.checked_scene, solver=self._solver)
+        if settings.detours:
+            self.cell.search.load(self._planner)
 
     def _on_target(self, target: PoseStamped) -> None:
         """Answers the newest targets that wait. An older one gives way only to a solved one."""
-        waiting = [target, *self._thread.take_waiting(self._subscription, _MOST_WAITING)]
-        older, newest = waiting[:-_ALWAYS_ANSWERED], waiting[-_ALWAYS_ANSWERED:]
-        solved = sum(map(self._answer_target, newest))
-        while older and not solved:
-            solved = self._answer_target(older.pop())
+        self._newer = [target]
+        while self._newer:
+            waiting, self._newer = [*self._newer, *self._take_waiting()], []
+            older, newest = waiting[:-_ALWAYS_ANSWERED], waiting[-_ALWAYS_ANSWERED:]
+            solved = sum(self._answer_target(each, each is newest[-1]) for each in newest)
+            while older and not solved:
+                solved = self._answer_target(older.pop(), is_newest=False)
 
-    def _answer_target(self, target: PoseStamped) -> bool:
+    def _take_waiting(self) -> list[PoseStamped]:
+        return list(self._thread.take_waiting(self._subscription, _MOST_WAITING))
+
+    def _answer_target(self, target: PoseStamped, is_newest: bool) -> bool:
         stamp, now = request_stamp(self, target.header.stamp), self.now()
         try:
             pose = self.cell.pose_in_base(target, self)
             require_fresh(self, stamp, now)
             measured, seed = self._measured_and_seed(now)
             began = time.perf_counter()
-            result = self._solve(pose, seed, measured)
+            result = self._solve(pose, seed, measured, is_newest)
             took = time.perf_counter() - began
         except (RefusalError, ValueError) as error:
             outcome = refusal_for(error)
@@ -90,6 +104,7 @@ class IkNode(ArmNode):
         else:
             self._answer.header.stamp = stamp
             self._answer.position = array("d", result.q.tobytes())
+            self._answered.append(stamp)
             self._targets.publish(self._answer)
             if self._running is not None:
                 self._running.offer(seconds(stamp), result.q)
@@ -104,12 +119,37 @@ class IkNode(ArmNode):
         self.cell.display.show_contacts(outcome.contacts, self.cell.arm.base)
         return outcome.state is State.ACCEPTED
 
-    def _solve(self, pose: Array, seed: Array, measured: Array) -> IKResult:
+    def _solve(self, pose: Array, seed: Array, measured: Array, is_newest: bool) -> IKResult:
         """The pipeline's first stages. trajectory_node takes the result through the others."""
         solver, settings = self._solver, self.settings
         goal = PoseGoal(solver, pose, settings.max_orientation_error, settings.allow_branch_change)
+        if settings.detours and self._planner.scene is not None:
+            return self._solve_with_detours(goal, seed, measured, is_newest)
         validator = StateValidator(solver.arm.joint_names, snapshot_of(self.cell.checked_scene))
         return goal.nearest_reachable(validator, seed, measured)
+
+    def _solve_with_detours(
+        self, goal: PoseGoal, seed: Array, measured: Array, is_newest: bool
+    ) -> IKResult:
+        """A newer pose only ends the search. A stop or another request refuses the target."""
+        cell, executor = self.cell, self.cell.executor
+        stop_epoch, request = executor and executor.stop_epoch, cell.last_request
+
+        def refusal() -> RefusalError | None:
+            if executor is not None and executor.stop_epoch != stop_epoch:
+                return RefusalError(Status.STOPPED, "stopped before the move began")
+            if cell.last_request is not request and cell.last_request not in self._answered:
+                return RefusalError(Status.PREEMPTED, "a newer request came before this one began")
+            return None
+
+        def is_unwanted() -> bool:
+            self._newer += self._take_waiting()
+            return bool(self._newer or refusal()) or not (is_newest and cell.search.is_ready)
+
+        result = nearest_by_detour(self._planner, goal, seed, measured, PolledEvent(is_unwanted))
+        if error := refusal():
+            raise error
+        return result
 
     def _measured_and_seed(self, now: float) -> tuple[Array, Array]:
         """During a move the seed is its goal, so that a stream of targets keeps to one branch."""

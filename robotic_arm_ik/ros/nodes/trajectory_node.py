@@ -1,6 +1,7 @@
 """trajectory_node: joint targets and waypoints in, checked motion out."""
 
 import sys
+import threading
 import time
 from collections.abc import Callable
 from functools import partial
@@ -15,12 +16,13 @@ from trajectory_msgs.msg import JointTrajectory
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.checks import as_array
 from robotic_arm_ik.base.errors import InputError
+from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.execution.request import Request
-from robotic_arm_ik.execution.submission import MAX_WAITING_REQUESTS, RequestQueue, submit
+from robotic_arm_ik.execution.submission import MAX_WAITING_REQUESTS, RequestQueue, reroute, submit
 from robotic_arm_ik.planning.goals.pose_goal import require_orientations
 from robotic_arm_ik.planning.joint_path import joint_order
 from robotic_arm_ik.planning.outcome import Outcome, RefusalError, State, refusal_for
-from robotic_arm_ik.planning.plan import Plan
+from robotic_arm_ik.planning.plan import Plan, with_note
 from robotic_arm_ik.planning.planner import Planner
 from robotic_arm_ik.ros.conversions.messages import check_point_count, from_trajectory
 from robotic_arm_ik.ros.nodes.execution_server import ExecutionServer
@@ -38,6 +40,7 @@ from robotic_arm_ik.trajectory.trajectory import Trajectory
 # s between trajectories to a controller: it must report on one before we can splice the next.
 _CONTROLLER_PAUSE = 0.025
 _MIN_MOVE_DURATION = 0.15  # s; a quick arm would otherwise stop at each step of a stream
+_TRY_DETOURS = "to go around obstacles, set the parameter detours to true"
 _REQUESTS = QoSProfile(depth=MAX_WAITING_REQUESTS)
 
 
@@ -58,7 +61,10 @@ class TrajectoryNode(ArmNode):
     def _on_load(self) -> None:
         planner = self._planner(self.settings)
         planner.warm_up()
+        if self.settings.detours:
+            self.cell.search.load(planner)
         self._execution.load(planner)
+        self._execution.executor.on_blocked = lambda: self._planning.put(self._plan_waiting)
         self._status.unchecked_links = self.cell.unchecked_links
         if not self.ready:
             self.cell.await_clock_and_joints()
@@ -70,7 +76,10 @@ class TrajectoryNode(ArmNode):
         self.announce_ready(f"{describe(self.cell.arm)}; speed scale {speed:g}")
 
     def apply(self, settings: Settings) -> None:
-        self._execution.configure(self._planner(settings), settings)
+        planner = self._planner(settings)
+        self._execution.configure(planner, settings)
+        if settings.detours:
+            self.cell.search.load(planner)
 
     def wind_down(self) -> None:
         self._execution.wind_down()
@@ -96,6 +105,8 @@ class TrajectoryNode(ArmNode):
             else:
                 request.report = partial(self._report_on, request, topic, stamp)
                 request.stop_epoch = self._execution.executor.stop_epoch
+                request.on_reroute = partial(self.reporter.show_path, stamp=stamp)
+                self.cell.last_request = stamp
                 self._waiting.put(request)
                 self._planning.put(self._plan_waiting)
 
@@ -108,10 +119,19 @@ class TrajectoryNode(ArmNode):
         names = message.name or chain
         order = joint_order(names, chain, others=True)
         goal = as_array(message.position, "position", (len(names),))[order]
-        return Request(
-            lambda planner, start: planner.to_joints(goal, start, min_duration=_MIN_MOVE_DURATION),
-            goal=goal,
-        )
+        detours = self.settings.detours
+
+        def plan(planner: Planner, start: Array | Trajectory) -> Plan:
+            direct = planner.to_joints(goal, start, min_duration=_MIN_MOVE_DURATION)
+            if detours or direct.status is not Status.COLLISION or planner.scene is None:
+                return direct
+            return direct if planner.scene.in_collision(goal) else with_note(direct, _TRY_DETOURS)
+
+        def search(planner: Planner, start: Array | Trajectory, cancel: threading.Event) -> Plan:
+            self.cell.search.wait(cancel)
+            return planner.plan(goal, start, cancel=cancel)
+
+        return Request(plan, goal=goal, search=search if detours else None)
 
     def _read_waypoints(self, message: JointTrajectory) -> Request:
         def plan(planner: Planner, start: Array | Trajectory) -> Plan:
@@ -140,7 +160,15 @@ class TrajectoryNode(ArmNode):
 
     def _plan_waiting(self) -> None:
         request = self._waiting.serve(lambda request: submit(self._execution.executor, request))
-        if request is not None and self._execution.stream is None:
+        executor = self._execution.executor
+        if request is not None or executor.blockage:
+            self._pause()
+        if executor.blockage:
+            reroute(executor, self._waiting.has_waiting)
+            self._pause()
+
+    def _pause(self) -> None:
+        if self._execution.stream is None:
             time.sleep(_CONTROLLER_PAUSE)
 
     def _report_on(self, request: Request, source: str, stamp: Time, outcome: Outcome) -> None:

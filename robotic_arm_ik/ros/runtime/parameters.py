@@ -113,6 +113,14 @@ class BranchParameters:
     )
 
 
+class DetourParameters:
+    """Detours"""
+
+    detours = Parameter(
+        False, "Whether `target_pose` and `joint_target` go around obstacles", live=True
+    )
+
+
 class PlanningParameters:
     """Planning"""
 
@@ -223,6 +231,7 @@ class Settings(
     WorkcellParameters,
     TargetParameters,
     BranchParameters,
+    DetourParameters,
     PlanningParameters,
     ExecutionParameters,
     DriverParameters,
@@ -252,9 +261,14 @@ def declared_in(*groups: type) -> tuple[Parameter[Any], ...]:
 
 _IK = (RobotParameters, WorkcellParameters, TargetParameters)
 NODES = {
-    "ik_node": declared_in(*_IK, BranchParameters),
+    "ik_node": declared_in(*_IK, BranchParameters, DetourParameters),
     "trajectory_node": declared_in(
-        *_IK, PlanningParameters, ExecutionParameters, DriverParameters, GripperParameters
+        *_IK,
+        DetourParameters,
+        PlanningParameters,
+        ExecutionParameters,
+        DriverParameters,
+        GripperParameters,
     ),
     "moveit_bridge": declared_in(*_IK, BranchParameters),
     "tf_broadcaster": declared_in(RobotParameters, TfParameters),

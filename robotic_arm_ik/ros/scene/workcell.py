@@ -41,6 +41,7 @@ from robotic_arm_ik.ros.scene.frame_listener import FrameListener
 from robotic_arm_ik.ros.scene.frame_tree import RobotFrames, pose_in_base
 from robotic_arm_ik.ros.scene.loading import build_scene
 from robotic_arm_ik.ros.scene.obstacles import MarkerObstacles, ReceivedMessage
+from robotic_arm_ik.ros.scene.search_loader import SearchLoader
 from robotic_arm_ik.ros.scene.updater import SceneUpdater
 
 _JOINTS_WAIT = DISCOVERY_TIME + 2.0  # s; sim_arm waits out discovery before it publishes
@@ -67,6 +68,8 @@ class Workcell:
         self.listens_to_joints = True  # not in open loop
         self.scene_problem = ""  # why the scene is not known well enough to move in
         self.display = SceneDisplay(node)
+        self.search = SearchLoader(node)
+        self.last_request: Time | None = None  # the stamp of trajectory_node's newest
         self._status = status
         self._loaded = False
         self._heard_srdf = ""

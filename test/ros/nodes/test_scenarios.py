@@ -43,7 +43,8 @@ def command(*words):
 def test_the_demo_reaches_its_targets():
     done = subprocess.run(**command("demo"), capture_output=True, timeout=COMPILING)
     assert done.returncode == 0, done.stdout + done.stderr
-    assert "from TF" in done.stdout and done.stdout.count("analytic") == 4
+    assert "from TF" in done.stdout and done.stdout.count("analytic") == 5
+    assert "went around a ball" in done.stdout
 
 
 def test_up_ends_cleanly_on_ctrl_c(probe, namespace):
