@@ -43,6 +43,7 @@ if COMPILED:
         pass
 
     _TYPE, _VECTOR = _LanesType("Lanes"), ir.VectorType(ir.FloatType(), LANES)
+    _MINUS_ZERO = ir.Constant(_VECTOR, [-0.0] * LANES)
     register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
     _ACCEPTED = {"lanes": (_LanesType, types.Number), "table": types.Array, "int": types.Integer}
     _RESULTS = {"lanes": _TYPE, "int": types.int64, "float": types.float32, "none": types.none}
@@ -141,6 +142,7 @@ def _emit_first(builder: Any, mask: Any) -> Any:
 _compiled_as("lanes lanes -> lanes", _arithmetic("fadd"))(operator.add)
 _compiled_as("lanes lanes -> lanes", _arithmetic("fsub"))(operator.sub)
 _compiled_as("lanes lanes -> lanes", _arithmetic("fmul"))(operator.mul)
+_compiled_as("lanes -> lanes", lambda builder, a: builder.fsub(_MINUS_ZERO, a))(operator.neg)
 _compiled_as("lanes -> lanes", _intrinsic("fabs"))(abs)
 
 

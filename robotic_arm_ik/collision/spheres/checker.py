@@ -32,24 +32,34 @@ def _centre(ball: Row, frames: LaneTable) -> Vector:
 
 
 @inlined
-def _lowest_corner(x: Lanes, y: Lanes, z: Lanes, reach: Lanes) -> Vector:
-    return lowest(x - reach), lowest(y - reach), lowest(z - reach)
+def _box_around(centre: Vector, radius: Lanes) -> tuple[Vector, Vector]:
+    """The lowest and the highest corner of one box that holds the ball in every lane."""
+    x, y, z = centre
+    low = lowest(x - radius), lowest(y - radius), lowest(z - radius)
+    return low, (-lowest(-x - radius), -lowest(-y - radius), -lowest(-z - radius))
 
 
 @inlined
-def _overlapping(boxes: LaneTable, block: int, low: Vector, minus_high: Vector) -> int:
+def _overlapping(boxes: LaneTable, block: int, low: Vector, high: Vector) -> int:
     """The mask of the obstacles in a block whose boxes overlap a given one."""
     lows, highs, mask = load_vector(boxes, 6 * block), load_vector(boxes, 6 * block + 3), ALL_LANES
     for axis in range(3):
-        mask &= less(lows[axis], -minus_high[axis]) & less(low[axis], highs[axis])
+        mask &= less(lows[axis], high[axis]) & less(low[axis], highs[axis])
     return mask
+
+
+@inlined
+def _lanes_near(obstacle: Row, centre: Vector, radius: Lanes) -> int:
+    """The mask of the lanes in which a ball meets a primitive, or the box around a mesh."""
+    point, near = untransform(load_frame(obstacle["pose"], 0), centre), radius + obstacle["margin"]
+    return less(to_core(point, obstacle["kind"], load(obstacle["half"], 0)), near * near)
 
 
 @inlined
 def _against_obstacle(
     checker: Checker, check: Row, index: int, margin: Lanes, live: int, each: bool
 ) -> int:
-    obstacle, spheres, stack = checker.obstacles[index], checker.spheres, checker.stack
+    obstacle = checker.obstacles[index]
     carrier = frame_at(checker.frames, check["first"]["frame"])
     pose = relative(load_frame(obstacle["pose"], 0), carrier)
     for row in range(check["start"], check["end"]):
@@ -57,37 +67,25 @@ def _against_obstacle(
         if checker.exempt[solid, index]:
             continue
         if obstacle["kind"] == HULL:
-            meshes = checker.meshes
-            live, work = against_mesh(
-                spheres, root, obstacle, meshes, pose, margin, live, each, stack
-            )
+            live = against_mesh(checker, root, obstacle, pose, margin, live, each)
         else:
-            live, work = against_primitive(spheres, root, obstacle, pose, margin, live, each, stack)
-        checker.work[0] += work
+            live = against_primitive(checker, root, obstacle, pose, margin, live, each)
     return live
 
 
 @inlined
 def _against_obstacles(checker: Checker, check: Row, margin: Lanes, live: int, each: bool) -> int:
     """First one box around all lanes against LANES obstacles at a time, then the ball itself."""
-    x, y, z = centre = _centre(check["first"], checker.frames)
-    reach = check["first"]["radius"] + margin
-    low, minus_high = _lowest_corner(x, y, z, reach), _lowest_corner(0 - x, 0 - y, 0 - z, reach)
+    centre, radius = _centre(check["first"], checker.frames), check["first"]["radius"] + margin
+    low, high = _box_around(centre, radius)
     for block in range(len(checker.boxes) // 6):
-        candidates = _overlapping(checker.boxes, block, low, minus_high)
+        candidates = _overlapping(checker.boxes, block, low, high)
         checker.work[0] += 1
         while candidates and live:
             index = LANES * block + first_lane(candidates)
             candidates &= candidates - 1
-            obstacle = checker.obstacles[index]
-            point, near = (
-                untransform(load_frame(obstacle["pose"], 0), centre),
-                reach + obstacle["margin"],
-            )
             checker.work[0] += 1
-            if live & less(
-                to_core(point, obstacle["kind"], load(obstacle["half"], 0)), near * near
-            ):
+            if live & _lanes_near(checker.obstacles[index], centre, radius):
                 live = _against_obstacle(checker, check, index, margin, live, each)
     return live
 
@@ -100,10 +98,7 @@ def _against_robot(checker: Checker, check: Row, margin: Lanes, live: int, each:
         pose = relative(frame_at(frames, first["frame"]), frame_at(frames, second["frame"]))
         for row in range(check["start"], check["end"]):
             a, b = checker.roots[row, 0], checker.roots[row, 1]
-            live, work = against_tree(
-                checker.spheres, a, b, pose, margin, live, each, checker.stack
-            )
-            checker.work[0] += work
+            live = against_tree(checker, a, b, pose, margin, live, each)
     return live
 
 
@@ -113,6 +108,7 @@ def free_lanes(checker: Checker, count: int, live: int, each: bool) -> int:
 
     Unless `each` lane is asked about, one hit is enough for the answer 0.
     """
+    live, each = live | 0, bool(each)  # Numba compiles a callee anew for each constant
     for index in checker.selected[:count]:
         if not live:
             break

@@ -10,8 +10,9 @@ it is asked about `each` lane, the first hit ends all of them.
 from robotic_arm_ik.base.jit import inlined, subroutine
 from robotic_arm_ik.base.jit.lanes import Lanes, less
 from robotic_arm_ik.base.vectors import load
-from robotic_arm_ik.collision.geometry.layout import BOX, NONE, Meshes, Row, Table
+from robotic_arm_ik.collision.geometry.layout import BOX, NONE, Row
 from robotic_arm_ik.collision.spheres.distances import to_core, to_point, to_triangle
+from robotic_arm_ik.collision.spheres.layout import Checker
 from robotic_arm_ik.lie.frames import Frame, load_frame, transform, untransform
 
 _MESH_WORK = 3  # a test in a mesh takes about so many others' time
@@ -40,18 +41,12 @@ def _excess(sphere: Row) -> float:
 
 @inlined
 def against_primitive(
-    spheres: Table,
-    root: int,
-    obstacle: Row,
-    pose: Frame,
-    margin: Lanes,
-    live: int,
-    each: bool,
-    stack: Table,
-) -> tuple[int, int]:
-    """Return the live lanes and the work done. `pose` is the tree's frame in the obstacle's."""
+    checker: Checker, root: int, obstacle: Row, pose: Frame, margin: Lanes, live: int, each: bool
+) -> int:
+    """`pose` is the tree's frame in the obstacle's. The stack holds runs of rows to test."""
     kind, half, rim = obstacle["kind"], load(obstacle["half"], 0), obstacle["margin"] + margin
-    stack[0, 0], stack[0, 1], size, work = root, 1, 1, 0
+    spheres, stack = checker.spheres, checker.stack
+    stack[0, 0], stack[0, 1], size = root, 1, 1
     while size and live:
         size -= 1
         first, count, hits = stack[size, 0], stack[size, 1], 0
@@ -63,26 +58,21 @@ def against_primitive(
             stack[size, 0], stack[size, 1] = sphere["child"], sphere["children"]
             size += (near & live != 0) & (sphere["children"] != 0)
             hits |= hit
-        live, work = _without(live, hits, each), work + count
-    return live, work
+        live = _without(live, hits, each)
+        checker.work[0] += count
+    return live
 
 
 @inlined
 def against_tree(
-    spheres: Table,
-    first: int,
-    second: int,
-    pose: Frame,
-    margin: Lanes,
-    live: int,
-    each: bool,
-    stack: Table,
-) -> tuple[int, int]:
-    """Return the live lanes and the work done. `pose` is the second tree's frame in the first's."""
+    checker: Checker, first: int, second: int, pose: Frame, margin: Lanes, live: int, each: bool
+) -> int:
+    """`pose` is the second tree's frame in the first's. The stack holds pairs that are near."""
+    spheres, stack = checker.spheres, checker.stack
     a, b = spheres[first], spheres[second]
     square = to_point(transform(pose, load(b["centre"], 0)), load(a["centre"], 0))
-    near, hit = _compare(square, a, b["outer"] + margin, b["solid"] + margin)
-    live, work = _without(live, hit, each), 1
+    near, hits = _compare(square, a, b["outer"] + margin, b["solid"] + margin)
+    live = _without(live, hits, each)
     stack[0, 0], stack[0, 1], size = first, second, int(near & live != 0)
     while size and live:
         size -= 1
@@ -97,29 +87,23 @@ def against_tree(
             stack[size, side], stack[size, 1 - side] = row, kept
             size += near & live != 0
             hits |= hit
-        live, work = _without(live, hits, each), work + 1 + opened["children"]
-    return live, work
+        live = _without(live, hits, each)
+        checker.work[0] += 1 + opened["children"]
+    return live
 
 
 @subroutine
 def against_mesh(
-    spheres: Table,
-    root: int,
-    obstacle: Row,
-    meshes: Meshes,
-    pose: Frame,
-    margin: Lanes,
-    live: int,
-    each: bool,
-    stack: Table,
-) -> tuple[int, int]:
-    """Do as `against_primitive`, on a mesh's tree of boxes. Only the surface counts."""
-    rim = obstacle["margin"] + margin
-    stack[0, 0], stack[0, 1], size, work = root, 0, 1, 0
+    checker: Checker, root: int, obstacle: Row, pose: Frame, margin: Lanes, live: int, each: bool
+) -> int:
+    """Only the mesh's surface counts. The stack holds pairs of a sphere and a box of its tree."""
+    meshes, stack, rim = checker.meshes, checker.stack, obstacle["margin"] + margin
+    stack[0, 0], stack[0, 1], size = root, 0, 1
     while size and live:
-        size, work = size - 1, work + _MESH_WORK
+        size -= 1
+        checker.work[0] += _MESH_WORK
         row, index = stack[size, 0], stack[size, 1]
-        sphere, node = spheres[row], meshes.nodes[obstacle["tree"] + index]
+        sphere, node = checker.spheres[row], meshes.nodes[obstacle["tree"] + index]
         point, is_triangle = transform(pose, load(sphere["centre"], 0)), node["child"] == NONE
         in_box = untransform(load_frame(node["pose"], 0), point)
         near, hit = _compare(to_core(in_box, BOX, load(node["half"], 0)), sphere, rim, rim)
@@ -135,4 +119,4 @@ def against_mesh(
         else:
             for child in range(node["child"], node["child"] + 2):
                 stack[size, 0], stack[size, 1], size = row, child, size + 1
-    return live, work
+    return live

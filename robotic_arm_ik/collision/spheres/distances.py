@@ -40,13 +40,10 @@ def to_triangle(point: Vector, points: Table, row: int) -> Lanes:
     normal = cross(subtract(load(points[row + 1], 0), a), subtract(load(points[row + 2], 0), a))
     to_edges, beside = broadcast(FAR), broadcast(0.0)
     for corner in range(3):
-        start = load(points[row + corner], 0)
-        edge, offset = (
-            subtract(load(points[row + (corner + 1) % 3], 0), start),
-            subtract(point, start),
-        )
+        start, end = load(points[row + corner], 0), load(points[row + (corner + 1) % 3], 0)
+        edge, offset = subtract(end, start), subtract(point, start)
         share = minimum(maximum(dot(offset, edge) * (1 / (dot(edge, edge) + _TINY)), 0.0), 1.0)
-        across = add_scaled(offset, edge, 0 - share)
+        across = add_scaled(offset, edge, -share)
         to_edges = minimum(to_edges, dot(across, across))
         outward = cross(edge, normal)
         beside = maximum(beside, dot(offset, scale(outward, _STEEP / (norm(outward) + _TINY))))

@@ -69,5 +69,5 @@ def place_frames(joints: Table, q: LaneTable, frames: LaneTable) -> None:
             origin = add_scaled(origin, z, value)
         else:
             cosine, sine = cosine_and_sine(value)
-            x, y = add_scaled(scale(x, cosine), y, sine), add_scaled(scale(y, cosine), x, 0 - sine)
+            x, y = add_scaled(scale(x, cosine), y, sine), add_scaled(scale(y, cosine), x, -sine)
         _store_frame(frames, index, ((x, y, z), origin))

@@ -146,14 +146,10 @@ def _mark_unproved(
         lanes = 0
         while size > LANES and lanes < LANES:
             size -= 1
-            cell, middle, half = (
-                intervals[size, _CELL],
-                intervals[size, _MIDDLE],
-                intervals[size, _HALF],
-            )
-            if not unproved[int(cell)]:
-                _load_lane(checker, curve, intervals[size], lanes, levers[-1])
-                lanes = _push(intervals, lanes, int(cell), middle, half)
+            interval, cell = intervals[size], int(intervals[size, _CELL])
+            if not unproved[cell]:
+                _load_lane(checker, curve, interval, lanes, levers[-1])
+                lanes = _push(intervals, lanes, cell, interval[_MIDDLE], interval[_HALF])
         place_frames(checker.joints, checker.q, checker.frames)
         _select_all(checker, levers)
         live = (1 << lanes) - 1

@@ -110,13 +110,11 @@ def _add(space: Space, trees: Trees, side: int, parent: int) -> int:
 @subroutine
 def _nearest(checker: Checker, space: Space, trees: Trees, side: int, q: Array) -> int:
     """Compare with every node, LANES at a time. Up to thousands, that beats a k-d tree."""
-    dof, least, nearest = len(space.survey.weights), np.inf, NONE
+    weights, least, nearest = space.survey.weights, np.inf, NONE
     for block in range(side * CAPACITY // LANES, (_free_row(trees, side) - 1) // LANES + 1):
         squares = broadcast(0.0)
-        for joint in range(dof):
-            offsets = (
-                load_lanes(trees.keys, block * dof + joint) - space.survey.weights[joint] * q[joint]
-            )
+        for joint, weight in enumerate(weights):
+            offsets = load_lanes(trees.keys, block * len(weights) + joint) - weight * q[joint]
             squares = squares + offsets * offsets
         if less(squares, least):
             least = lowest(squares)
@@ -186,7 +184,7 @@ def _set_window(space: Space, trees: Trees, ends: Array, joint: int) -> None:
 
 
 @inlined
-def plant(checker: Checker, space: Space, trees: Trees, ends: Array, seed: int) -> None:
+def _plant(checker: Checker, space: Space, trees: Trees, ends: Array, seed: int) -> None:
     """Start both trees anew. The first of the `ends` (n, dof) is the start, and the rest goals."""
     trees.sizes[START] = trees.sizes[GOALS] = 0
     for joint in range(len(trees.phases)):
@@ -201,17 +199,21 @@ def plant(checker: Checker, space: Space, trees: Trees, ends: Array, seed: int) 
 
 
 @inlined
-def has_room(trees: Trees) -> bool:
+def _has_room(trees: Trees) -> bool:
     return max(trees.sizes[START], trees.sizes[GOALS]) < CAPACITY
 
 
-@inlined
-def grow(checker: Checker, space: Space, trees: Trees, until: int) -> int:
-    """Grow until the trees meet, one is full, or the checker's work has reached `until`.
+@kernel
+def connect(
+    checker: Checker, space: Space, trees: Trees, ends: Array, seed: int, until: int
+) -> int:
+    """Grow the trees until they meet, or the checker's work has reached `until`.
 
-    Returns the length of `trees.route`, or 0 if they have not met.
+    Trees that are empty or full are planted first. Returns the length of `trees.route`, or 0.
     """
-    while checker.work[0] < until and has_room(trees):
+    if trees.sizes[START] == 0 or not _has_room(trees):
+        _plant(checker, space, trees, ends, seed + checker.work[0])
+    while checker.work[0] < until and _has_room(trees):
         side = START if trees.sizes[START] < trees.sizes[GOALS] else GOALS
         _next_sample(trees)
         near = _nearest(checker, space, trees, side, trees.sample)
@@ -224,18 +226,8 @@ def grow(checker: Checker, space: Space, trees: Trees, until: int) -> int:
             trees.steps[near] = max(_SHORTENING * trees.steps[near], _SHORTEST * space.range)
             continue
         other = _nearest(checker, space, trees, 1 - side, trees.nodes[new])
-        while other != NONE and has_room(trees):
+        while other != NONE and _has_room(trees):
             other = _step(checker, space, trees, other, trees.nodes[new], True)
             if other != NONE and distance(space, trees.nodes[other], trees.nodes[new]) == 0.0:
                 return _trace(trees, new, other)
     return 0
-
-
-@kernel
-def connect(
-    checker: Checker, space: Space, trees: Trees, ends: Array, seed: int, until: int
-) -> int:
-    """Do as `grow`. Trees that are empty or full are planted first."""
-    if trees.sizes[START] == 0 or not has_room(trees):
-        plant(checker, space, trees, ends, seed + checker.work[0])
-    return grow(checker, space, trees, until)
