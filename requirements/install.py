@@ -50,6 +50,12 @@ def require_suitable_python(ros: str) -> None:
         )
 
 
+def install_mplib() -> None:
+    """It needs NumPy 1, and so an environment of its own. It has wheels only for these Pythons."""
+    if sys.platform == "linux" and platform.machine() == "x86_64" and sys.version_info < (3, 13):
+        Environment(VENV / "mplib", sys.executable).install("mplib", "mplib==0.2.1")
+
+
 def install(target: str) -> None:
     needs, ros = NEEDS[target], ros_source()
     require_suitable_python(ros)
@@ -57,6 +63,8 @@ def install(target: str) -> None:
     extras = (*needs.extras, "ros") if needs.nodes and ros == "wheels" else needs.extras
     lists = (*needs.lists, "beside-ros") if ros == "sourced" else needs.lists
     environment.install(f"what `make {target}` needs", PINNED, *project(*extras), *listed(*lists))
+    if target == "bench" and os.environ.get("ROBOTIC_ARM_IK_PLANNING_PROBLEMS"):
+        install_mplib()
     if needs.nodes and ros == "none":
         print(
             "==> Going on without the ROS 2 nodes: no ROS 2 is sourced, and its wheels are for "

@@ -143,11 +143,18 @@ class _Line(GeometricPath):
     is_timed: bool
 
     def plan(self, context: PlanningContext, start: Start) -> Plan:
-        if self.is_timed:
-            plan = WaypointPath(self.line[1:]).plan(context, start)
-            return replace(plan, path=self.line) if plan else plan
-        fault = validation.find_obstruction(context, polyline(self.line))
-        return fault[0] if fault else _Proved(self.line).plan(context, start)
+        if not self.is_timed:
+            fault = validation.find_obstruction(context, polyline(self.line))
+            return fault[0] if fault else _Proved(self.line).plan(context, start)
+        plan = WaypointPath(self.line[1:]).plan(context, start)
+        if not plan or (isinstance(start, Trajectory) and not self._is_free(context)):
+            return plan  # a running move can curve past what blocks the line
+        return replace(plan, path=self.line)
+
+    def _is_free(self, context: PlanningContext) -> bool:
+        if _is_surely_blocked(context, self.line):
+            return False
+        return validation.find_obstruction(context, polyline(self.line)) is None
 
 
 @dataclass(eq=False)

@@ -220,6 +220,15 @@ def test_the_seed_alone_decides_the_path_in_any_thread():
     assert np.array_equal(planner.find_path(RIGHT, LEFT).path, paths[0])
 
 
+@pytest.mark.compiled
+def test_a_running_detour_carries_on_and_claims_no_blocked_line():
+    planner = around_a_ball()
+    move = planner.plan(RIGHT, LEFT).trajectory
+    plan = planner.plan(RIGHT, move.between(0.1 * move.duration, move.duration))
+    assert plan.trajectory.duration == pytest.approx(0.9 * move.duration)
+    assert plan.path is None and plan.end == pytest.approx(RIGHT)
+
+
 def test_a_move_that_cannot_brake_in_time_is_refused():
     direct = Planner(GANTRY).to_joints(RIGHT, LEFT).trajectory
     planner = around_a_ball()
@@ -237,6 +246,7 @@ def test_a_move_that_cannot_brake_in_time_is_refused():
         ({"goal": np.tile(np.eye(4), (257, 1, 1))}, "limit is 256"),
         ({"goal": "home"}, "needs a Scene with an SRDF"),
         ({"start": [0, np.nan, 0]}, "finite"),
+        ({"start": [0, 2000, 0]}, "beyond 1000"),
         ({"timeout": -1}, "timeout must be"),
         ({"seed": 0.5}, "seed must be"),
         ({"seed": -1}, "seed must be"),
