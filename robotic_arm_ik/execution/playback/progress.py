@@ -8,7 +8,7 @@ which trajectory it is of.
 
 import math
 from collections import deque
-from statistics import median
+from statistics import median_high
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.execution.playback.reports import Report
@@ -52,7 +52,7 @@ class Progress:
     @property
     def has_been_seen_moving(self) -> bool:
         """Until then, it is not known just when the controller began."""
-        return bool(self._rates)
+        return len(self._rates) > 1  # a single rate may span the step of an unstamped blend
 
     def time_at(self, now: float) -> float:
         return self.time + self.rate * max(now - self.updated, 0.0)
@@ -111,8 +111,8 @@ class Progress:
             self.command_lead = math.dist(report.command, report.reference) / fix.speed
         self._was_telling = is_telling
         self._move_to(fix.time, report.time)
-        if self._rates:
-            rate = median(self._rates)
+        if self.has_been_seen_moving:
+            rate = median_high(self._rates)
             self.rate = 1.0 if rate > _FULL_RATE else max(rate, 0.0)
         else:
             self.rate = 0.0 if report.time - self.last_advance > _NOT_STARTING else 1.0
