@@ -8,6 +8,7 @@ from geometry_msgs.msg import PoseStamped, TransformStamped, TwistStamped
 from rclpy.qos import qos_profile_sensor_data as best_effort
 from rclpy.signals import SignalHandlerOptions
 from sensor_msgs.msg import JointState
+from std_msgs.msg import Float64MultiArray
 from tf2_msgs.msg import TFMessage
 
 NAMES = [f"joint_{number}" for number in range(1, 7)]
@@ -21,6 +22,15 @@ def republisher(node):
         publisher.publish(JointState(header=target.header, name=NAMES, position=ZEROS))
 
     node.create_subscription(PoseStamped, "target_pose", on_target, 10)
+
+
+def twist_relay(node):
+    publisher = node.create_publisher(Float64MultiArray, "commands", 10)
+
+    def on_twist(message):
+        publisher.publish(Float64MultiArray(data=[message.twist.linear.z] * 7))
+
+    node.create_subscription(TwistStamped, "servo_node/delta_twist_cmds", on_twist, 10)
 
 
 def repeating(node, messages):
@@ -64,5 +74,7 @@ if __name__ == "__main__":
     kind, namespace = sys.argv[1:]
     rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
     baseline = rclpy.create_node(kind, namespace=namespace)
-    {f.__name__: f for f in (republisher, driver, broadcaster, listener)}[kind](baseline)
+    {f.__name__: f for f in (republisher, twist_relay, driver, broadcaster, listener)}[kind](
+        baseline
+    )
     rclpy.spin(baseline)

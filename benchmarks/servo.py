@@ -10,6 +10,7 @@ from support.servoing import PANDA_READY, Run, circle, in_a_shelf, random_twists
 
 from benchmarks.harness import QUICK, duration, interleaved, print_table, verdict
 from robotic_arm_ik import Limits, Servo
+from robotic_arm_ik.ros.bringup.supervisor import missing_ros
 
 PANDA = "Panda meshes"
 LIMITS = Limits(velocity=2, acceleration=10)
@@ -111,4 +112,10 @@ def safety():
 
 if __name__ == "__main__":
     following_and_speed()
+    if missing_ros():
+        print(f"\nThe nodes are skipped: {missing_ros()}")
+    else:
+        from benchmarks.servo_nodes import main
+
+        main()
     safety()

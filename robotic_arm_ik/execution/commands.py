@@ -72,7 +72,7 @@ def commit(
     if handover.splice is not None:
         # Sending takes about as long as building. A stop goes out even with less time to spare.
         spare = -LONGEST_DELAY / 2 if is_stop and not playback.streams else command.took
-        if handover.splice < playback.earliest_splice(now + spare):
+        if handover.splice < playback.earliest_splice(now + spare, handover.is_prompt):
             return False
     report = playback.reports.fresh(now)
     previous = playback.previous_command(now) if is_stop or machine.follows_a_curve else None

@@ -1,8 +1,8 @@
 """The one owner of the arm's motion. `state_machine` has its phases.
 
-A source of commands, such as `submission.submit`, asks for a `handover` and answers with
-`take_over`. The one that took over last is the only one that runs. Stopping, the watchdog and the
-guard are the same for every source.
+A source of commands, `submission.submit` or `servoing.ServoSource`, asks for a `handover` and
+answers with `take_over`. The one that took over last is the only one that runs. Stopping, the
+watchdog and the guard are the same for every source.
 """
 
 import time
@@ -68,6 +68,7 @@ class TrajectoryExecutor(StateMachine):
     ) -> None:
         super().__init__(planner, joints, output, clock, tolerances or ExecutionTolerances())
         self.scene_problem: Callable[[], str] = lambda: ""  # why no move can be checked just now
+        self.being_planned: set[Request] = set()  # the servo leaves its curve alone meanwhile
         self._watchdog, self._last_tick = Watchdog(), clock()
         self._checked_revision: int | None = None
 
@@ -122,7 +123,7 @@ class TrajectoryExecutor(StateMachine):
 
     # Starting and blending
 
-    def handover(self, request: Request, lead: float) -> Handover | None:
+    def handover(self, request: Request, lead: float, is_prompt: bool = False) -> Handover | None:
         """Says from where a request can take over, if its curve is ready within `lead` seconds.
 
         Returns None if the arm is already on its way to the same goal: that move is now the
@@ -149,9 +150,9 @@ class TrajectoryExecutor(StateMachine):
                 return Handover(
                     planner, playback.version, progress.timeline.goal, revision=revision
                 )
-            splice = playback.earliest_splice(now + lead)
+            splice = playback.earliest_splice(now + lead, is_prompt)
             timeline, version = progress.timeline, playback.version
-        return Handover.on(timeline, splice, planner, version, revision)
+        return Handover.on(timeline, splice, planner, version, revision, is_prompt)
 
     def take_over(
         self, request: Request, handover: Handover, curve: Trajectory, is_reroute: bool = False

@@ -17,6 +17,7 @@ class Handover(NamedTuple):
     splice: float | None = None  # the time on `timeline`; None replaces the command as a whole
     timeline: Timeline | None = None
     revision: int | None = None  # of the scene, before planning
+    is_prompt: bool = False  # as for `Playback.earliest_splice`
 
     @classmethod
     def on(
@@ -26,6 +27,7 @@ class Handover(NamedTuple):
         planner: Planner,
         version: int,
         revision: int | None = None,
+        is_prompt: bool = False,
     ) -> "Handover":
         start = timeline.rest(splice) if splice < timeline.end else timeline.goal
-        return cls(planner, version, start, splice, timeline, revision)
+        return cls(planner, version, start, splice, timeline, revision, is_prompt)

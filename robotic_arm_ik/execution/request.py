@@ -20,14 +20,14 @@ class Request:
     """A move that is asked for.
 
     `plan` gets the planner and the start: a configuration, or the rest of the running move.
-    It may be called more than once. `report` gets `accepted` if the move starts, and in every
-    case exactly one final outcome.
+    It may be called more than once. The servo, which makes its own curves, has none. `report` gets
+    `accepted` if the move starts, and in every case exactly one final outcome.
 
     With `search`, the move may go around obstacles. That is called where `plan` gives `collision`,
     with an event that cancels it. `on_reroute` gets each new route that the move takes on its way.
     """
 
-    plan: Planning
+    plan: Planning | None
     report: Callable[[Outcome], None] = lambda outcome: None
     outcome: Outcome | None = None
     trajectory: Trajectory | None = None  # once accepted

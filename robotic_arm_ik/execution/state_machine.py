@@ -133,6 +133,8 @@ class StateMachine:
 
     def adopt(self, request: Request, curve: Trajectory) -> None:
         """Makes the running move this request's, and ends the request before it."""
+        if request is self.request and self.ending is None:  # the servo has extended its curve
+            return
         self.tell(self.ending.outcome if self.ending else _PREEMPTED)
         self.request, self.ending, request.trajectory = request, None, curve
         self.enter(Phase.MOVING)

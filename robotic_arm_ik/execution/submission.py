@@ -49,6 +49,7 @@ def submit(
     def is_overtaken() -> bool:
         return request.is_superseded and time.monotonic() > request.created + _SEARCH_GRACE
 
+    executor.being_planned.add(request)
     try:
         _start(executor, request, sleep, lambda: is_stopped() or is_overtaken(), is_reroute=False)
     except (RefusalError, ValueError) as error:
@@ -58,6 +59,8 @@ def submit(
         if request.search is not None and refusal.code is Status.CANCELLED:
             refusal = _STOPPED if is_stopped() else _OVERTAKEN
         request.tell(refusal)
+    finally:
+        executor.being_planned.discard(request)
 
 
 def reroute(
@@ -92,6 +95,7 @@ def _start(
     is_unwanted: Callable[[], bool],
     is_reroute: bool,
 ) -> None:
+    assert request.plan is not None
     lead = _REROUTE_LEAD if is_reroute else _SHORTEST_LEAD
     for _ in range(_ATTEMPTS):
         for _ in range(_MOST_POLLS):

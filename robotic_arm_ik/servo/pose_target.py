@@ -57,7 +57,7 @@ def set_target(states: RecordArray, pose: Array, time: float) -> None:
         return
     elapsed, usual = time - state.target_time, state.target_interval
     is_stream = state.kind == POSE and 0.0 <= elapsed <= _SLOWEST_STREAM
-    # Messages come with jitter, so the time between them is averaged.
+    # Messages come with jitter, so the time between them, and their times, are smoothed.
     usual = usual + 0.15 * (elapsed - usual) if usual > 0.0 and elapsed < 3.0 * usual else elapsed
     usual = max(usual, 1e-4)
     # Only as much of a change counts as the change before bears out, so a jump has no velocity.
@@ -68,7 +68,8 @@ def set_target(states: RecordArray, pose: Array, time: float) -> None:
     share = min(max(borne_out / max(change * change, 1e-24), 0.0), 1.0)
     for row in range(6):
         state.target_twist[row] = share * state.target_change[row]
-    state.kind, state.target_time = POSE, time
+    jitter = elapsed - usual if is_stream and abs(elapsed - usual) < 0.75 * usual else 0.0
+    state.kind, state.target_time = POSE, time - 0.7 * jitter
     state.target_interval = usual if is_stream else 0.0
     store_frame(state.target, 0, target)
 

@@ -94,6 +94,10 @@ class Stepper:
         if self._obstacles is not None:
             self._obstacles.forget()
 
+    def place(self, q: Array, q_dot: Array | float, q_ddot: Array | float, time: float) -> None:
+        """Go back or forward to a state on a curve from `look_ahead`."""
+        self.q[:], self.q_dot[:], self.q_ddot[:], self.clock[0] = q, q_dot, q_ddot, time
+
     def command_velocity(self, kind: int, values: Array) -> None:
         """Follow a twist or joint velocities from now on."""
         largest = max(map(abs, values.tolist()))
@@ -124,12 +128,33 @@ class Stepper:
             return near_bodies(obstacles.bodies(culprit))
         return self._statuses[cause][culprit]
 
-    def braking(self) -> Trajectory:
-        """Return the way to rest from the present state, which stays as it is."""
+    def look_ahead(self, steps: int) -> tuple[Trajectory | None, ServoStatus]:
+        """Return the curve of some steps and the braking after them, and the first one's status.
+
+        There is no curve if the first step has to fall back. Call `place` before the next use.
+        """
+        states, pieces = self._states, np.empty((steps, 3, len(self.q)))
+        for index, piece in enumerate(pieces):
+            piece[0], piece[1] = self.q, self.q_dot
+            status = self.step()
+            piece[2] = 0.5 * self.q_ddot
+            if index == 0:
+                if not self.is_proved:
+                    return None, status
+                first = status, states["horizon"].copy(), states["posture"].copy()
+        status, states["horizon"], states["posture"] = first  # the later steps may never happen
         kind, self._kind[0] = self._kind[0], HALT
-        pieces = propose(self._states, self._problems, self._breakpoints, self._coefficients)
+        count = propose(states, self._problems, self._breakpoints, self._coefficients)
         self._kind[0] = kind
-        return Trajectory(self._breakpoints[: pieces + 1], self._coefficients[:pieces])
+        times = self.period * np.arange(steps), self.period * steps + self._breakpoints[: count + 1]
+        coefficients = np.concatenate([pieces, self._coefficients[:count]])
+        return Trajectory.trusted(np.concatenate(times), coefficients), status
+
+    def warm_up(self, q: Array) -> None:
+        """Compile or load every kernel."""
+        self.reset(q)
+        self.command_pose(np.eye(4), 0.0)
+        self.look_ahead(1)
 
 
 def _measure(arm: Arm) -> tuple[float, int, int]:

@@ -1,8 +1,10 @@
 """What the view moves: an arm that plays trajectories back, or the one behind the ROS nodes."""
 
+import math
 import time
 from collections.abc import Callable, Mapping
-from typing import Protocol, runtime_checkable
+from functools import cached_property
+from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.status import Status
@@ -14,6 +16,11 @@ from robotic_arm_ik.planning.outcome import Outcome, State
 from robotic_arm_ik.planning.planner import Planner, default_goal
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 
+if TYPE_CHECKING:
+    from robotic_arm_ik.servo import Servo
+
+_LONGEST_FRAME = 0.3  # s; after a longer pause the servo starts anew
+
 Obstacle = tuple[Shape, Array, str]  # a simple shape, its pose, and the link that this is in
 
 
@@ -21,6 +28,7 @@ class ArmBackend(Protocol):
     arm: Arm
     scene: Scene | None  # what previews are checked against
     is_real: bool
+    has_servo: bool
     may_change_branch: bool
     method: str  # with `goal`, the solver that the backend would use by itself
     goal: str
@@ -54,6 +62,9 @@ class ArmBackend(Protocol):
     def move(self, trajectory: Trajectory, target: Array | None) -> None:
         """Moves to the trajectory's end. `target` is given if the backend's IK ends there too."""
 
+    def servo_to(self, target: Array) -> Outcome:
+        """Has the servo follow a pose for one more frame, and says how that is going."""
+
     def take_outcome(self) -> Outcome | None:
         """How the last move ended. Each outcome is returned only once."""
 
@@ -70,7 +81,7 @@ class Stoppable(Protocol):
 class PlaybackArm:
     """Follows each trajectory exactly, by the clock."""
 
-    is_real, may_change_branch, is_current = False, True, True
+    is_real, may_change_branch, is_current, has_servo = False, True, True, True
 
     def __init__(
         self, arm: Arm, scene: Scene | None = None, clock: Callable[[], float] = time.monotonic
@@ -82,6 +93,7 @@ class PlaybackArm:
         self._obstacles = [(*part, item.frame) for item in objects for part in item.parts]
         self._move: Trajectory | None = None
         self._began, self._q = 0.0, arm.home
+        self._servo_time = -math.inf  # on the clock, of the servo's last step
 
     def obstacles(self) -> list[Obstacle]:
         return self._obstacles
@@ -113,7 +125,30 @@ class PlaybackArm:
 
     def move(self, trajectory: Trajectory, target: Array | None) -> None:
         self._move, self._began = trajectory, self._clock()
-        self._q = trajectory(trajectory.duration)
+        self._q, self._servo_time = trajectory(trajectory.duration), -math.inf
+
+    @cached_property
+    def servo(self) -> "Servo":
+        """Made at first use, since that loads its kernels."""
+        from robotic_arm_ik.servo import Servo
+
+        servo = Servo(self.arm, self.scene)
+        servo.reset(self._q)
+        servo.to_pose(self.arm.fk(self._q))
+        return servo
+
+    def servo_to(self, target: Array) -> Outcome:
+        servo, now, start = self.servo, self._clock(), self.start()
+        if isinstance(start, Trajectory):
+            return Outcome(State.ACCEPTED, Status.ARM_MOVING, "the servo starts after this move")
+        if now - self._servo_time > _LONGEST_FRAME:
+            servo.reset(start)
+            self._move, self._servo_time = None, now
+        while True:
+            self._q, _, status = servo.to_pose(target)
+            self._servo_time += servo.period
+            if self._servo_time >= now:
+                return Outcome(State.ACCEPTED, status.code, status.message)
 
     def take_outcome(self) -> Outcome | None:
         if self._move is None or self._clock() - self._began < self._move.duration:

@@ -58,6 +58,9 @@ class ControlPanel:
             "Detours", session.backend.detours, hint="A blocked move goes around the obstacles"
         )
         self._on_change(self._detours, session.set_detours)
+        if session.backend.has_servo:
+            hint = "The arm follows by the servo, which slides along whatever is in its way"
+            self._on_change(self._gui.add_checkbox("Servo", False, hint=hint), session.set_servo)
         self._move = self._add_button("Move", session.move, icon=viser.Icon.PLAYER_PLAY)
         if isinstance(backend := session.backend, Stoppable):
             # A stop must not wait behind a job that compiles.

@@ -86,6 +86,7 @@ class Page:
             notice.cancel()
             notice.join()
             self._shown.pop("status", None)
+        self._run_job(self.session.step_servo)
         self.session.poll_outcome()
         self._draw()
 

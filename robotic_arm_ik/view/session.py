@@ -22,6 +22,7 @@ POSITION_METHODS = ("fabrik", "ccd")
 
 _SAME_JOINTS = 1e-3
 _PATH_POINTS = 100
+_STILL_FRAMES = 20  # without motion, after which the servo is sent no more
 
 
 class Severity(Enum):
@@ -65,6 +66,9 @@ class Session:
     def __init__(self, backend: ArmBackend) -> None:
         self.backend, self.arm = backend, backend.arm
         self.follow_target = not backend.is_real
+        self.uses_servo = False  # to follow the target, in place of planned moves
+        self._servo_frames = 0  # for which the target is still to be sent
+        self._servo_anchor = backend.goal_configuration()  # where the arm last moved
         self.target = self.arm.fk(backend.goal_configuration())
         self.branches: list[Branch] = []
         self.chosen: Branch | None = None
@@ -91,12 +95,37 @@ class Session:
     def set_target(self, target: Array, typed: bool = False) -> None:
         """Typed numbers never move a real arm: on the way to 0.45, the field holds 0."""
         self.target = as_pose(target, "the target")
-        if self._solve():
-            self._plan(execute=self.follow_target and not (typed and self.backend.is_real))
+        is_solved, self._servo_frames = self._solve(), 0
+        follows = self.follow_target and not (typed and self.backend.is_real)
+        if follows and self.uses_servo:
+            self._servo_frames = _STILL_FRAMES
+            self._show(None)
+        elif is_solved:
+            self._plan(execute=follows)
+
+    def set_servo(self, uses_servo: bool) -> None:
+        if uses_servo and isinstance(self.backend, PlaybackArm):
+            _ = self.backend.servo  # now, while the page says that it is loading
+        self.uses_servo, self._servo_frames = uses_servo, 0
+
+    def step_servo(self) -> None:
+        """Call once a frame. Sends the servo the target, until the arm has come to rest."""
+        self._servo_frames = self._servo_frames - 1 if self.follow_target else 0
+        if self._servo_frames <= 0:
+            return
+        outcome, q = self.backend.servo_to(self.target), self.backend.goal_configuration()
+        if abs(q - self._servo_anchor).max() > _SAME_JOINTS:
+            self._servo_anchor, self._servo_frames = q, _STILL_FRAMES
+        notice = Notice.of(outcome)
+        if outcome.code in (Status.SOLVED, Status.TOO_FAST):
+            notice = Notice(Severity.OK, "Servo", outcome.message)
+        if notice != self.status:
+            self.status = notice
 
     def reset_target(self) -> None:
         self.target, self._user_selected = self.arm.fk(self.backend.goal_configuration()), False
         self._show(None)
+        self._servo_frames = 0
         if self._solve():
             self.status = Notice(Severity.OK, "Ready", "the target is on the tool")
 
@@ -206,6 +235,7 @@ class Session:
         return self._planner.plan(goal.q, start)
 
     def _plan(self, execute: bool, start: Array | None = None) -> None:
+        self._servo_frames = 0
         if self.chosen is None:
             return
         try:

@@ -140,3 +140,20 @@ def test_the_switch_for_detours_leads_around_a_crate_and_starts_no_real_arm(cloc
     assert "the detour takes" in session.status.text
     assert np.linalg.norm(session.tool_path - crate[:3, 3], axis=1).min() > 0.075
     assert finish(session, clock) == pytest.approx(arm.home + (0 if is_real else 2 * swing))
+
+
+@pytest.mark.compiled
+def test_dragged_with_the_servo_the_arm_slides_along_what_is_in_its_way(clock):
+    scene = Scene(load("industrial_arm"))
+    scene.add("table", Box((0.4, 2.0, 0.1)), lie.pose((0.6, 0.0, 0.25)))
+    session = start(clock, scene=scene)
+    session.set_target(DOWN)
+    finish(session, clock)
+    session.set_servo(True)
+    session.set_target(lie.pose((0, -0.3, -0.2)) @ DOWN)
+    for _ in range(90):
+        clock.now += 1 / 30
+        session.step_servo()
+        assert not scene.in_collision(joints(session))
+    assert session.arm.fk(joints(session))[1, 3] == pytest.approx(-0.1, abs=0.01)
+    assert session.status.headline == "Collision" and "table" in session.status.text

@@ -17,6 +17,9 @@ from robotic_arm_ik.execution.playback.reports import SILENT_AFTER, ControllerRe
 from robotic_arm_ik.execution.playback.timeline import Timeline
 
 LONGEST_DELAY = 0.05  # s that a trajectory may take to arrive, and still be joined without a step
+USUAL_DELAY = (
+    0.005  # s, the same for the servo, whose curves differ too little for a step to matter
+)
 LONGEST_STREAM_STEP = 0.05  # s; after a late tick the move is delayed, so that nothing leaps
 
 _USUAL_CYCLE, _SHORTEST_CYCLE = 0.01, 0.001  # s, of a controller
@@ -122,13 +125,18 @@ class Playback:
             return standing
         return standing + ahead - timeline.position(progress.time)
 
-    def earliest_splice(self, now: float) -> float:
-        """The first time on the timeline that a command sent at `now` is sure to be in time for."""
+    def earliest_splice(self, now: float, is_prompt: bool = False) -> float:
+        """The first time on the timeline that a command sent at `now` is sure to be in time for.
+
+        A prompt one is only likely to be in time for a controller, and a stream's next setpoint
+        already shows it.
+        """
         progress = self.progress
         assert progress is not None
         if self.streams:
-            return progress.time_at(now)
-        pickup = self._latest_pickup(now) if self._is_stamped else self.expected_pickup(now)
+            return progress.time if is_prompt else progress.time_at(now)
+        latest = self._latest_pickup(now) - (LONGEST_DELAY - USUAL_DELAY) * is_prompt
+        pickup = latest if self._is_stamped else self.expected_pickup(now)
         # A controller commands one period ahead of its reference, however slow its clock is.
         return progress.time_at(pickup) + (1 - progress.rate) * self._control_period
 

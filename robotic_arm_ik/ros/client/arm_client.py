@@ -25,6 +25,7 @@ from robotic_arm_ik.planning.outcome import Outcome, State
 from robotic_arm_ik.ros.client.client_node import ClientNode
 from robotic_arm_ik.ros.client.gripper import GripperClient, gentle_effort
 from robotic_arm_ik.ros.client.rest_detector import RestDetector
+from robotic_arm_ik.ros.client.servo_client import ServoClient
 from robotic_arm_ik.ros.conversions.messages import seconds, to_pose
 from robotic_arm_ik.ros.runtime.node import DISCOVERY_TIME, RELIABLE, SENSOR, STATUS
 from robotic_arm_ik.ros.runtime.status import read_status
@@ -39,7 +40,7 @@ _SETTINGS = (
 
 
 class ArmClient:
-    """Commands running nodes. Each call waits for its end, and returns an `Outcome`.
+    """Commands running nodes. Each call but `jog` waits for its end. All return an `Outcome`.
 
     An outcome has `success`, `state`, `code` and `message`. If the nodes do not answer, or end or
     restart during a move, its code is `no_answer`. `stop` may be called from another thread. The
@@ -79,6 +80,7 @@ class ArmClient:
         self._path = node.create_publisher(Path, "pose_waypoints", RELIABLE)
         self._stop, self._resume = (node.create_client(Trigger, n) for n in ("stop", "resume"))
         self._gripper = GripperClient(node, gripper_action)
+        self._servo = ServoClient(node)
         node.start()
         atexit.register(self.close)
 
@@ -123,6 +125,21 @@ class ArmClient:
         message = Path(poses=[PoseStamped(pose=to_pose(pose)) for pose in as_poses(poses)])
         message.header.frame_id = frame
         return self._request(self._path, message)
+
+    def jog(self, twist: ArrayLike, frame: str = "") -> Outcome:
+        """Sends the servo one twist, and does not wait. Repeat it at 20 Hz or more to keep moving.
+
+        Args:
+            twist: (ω, v) of shape (6,), in rad/s and m/s. The tool turns about its own origin.
+            frame: The TF frame or link whose axes it is given in. By default the arm's base.
+
+        Returns:
+            The servo's latest status, which is about an earlier command. Its code is `no_answer`
+            until nodes with `servo:=true` have been found.
+        """
+        checked = as_array(twist, "twist", (6,))
+        self._node.wait(lambda: True, 0.0)  # raises if the client is closed
+        return self._servo.send_twist(checked, frame)
 
     def grip(self, position: float, max_effort: float = 0.0) -> Outcome:
         """Moves the gripper's joint.

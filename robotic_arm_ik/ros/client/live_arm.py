@@ -21,6 +21,7 @@ from robotic_arm_ik.model.arm import Arm
 from robotic_arm_ik.planning.outcome import Outcome, State
 from robotic_arm_ik.planning.planner import Planner, default_goal
 from robotic_arm_ik.ros.client.async_client import AsyncClient
+from robotic_arm_ik.ros.client.servo_client import ServoClient
 from robotic_arm_ik.ros.conversions.marker_cdr import read_markers
 from robotic_arm_ik.ros.conversions.markers import marker_poses, marker_shape
 from robotic_arm_ik.ros.conversions.messages import xyz
@@ -47,6 +48,7 @@ class LiveArm:
         self._obstacles: list[tuple[Shape, Array, str]] | None = None
         self._is_outdated = self._is_silent = False
         self.client = AsyncClient(node, self._on_outcome)
+        self._servo = ServoClient(node)
         self.stop, self.resume = self.client.stop, self.client.resume
         self._setters = {
             name: node.create_client(SetParameters, f"{name}/set_parameters")
@@ -60,6 +62,7 @@ class LiveArm:
     def load(self, arm: Arm, settings: Settings) -> None:
         self.arm, self._settings, self._joints = arm, settings, JointStates(arm.robot)
         self.is_real = bool(settings.controller or settings.output)
+        self.has_servo = settings.servo
         self.may_change_branch = settings.allow_branch_change
         self.method, self.profile = settings.method, settings.profile
         self.detours = settings.detours
@@ -134,6 +137,9 @@ class LiveArm:
             self.client.send_joints(self.arm.joint_names, q)
         else:
             self.client.send_pose(target, self._settings.frame_prefix + self.arm.base)
+
+    def servo_to(self, target: Array) -> Outcome:
+        return self._servo.send_pose(target, self._settings.frame_prefix + self.arm.base)
 
     def take_outcome(self) -> Outcome | None:
         assert self._joints is not None

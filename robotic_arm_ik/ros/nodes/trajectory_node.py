@@ -57,6 +57,11 @@ class TrajectoryNode(ArmNode):
         self._waiting = RequestQueue()
         self._requests = CallbackThread(self, "requests")
         self._planning = Worker(self)
+        self._servo = None
+        if self.settings.servo:  # only then are its kernels loaded
+            from robotic_arm_ik.ros.nodes.servo_server import ServoServer
+
+            self._servo = ServoServer(self, self.cell)
 
     def _on_load(self) -> None:
         planner = self._planner(self.settings)
@@ -65,6 +70,7 @@ class TrajectoryNode(ArmNode):
             self.cell.search.load(planner)
         self._execution.load(planner)
         self._execution.executor.on_blocked = lambda: self._planning.put(self._plan_waiting)
+        self._load_servo(self.settings)
         self._status.unchecked_links = self.cell.unchecked_links
         if not self.ready:
             self.cell.await_clock_and_joints()
@@ -80,6 +86,13 @@ class TrajectoryNode(ArmNode):
         self._execution.configure(planner, settings)
         if settings.detours:
             self.cell.search.load(planner)
+        self._load_servo(settings)
+
+    def _load_servo(self, settings: Settings) -> None:
+        if self._servo is not None:
+            self._servo.load(
+                self._execution.executor, limits_from_settings(self.cell.arm, settings)
+            )
 
     def wind_down(self) -> None:
         self._execution.wind_down()

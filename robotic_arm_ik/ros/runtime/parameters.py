@@ -167,6 +167,25 @@ class ExecutionParameters:
     open_loop = Parameter(False, "For a driver without feedback; needs `initial_positions`")
 
 
+class ServoParameters:
+    """The servo"""
+
+    servo = Parameter(False, "Whether the arm follows twists, poses and joint velocities")
+    servo_command_in_type = Parameter(
+        "unitless",
+        "Whether velocities on moveit_servo's topics run from -1 to 1, or are in m/s and rad/s",
+        choices=("unitless", "speed_units"),
+    )
+    servo_timeout = Parameter(
+        0.1, "The age at which a command expires, in s", (0.02, 2.0), live=True
+    )
+    servo_max_linear_speed = Parameter(1.0, "Of the tool, in m/s", (0.001, 10.0), real=0.25)
+    servo_max_angular_speed = Parameter(4.0, "Of the tool, in rad/s", (0.001, 100.0), real=1.0)
+    servo_joint_scale = Parameter(
+        1.0, "The share of each joint's velocity and acceleration limits", (0.01, 1.0), real=0.25
+    )
+
+
 class DriverParameters:
     """The driver"""
 
@@ -234,6 +253,7 @@ class Settings(
     DetourParameters,
     PlanningParameters,
     ExecutionParameters,
+    ServoParameters,
     DriverParameters,
     GripperParameters,
     TfParameters,
@@ -267,6 +287,7 @@ NODES = {
         DetourParameters,
         PlanningParameters,
         ExecutionParameters,
+        ServoParameters,
         DriverParameters,
         GripperParameters,
     ),
