@@ -38,6 +38,7 @@ class LiveArm:
 
     arm: Arm
     scene: Scene | None = None
+    detours = False
 
     def __init__(self, node: Node) -> None:
         self._node = node
@@ -164,7 +165,8 @@ class LiveArm:
             self._joints.update(state.name, state.position, state.velocity, 0.0, time.monotonic())
 
     def _on_path(self, path: Path) -> None:
-        self._routes.append(path)
+        if self.detours:  # otherwise the preview shows the move
+            self._routes.append(path)
 
     def _on_scene(self, scene: bytes) -> None:
         self._markers, self._obstacles = scene, None

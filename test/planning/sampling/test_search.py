@@ -271,6 +271,7 @@ def test_warming_up_works_in_any_scene():
 def test_direct_moves_load_nothing_of_the_search():
     code = (
         "import sys; from robotic_arm_ik import Arm, Planner, collision\n"
+        "import robotic_arm_ik.planning.detour_solution, robotic_arm_ik.execution.submission\n"
         "arm = Arm.from_urdf('desk_arm')\n"
         "assert Planner(arm, collision.Scene(arm)).to_joints(arm.home + 0.1, arm.home)\n"
         "print([name for name in sys.modules if 'spheres' in name or '.sampling' in name])"
