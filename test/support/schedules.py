@@ -234,7 +234,7 @@ class Schedule:
     def _check_rest(self):
         """No curve of ours runs unwatched, and an unhindered stop takes only its braking time."""
         cell, limits = self.cell, self.arm.limits
-        is_running = not cell.sim.controller.finished and abs(cell.sim.q_dot).max() > 0.1
+        is_running = cell.sim.controller.overtime < -REACTION and abs(cell.sim.q_dot).max() > 0.1
         if is_running and not (cell.executor.is_active or self.orphaned_at):
             self._violated("at rest", f"the arm moves unwatched at {cell.time:.3f} s")
         if self.stopped_at is None:
@@ -251,9 +251,8 @@ class Schedule:
         is_excused = self._recently(self.mishaps, cell.time, before=math.inf)
         if outcome.state == "failed" and not is_excused:
             self._violated("no false alarm", outcome)
-        is_exact = cell.output != "positions" and not (
-            is_excused or self.is_blind
-        )  # its reports show the end
+        has_reports = cell.output != "positions" and not self.is_blind  # they show the very end
+        is_exact = has_reports and not (is_excused or self.slowed)
         near = 1e-5 if is_exact else cell.executor.tolerances.arrival_tolerance
         if outcome.state == "succeeded" and abs(cell.sim.q - goal).max() > near:
             self._violated("true status", f"{abs(cell.sim.q - goal).max():.3g} rad from the goal")

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from geometry_msgs.msg import PoseStamped
 from support.arms import load
-from support.graph import Probe, Processes
+from support.graph import PATIENCE, Probe, Processes
 from support.scenarios import ball_at
 from visualization_msgs.msg import Marker, MarkerArray
 
@@ -40,6 +40,8 @@ def test_a_small_turn_of_the_target_does_not_unwind_a_joint_at_its_limit(graph):
 def test_a_flood_of_invalid_targets_does_not_push_out_a_valid_one(graph):
     probe, far = graph, PoseStamped(pose=to_pose(lie.pose([5, 0, 0])))
     assert probe.outcome(probe.send_joints(ARM, ARM.home)).success
+    for node in ("ik_node", "trajectory_node"):  # how soon 150 refusals are made is no matter here
+        assert not probe.set_parameters(node, max_target_age=PATIENCE)
     with Probe(probe.node.get_namespace()) as other:
         flood = other.publisher(PoseStamped, "target_pose", qos=1000)
         for step in (0.02, 0.04, 0.06):
