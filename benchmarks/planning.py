@@ -193,7 +193,9 @@ def speed_row(what, ours, theirs, target):
     if not both.any():
         return what, spread(ours), "not run", "", ""
     ratio = np.median(theirs[both]) / np.median(ours[both])
-    result = f"{ratio:.3g}× faster on the same {both.sum()} (target {target}×)"
+    result = (
+        f"{ratio:.{2 if ratio < 10 else 0}f}× faster on the same {both.sum()} (target {target}×)"
+    )
     return what, spread(ours), spread(theirs), result, verdict(ratio >= target)
 
 

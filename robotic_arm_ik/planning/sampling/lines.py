@@ -55,9 +55,9 @@ def _select_checks(checker: Checker, survey: Survey, a: Array, b: Array) -> int:
     count = 0
     for check, sectors in enumerate(survey.sectors):
         for joint, weight in enumerate(survey.weights):
-            if sectors[joint] != ALL_SECTORS and not (
-                sectors[joint] & sectors_between(weight * a[joint], weight * b[joint])
-            ):
+            if sectors[joint] == ALL_SECTORS:
+                continue
+            if not sectors[joint] & sectors_between(weight * a[joint], weight * b[joint]):
                 break
         else:
             checker.selected[count], count = check, count + 1

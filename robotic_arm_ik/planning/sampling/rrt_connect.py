@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from robotic_arm_ik.base.arrays import Array, IntArray
-from robotic_arm_ik.base.jit import inlined, kernel, subroutine
+from robotic_arm_ik.base.jit import inlined, kernel
 from robotic_arm_ik.base.jit.lanes import (
     LANES,
     LaneTable,
@@ -93,7 +93,7 @@ def _free_row(trees: Trees, side: int) -> int:
     return side * CAPACITY + trees.sizes[side]
 
 
-@subroutine
+@inlined
 def _add(space: Space, trees: Trees, side: int, parent: int) -> int:
     """Make a node of the waypoint in the tree's first free row, and return that row."""
     row, dof = _free_row(trees, side), len(space.survey.weights)
@@ -107,7 +107,7 @@ def _add(space: Space, trees: Trees, side: int, parent: int) -> int:
     return row
 
 
-@subroutine
+@inlined
 def _nearest(checker: Checker, space: Space, trees: Trees, side: int, q: Array) -> int:
     """Compare with every node, LANES at a time. Up to thousands, that beats a k-d tree."""
     weights, least, nearest = space.survey.weights, np.inf, NONE
@@ -123,7 +123,7 @@ def _nearest(checker: Checker, space: Space, trees: Trees, side: int, q: Array) 
     return nearest
 
 
-@subroutine
+@inlined
 def _step(
     checker: Checker, space: Space, trees: Trees, row: int, target: Array, exact: bool
 ) -> int:

@@ -21,7 +21,7 @@ from robotic_arm_ik.trajectory.bounds import POSITION, Bounds
 
 MARGIN = -1  # the column of a waypoint
 
-_CLEARANCE, _RESOLUTION = 0.007, 0.08  # shares of the arm's reach
+_CLEARANCE, _RESOLUTION = 0.007, 0.11  # shares of the arm's reach
 _RANGE = 1.0  # rad
 _INSET_SHARE, _MOST_INSET = 0.6, 0.06  # of a region's half width, and in m or rad
 
