@@ -25,6 +25,7 @@ from robotic_arm_ik.planning.outcome import RefusalError
 from robotic_arm_ik.planning.plan import Plan
 from robotic_arm_ik.planning.sampling.search import WORK_BUDGET, GaveUpError, Search
 from robotic_arm_ik.planning.sampling.space import MARGIN
+from robotic_arm_ik.planning.sampling.survey import survey_of
 from robotic_arm_ik.trajectory.bounds import POSITION
 from robotic_arm_ik.trajectory.parameterization.rounded_polyline import polyline
 from robotic_arm_ik.trajectory.trajectory import Trajectory
@@ -40,6 +41,8 @@ _NEAREST_ONLY, _POSE_TURNS, _TURNS = 0.005, 0.02, 0.5
 # Weights of the start and the goal. Obstacles are mostly near one of them.
 _PROBES = np.array([(1 - n / 32, n / 32) for n in (24, 8, 16, 28, 4, 30, 2, 20, 12, 26, 6, 31)])
 
+_IS_WARM = threading.Event()  # the kernels are loaded
+
 
 def search_context(
     context: PlanningContext,
@@ -52,6 +55,11 @@ def search_context(
     seconds = math.inf if timeout is None else as_number(timeout, "timeout", 0.0, MAX_TIMEOUT)
     if cancel is not None and not isinstance(cancel, threading.Event):
         raise InputError(f"cancel must be a threading.Event, not {cancel!r:.60}")
+    if timeout is not None:  # what is done only once does not count against it
+        if not _IS_WARM.is_set():
+            warm_up(context, arm)
+        if context.validator.scene is not None:
+            survey_of(arm, context.validator.scene)
     validator = context.validator._replace(
         constraints=as_regions(constraints, arm),
         state=RobotState(arm.robot, {}),
@@ -70,6 +78,7 @@ def warm_up(context: PlanningContext, arm: Arm) -> None:
         search.find_route(budget=1)
     search.blends(search.simplified(np.zeros(1, int)))
     RoundedPath(np.array([q, q + 0.01]), np.empty(0)).plan(context, q)
+    _IS_WARM.set()
 
 
 @dataclass(frozen=True)
@@ -102,8 +111,11 @@ class DetourPlanner:
             _require_valid(context, start(0.0), "the start")
             braking = time_parameterization.brake(context, start)
             line = _line_to_nearest(context, final_configuration(braking), ends)
-            yield _Line(line, self.is_timed)
+            if self.is_timed:  # a blend can be free where braking is not
+                yield _Line(line, is_timed=True)
             _require_room(context, braking)
+            if not self.is_timed:
+                yield _Line(line, is_timed=False)
         else:
             _require_valid(context, start, "the start")
             line = _line_to_nearest(context, start, ends)
@@ -152,7 +164,7 @@ class _Line(GeometricPath):
         return replace(plan, path=self.line)
 
     def _is_free(self, context: PlanningContext) -> bool:
-        if _is_surely_blocked(context, self.line):
+        if not context.validator.is_valid(self.line[0]) or _is_surely_blocked(context, self.line):
             return False
         return validation.find_obstruction(context, polyline(self.line)) is None
 

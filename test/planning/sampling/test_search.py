@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -12,6 +13,7 @@ from support.scenes import boxes_mesh, gantry, joint, link, open_bin, ring, urdf
 
 from robotic_arm_ik import Arm, InputError, Planner, lie
 from robotic_arm_ik.collision import Box, Capsule, Compound, Cylinder, HalfSpace, Scene, Sphere
+from robotic_arm_ik.collision.spheres import robot_spheres
 from robotic_arm_ik.model.parsers.urdf import parse_robot
 from robotic_arm_ik.planning.sampling import search
 
@@ -200,6 +202,16 @@ def test_a_timeout_ends_the_search():
     assert walled_in().plan(RIGHT, LEFT, timeout=0.05).status == "timed_out"
 
 
+def test_fitting_spheres_does_not_count_against_the_timeout(monkeypatch):
+    """On a clock that only a fit moves, and that by an hour."""
+    fits, fit = [], robot_spheres.sphere_tree_of
+    monkeypatch.setattr(robot_spheres, "sphere_tree_of", lambda s: fits.append(s) or fit(s))
+    monkeypatch.setattr(time, "monotonic", lambda: 3600.0 * len(fits))
+    planner = around_a_ball()
+    planner.scene.add("new", Box((0.0123, 0.01, 0.01)), link="probe")
+    assert planner.find_path(RIGHT, LEFT, timeout=1) and fits
+
+
 def test_another_thread_cancels_a_running_search(monkeypatch):
     cancel, is_running, connect = threading.Event(), threading.Event(), search.connect
     monkeypatch.setattr(search, "connect", lambda *given: is_running.set() or connect(*given))
@@ -233,8 +245,9 @@ def test_a_move_that_cannot_brake_in_time_is_refused():
     direct = Planner(GANTRY).to_joints(RIGHT, LEFT).trajectory
     planner = around_a_ball()
     hit = planner.scene.sweep(direct.breakpoints, direct.coefficients)
-    plan = planner.plan(RIGHT, direct.between(hit.time - 0.005, direct.duration))
-    assert plan.status == "collision" and "no room" in plan.message and plan.contact
+    running = direct.between(hit.time - 0.005, direct.duration)
+    for plan in (planner.plan(RIGHT, running), planner.find_path(LEFT, running)):
+        assert plan.status == "collision" and "no room" in plan.message and plan.contact
 
 
 @pytest.mark.parametrize(
