@@ -5,6 +5,7 @@ import time
 
 import numpy as np
 from geometry_msgs.msg import PoseStamped, TwistStamped
+from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray
 from support.graph import Probe, Processes
 from support.meshed_arms import files, meshed_scene
@@ -19,7 +20,7 @@ from robotic_arm_ik.ros.conversions.messages import to_pose
 PANDA = "Panda meshes"
 TWISTS = "servo_node/delta_twist_cmds"
 PERIOD = 0.01  # s, of the streamed commands and of the simulated controller
-TRIALS = 15 if QUICK else 60
+TRIALS = 15 if QUICK else 40
 
 
 def start_panda(processes, namespace, output):
@@ -56,40 +57,70 @@ def circle_error(probe, arm):
     return np.linalg.norm(arm.fk(q)[:, :3, 3] - wanted, axis=1).mean()
 
 
-def delays(probe, message_type, topic):
-    """From a twist for an arm at rest to the first command, which already moves it."""
-    heard, found = probe.listen(message_type, topic), []
-    for trial in range(TRIALS + 2):
+def upward(speed):
+    twist = TwistStamped()
+    twist.twist.linear.z = speed
+    return twist
+
+
+def delay(probe, twist, is_answered):
+    began = time.perf_counter()
+    probe.send(TWISTS, twist)
+    while not is_answered() and time.perf_counter() - began < 1.0:
+        probe.executor.spin_once(timeout_sec=0.1)
+    return time.perf_counter() - began
+
+
+def delay_from_rest(probe, heard):
+    """To the first command, which already moves the arm."""
+    found = []
+    for trial in range(TRIALS):
         heard.clear()
-        twist = TwistStamped()
-        twist.twist.linear.z = 0.1 * (-1) ** trial
-        began = time.perf_counter()
-        probe.send(TWISTS, twist)
-        while not heard and time.perf_counter() - began < 1.0:
-            probe.executor.spin_once(timeout_sec=0.1)
-        found.append(time.perf_counter() - began)
-        probe.spin(0.35 + 0.01 * np.random.default_rng(trial).random())
-    return np.median(found[2:])
+        found.append(delay(probe, upward(0.1 * (-1) ** trial), lambda: heard))
+        probe.spin(0.35)
+    return np.median(found)
+
+
+def delay_in_motion(probe, heard):
+    """From a twist that reverses the arm to the first setpoint with another velocity."""
+    found, random = [], np.random.default_rng(0)
+    for trial in range(TRIALS):
+        speed = 0.1 * (-1) ** trial
+        for _ in range(8):
+            probe.send(TWISTS, upward(speed))
+            probe.spin(random.uniform(0.015, 0.025))
+        before = np.array(heard[-1].velocity)
+
+        def has_changed(before=before):
+            return np.dot(heard[-1].velocity, before) < 0.97 * (before @ before)
+
+        found.append(delay(probe, upward(-speed), has_changed))
+    return np.median(found)
 
 
 def main():
     os.environ.update(discovery(private=True))
-    arm, rows = meshed_scene(PANDA).arm, []
+    arm = meshed_scene(PANDA).arm
     with baseline("twist_relay", "relay"), Probe("relay") as probe:
-        relay = delays(probe, Float64MultiArray, "commands")
-    rows.append(("a bare relay", "", duration(relay), ""))
+        relay = delay_from_rest(probe, probe.listen(Float64MultiArray, "commands"))
+
+    def judged(seconds):
+        return f"{duration(seconds)}, {verdict(seconds <= relay + PERIOD)}"
+
+    rows = [("a bare relay", "", duration(relay), "")]
     for output, message_type, topic in (
         ("trajectory", JointTrajectory, "joint_trajectory"),
-        ("positions", Float64MultiArray, "commands"),
+        ("joint_state", JointState, "joint_commands"),
     ):
         with Processes() as processes, Probe(output) as probe:
             start_panda(processes, output, output)
-            error = circle_error(probe, arm)
-            delay = delays(probe, message_type, topic)
-        is_met = error <= 0.01 and delay <= relay + PERIOD
-        rows.append((f"`{output}`", f"{1e3 * error:.1f} mm", duration(delay), verdict(is_met)))
-    header = "output", "circle, 50 Hz (goal 10 mm)", "twist to command (goal relay + 10 ms)", ""
-    print_table("Through the nodes", header, rows)
+            error, heard = circle_error(probe, arm), probe.listen(message_type, topic)
+            at_rest = judged(delay_from_rest(probe, heard))
+            moving = judged(delay_in_motion(probe, heard)) if output == "joint_state" else ""
+        on_circle = f"{1e3 * error:.1f} mm, {verdict(error <= 0.01)}"
+        rows.append((f"`{output}`", on_circle, at_rest, moving))
+    header = "output", "circle at 50 Hz (goal 10 mm)", "twist to command, from rest", "in motion"
+    print_table("Through the nodes; the goal for a delay is the relay's and 10 ms", header, rows)
 
 
 if __name__ == "__main__":

@@ -30,6 +30,7 @@ from robotic_arm_ik.trajectory.trajectory import Trajectory
 _LONGEST_RUN = 0.08  # s of steps in one curve; a cycle that is later than this finds it braking
 _SHORTEST_LEAD, _LONGEST_LEAD = 0.003, 0.08  # s allowed for making and sending a curve
 _LEAD_RISE, _LEAD_DECAY = 0.5, 0.97  # for each curve
+_PROMPT_LEAD = 0.012  # s
 _ATTEMPTS = 3
 _STILL = 1e-4  # rad/s; an arm at rest is sent no curve that is slower
 _TAKEN_OVER = Outcome(State.PREEMPTED, Status.PREEMPTED, "the servo took over")
@@ -162,7 +163,8 @@ class ServoSource:
         executor, stepper = self._executor, self._stepper
         running = self._request if self._has_the_arm() else None
         request = running or Request(None, self._tell, stop_epoch=self._stream_epoch)
-        is_prompt = not executor.playback.streams or lead < stepper.period
+        # A computer that is slow to make curves may be as slow to deliver them.
+        is_prompt = lead < (stepper.period if executor.playback.streams else _PROMPT_LEAD)
         handover = executor.handover(request, lead, is_prompt)
         if handover is None or executor.request is not running or executor.ending is not None:
             return True

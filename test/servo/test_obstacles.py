@@ -10,8 +10,6 @@ from support.servoing import PANDA_READY, Run, in_a_shelf, random_twists, repeat
 from robotic_arm_ik import Limits, Servo, lie
 from robotic_arm_ik.collision import Box, Scene, Sphere
 
-pytestmark = pytest.mark.compiled
-
 BRISK = Limits(velocity=2, acceleration=10)
 with_and_without_jerk = pytest.mark.parametrize("limits", [BRISK, BRISK.replace(jerk=150)])
 
@@ -33,6 +31,7 @@ def panda_at_a_table(limits=BRISK, holds=None):
 
 @with_and_without_jerk
 @pytest.mark.parametrize("holds", [None, Box((0.12, 0.12, 0.08))], ids=["fingers", "a flat part"])
+@pytest.mark.compiled
 def test_it_slides_along_a_table_without_chatter_and_backs_away(limits, holds):
     servo = panda_at_a_table(limits, holds)
     landing = repeat(servo, servo.by_twist, [0, 0, 0, 0.02, -0.05, -0.3], 2.5)
@@ -47,6 +46,7 @@ def test_it_slides_along_a_table_without_chatter_and_backs_away(limits, holds):
     assert up.twists[-1, 5] == pytest.approx(0.2, abs=1e-3) and not up.statuses[-1]
 
 
+@pytest.mark.compiled
 def test_a_pose_under_the_table_is_followed_on_top_of_it():
     servo = panda_at_a_table()
     target = lie.pose((0.15, 0.1, -0.3)) @ servo.arm.fk(PANDA_READY)
@@ -56,6 +56,7 @@ def test_a_pose_under_the_table_is_followed_on_top_of_it():
 
 
 @pytest.mark.parametrize("probe", ['<sphere radius="0.05"/>', '<box size="0.1 0.1 0.1"/>'])
+@pytest.mark.compiled
 def test_it_rests_in_the_corner_of_one_concave_mesh(probe):
     scene = Scene(gantry(probe))
     scene.add("bin", open_bin())
@@ -65,6 +66,7 @@ def test_it_rests_in_the_corner_of_one_concave_mesh(probe):
     assert abs(run.q_dot[-200:]).max() < 1e-3
 
 
+@pytest.mark.compiled
 def test_a_thin_wall_stops_the_fastest_arm():
     scene = Scene(gantry('<sphere radius="0.001"/>'))
     scene.add("foil", Box((0.0001, 9, 9)), lie.pose((2, 0, 0)))
@@ -93,6 +95,7 @@ def test_an_obstacle_counts_from_the_step_after_it_is_added_until_it_is_removed(
     assert repeat(servo, servo.by_joints, onward, 0.2).q_dot[-1] == pytest.approx(onward)
 
 
+@pytest.mark.compiled
 def test_the_arm_keeps_clear_of_itself():
     scene = meshed_scene("Panda meshes")
     servo = placed(scene, PANDA_READY)
@@ -103,6 +106,7 @@ def test_the_arm_keeps_clear_of_itself():
 
 @with_and_without_jerk
 @pytest.mark.parametrize("name", [*ARMS, "Panda meshes"])
+@pytest.mark.compiled
 def test_random_twists_in_a_shelf_touch_nothing(name, limits):
     is_meshed = name not in ARMS
     bare = meshed_scene(name) if is_meshed else empty_scene(name)

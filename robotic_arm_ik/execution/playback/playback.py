@@ -135,7 +135,10 @@ class Playback:
         assert progress is not None
         if self.streams:
             return progress.time if is_prompt else progress.time_at(now)
-        latest = self._latest_pickup(now) - (LONGEST_DELAY - USUAL_DELAY) * is_prompt
+        assert self.controller is not None
+        latest = self._latest_pickup(now)
+        if is_prompt:
+            latest += min(self.controller.delivery_time + USUAL_DELAY - LONGEST_DELAY, 0.0)
         pickup = latest if self._is_stamped else self.expected_pickup(now)
         # A controller commands one period ahead of its reference, however slow its clock is.
         return progress.time_at(pickup) + (1 - progress.rate) * self._control_period

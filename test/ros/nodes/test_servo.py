@@ -103,6 +103,22 @@ def test_joints_are_jogged_by_name(probe):
     )
 
 
+def test_a_limit_that_is_lowered_while_the_nodes_run_binds_the_servo(probe):
+    message = JointJog(velocities=[1.0, 0.0, 0.0, 0.0, 0.0, 0.0])
+    assert not probe.set_parameters("trajectory_node", max_velocity=[0.3])
+    _, q_dot = top_velocity(probe, lambda: probe.send(JOINTS, message))
+    assert not probe.set_parameters("trajectory_node", max_velocity=[100.0])
+    assert q_dot[0] == pytest.approx(0.3, abs=0.003)
+
+
+def test_nodes_without_the_servo_load_none_of_it():
+    code = (
+        "import sys, robotic_arm_ik.ros.nodes.arm_nodes;"
+        "sys.exit('robotic_arm_ik.servo' in sys.modules)"
+    )
+    assert subprocess.call([sys.executable, "-c", code]) == 0
+
+
 def test_a_pose_is_reached(probe):
     message = PoseStamped(pose=to_pose(lie.pose((0.03, -0.04, 0.02)) @ ARM.fk(START)))
     is_there = lambda: np.allclose(travel(probe), (0.03, -0.04, 0.02), atol=1e-4)  # noqa: E731
