@@ -30,7 +30,8 @@ from robotic_arm_ik.trajectory.trajectory import Trajectory
 _LONGEST_RUN = 0.08  # s of steps in one curve; a cycle that is later than this finds it braking
 _SHORTEST_LEAD, _LONGEST_LEAD = 0.003, 0.08  # s allowed for making and sending a curve
 _LEAD_RISE, _LEAD_DECAY = 0.5, 0.97  # for each curve
-_PROMPT_LEAD = 0.012  # s
+_MARGIN = 1.5
+_PROMPT_LEAD = 0.015  # s; a computer that needs longer may be as slow to deliver a curve
 _ATTEMPTS = 3
 _STILL = 1e-4  # rad/s; an arm at rest is sent no curve that is slower
 _TAKEN_OVER = Outcome(State.PREEMPTED, Status.PREEMPTED, "the servo took over")
@@ -54,8 +55,13 @@ class ServoSource:
     """Any thread may `put`. One calls `cycle` after that, and every 20 ms while `is_busy`."""
 
     def __init__(
-        self, executor: TrajectoryExecutor, stepper: Stepper, report: Callable[[Outcome], None]
+        self,
+        executor: TrajectoryExecutor,
+        stepper: Stepper,
+        report: Callable[[Outcome], None],
+        tick: float,
     ) -> None:
+        """`tick` is the time between two setpoints of a streamed output, in s."""
         self._executor, self._stepper, self._report = executor, stepper, report
         self._unread: deque[ServoCommand] = deque(maxlen=64)
         self._command: ServoCommand | None = None
@@ -65,7 +71,7 @@ class ServoSource:
         self._older_request: Request | None = None  # what ran when the stream began
         self._must_pause = False
         self._is_braking = True  # whether our last curve does nothing else
-        self._lead = 0.0
+        self._lead, self._prompt_lead = 0.0, tick if executor.playback.streams else _PROMPT_LEAD
         self._clock_offset = 0.0  # from the timeline's time to the commands'
 
     @property
@@ -144,27 +150,25 @@ class ServoSource:
     def _send(self, command: ServoCommand) -> None:
         """Looks as far ahead as making a curve has lately taken, so a busy computer adds delay."""
         executor, lead = self._executor, max(self._lead, _SHORTEST_LEAD)
-        for _ in range(_ATTEMPTS):
+        for left in reversed(range(_ATTEMPTS)):
             # Each curve of ours would make a plan that is under way start again.
             if executor.being_planned or executor.awaits_reports:
                 return
             began = executor.clock()
-            is_done = self._attempt(command, lead)
-            needed = min(2 * (executor.clock() - began), _LONGEST_LEAD)
+            is_done = self._attempt(command, lead, left > 0 and lead < self._prompt_lead)
+            needed = min(_MARGIN * (executor.clock() - began), _LONGEST_LEAD)
             self._lead = max(
                 self._lead + _LEAD_RISE * (needed - self._lead), _LEAD_DECAY * self._lead
             )
             if is_done:
                 return
-            lead = max(2 * lead, needed)
+            lead = max(_MARGIN * lead, needed)
 
-    def _attempt(self, command: ServoCommand, lead: float) -> bool:
+    def _attempt(self, command: ServoCommand, lead: float, is_prompt: bool) -> bool:
         """Returns False if the arm had moved on by the time that the curve was ready."""
         executor, stepper = self._executor, self._stepper
         running = self._request if self._has_the_arm() else None
         request = running or Request(None, self._tell, stop_epoch=self._stream_epoch)
-        # A computer that is slow to make curves may be as slow to deliver them.
-        is_prompt = lead < (stepper.period if executor.playback.streams else _PROMPT_LEAD)
         handover = executor.handover(request, lead, is_prompt)
         if handover is None or executor.request is not running or executor.ending is not None:
             return True

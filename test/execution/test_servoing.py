@@ -35,7 +35,7 @@ class Cell(VirtualCell):
         stepper = Stepper(ARM, scene, limits, 0.005, (np.inf, np.inf))
         self.work, self._is_cycling, look_ahead = 0.0, False, stepper.look_ahead  # s for a curve
         stepper.look_ahead = lambda steps: (self.run(self.work), look_ahead(steps))[1]
-        self.source = ServoSource(self.executor, stepper, self.heard.append)
+        self.source = ServoSource(self.executor, stepper, self.heard.append, PERIOD)
         self.run(0.103)
         self._send()
 

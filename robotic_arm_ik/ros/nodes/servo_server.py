@@ -75,7 +75,7 @@ class ServoServer:
         )
         stepper = Stepper(cell.arm, cell.checked_scene, capped, PERIOD, caps)
         stepper.warm_up(cell.arm.default_seed)
-        self._source = ServoSource(executor, stepper, self._report)
+        self._source = ServoSource(executor, stepper, self._report, 1 / settings.rate)
         self._made_for, self._pause = (executor, repr(limits)), _CONTROLLER_PAUSE
         if executor.playback.streams:
             self._pause = 0.0
