@@ -115,6 +115,18 @@ def test_what_the_controller_got_last_ends_at_rest(delay):
     assert max(pickup.step for pickup in cell.pickups) < (1e-5 if delay < 0.005 else 3e-3)
 
 
+@pytest.mark.parametrize("phase", [0.0, 0.003, 0.006, 0.009])
+def test_a_command_shows_in_a_streams_next_setpoint(phase):
+    cell = Cell("positions", delay=0.0)
+    cell.stream(JOINTS, TURN, 0.5 + phase)
+    cell.sending, now, first = None, cell.clock(), len(cell.setpoints)
+    cell.source.put(ServoCommand(JOINTS, -TURN, now, now + 0.1))
+    cell.source.cycle()
+    cell.run(PERIOD)
+    (_, before), (_, after) = cell.setpoints[first - 1 :]
+    assert (after - before)[0] / PERIOD < 0.495
+
+
 @outputs
 def test_on_a_slow_computer_the_arm_still_moves_evenly(output):
     cell = Cell(output)
