@@ -27,7 +27,7 @@ from robotic_arm_ik.servo.status import ServoStatus
 from robotic_arm_ik.servo.stepper import Stepper
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 
-_LONGEST_RUN = 0.08  # s of steps in one curve; a cycle that is later than this finds it braking
+_RUN = 0.07  # s of steps in one curve, and more on a slow computer; a later cycle finds it braking
 _SHORTEST_LEAD, _LONGEST_LEAD = 0.003, 0.08  # s allowed for making and sending a curve
 _LEAD_RISE, _LEAD_DECAY = 0.5, 0.97  # for each curve
 _MARGIN = 1.5
@@ -174,7 +174,7 @@ class ServoSource:
             return True
         handover = self._place_stepper(handover, is_new=running is None)
         self._tell_stepper(command)
-        run = min(command.expiry - executor.clock(), _LONGEST_RUN)
+        run = min(command.expiry - executor.clock(), _RUN + 3 * lead)
         curve, status = stepper.look_ahead(max(round(run / stepper.period), 1))
         if curve is not None:  # otherwise what runs already brakes, on a way that is proved
             is_still = abs(curve.coefficients[:, 1]).max() < _STILL
