@@ -31,12 +31,17 @@ _RUN = 0.07  # s of steps in one curve, and more on a slow computer; a later cyc
 _SHORTEST_LEAD, _LONGEST_LEAD = 0.003, 0.08  # s allowed for making and sending a curve
 _LEAD_RISE, _LEAD_DECAY = 0.5, 0.97  # for each curve
 _MARGIN = 1.5
-_PROMPT_LEAD = 0.015  # s; a computer that needs longer may be as slow to deliver a curve
+_PROMPT_LEAD = 0.025  # s; a computer that needs longer may be as slow to deliver a curve
 _ATTEMPTS = 3
 _STILL = 1e-4  # rad/s; an arm at rest is sent no curve that is slower
 _TAKEN_OVER = Outcome(State.PREEMPTED, Status.PREEMPTED, "the servo took over")
 _AT_REST = Outcome(State.SUCCEEDED, Status.SOLVED, "the servo is at rest")
 _MUST_PAUSE = "a move or a stop has taken the arm; pause the commands, or send zero, to go on"
+
+
+def step_period(executor: TrajectoryExecutor) -> float:
+    """The servo's period in s. A controller gets a point for each step, and points are costly."""
+    return 0.005 if executor.playback.streams else 0.01
 
 
 class ServoCommand(NamedTuple):

@@ -9,7 +9,7 @@ from support.virtual_cell import PERIOD, VirtualCell
 from robotic_arm_ik import Planner, lie
 from robotic_arm_ik.collision import Box, Scene
 from robotic_arm_ik.execution.request import Request
-from robotic_arm_ik.execution.servoing import ServoCommand, ServoSource
+from robotic_arm_ik.execution.servoing import ServoCommand, ServoSource, step_period
 from robotic_arm_ik.servo.state import ALIGNED, JOINTS, POSE
 from robotic_arm_ik.servo.stepper import Stepper
 from robotic_arm_ik.simulation.arm import Flaws
@@ -32,7 +32,7 @@ class Cell(VirtualCell):
         random = np.random.default_rng(0)
         super().__init__(Planner(ARM, scene), START, output, random, delay, delay, **flaws)
         self.heard, self.sending = [], None
-        stepper = Stepper(ARM, scene, limits, 0.005, (np.inf, np.inf))
+        stepper = Stepper(ARM, scene, limits, step_period(self.executor), (np.inf, np.inf))
         self.work, self._is_cycling, look_ahead = 0.0, False, stepper.look_ahead  # s for a curve
         stepper.look_ahead = lambda steps: (self.run(self.work), look_ahead(steps))[1]
         self.source = ServoSource(self.executor, stepper, self.heard.append, PERIOD)
@@ -130,7 +130,7 @@ def test_a_command_shows_in_a_streams_next_setpoint(phase):
 @outputs
 def test_on_a_slow_computer_the_arm_still_moves_evenly(output):
     cell = Cell(output)
-    cell.work = 0.015
+    cell.work = 0.018
     cell.stream(JOINTS, TURN, 1.5)
     speeds = np.diff(cell.trace[-50:], axis=0)[:, 0] / PERIOD
     assert speeds.mean() == pytest.approx(0.5, rel=0.03)

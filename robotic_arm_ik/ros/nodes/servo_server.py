@@ -20,7 +20,7 @@ from robotic_arm_ik.base.limits import Limits
 from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.execution.executor import TrajectoryExecutor
 from robotic_arm_ik.execution.joint_states import describe_age
-from robotic_arm_ik.execution.servoing import ServoCommand, ServoSource
+from robotic_arm_ik.execution.servoing import ServoCommand, ServoSource, step_period
 from robotic_arm_ik.planning.outcome import Outcome, RefusalError, refusal_for
 from robotic_arm_ik.ros.conversions.messages import seconds, to_time
 from robotic_arm_ik.ros.runtime.callback_thread import CallbackThread
@@ -30,8 +30,6 @@ from robotic_arm_ik.ros.runtime.status import StatusPublisher
 from robotic_arm_ik.ros.scene.workcell import Workcell
 from robotic_arm_ik.servo.state import ALIGNED, BODY, JOINTS, POSE
 from robotic_arm_ik.servo.stepper import Stepper
-
-PERIOD = 0.005  # s, of the servo's steps
 
 # What moveit_servo takes a unitless 1 for by default, in rad/s or m/s.
 _TWIST_SCALES, _JOINT_SCALE = np.repeat([0.8, 0.4], 3), 0.5
@@ -73,7 +71,7 @@ class ServoServer:
         capped = limits.replace(
             velocity=share * limits.velocity, acceleration=share * limits.acceleration
         )
-        stepper = Stepper(cell.arm, cell.checked_scene, capped, PERIOD, caps)
+        stepper = Stepper(cell.arm, cell.checked_scene, capped, step_period(executor), caps)
         stepper.warm_up(cell.arm.default_seed)
         self._source = ServoSource(executor, stepper, self._report, 1 / settings.rate)
         self._made_for, self._pause = (executor, repr(limits)), _CONTROLLER_PAUSE
