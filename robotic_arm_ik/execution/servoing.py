@@ -29,7 +29,7 @@ from robotic_arm_ik.trajectory.trajectory import Trajectory
 
 _RUN = 0.07  # s of steps in one curve, and more on a slow computer; a later cycle finds it braking
 _SHORTEST_LEAD, _LONGEST_LEAD = 0.003, 0.08  # s allowed for making and sending a curve
-_LEAD_RISE, _LEAD_DECAY = 0.5, 0.97  # for each curve
+_LEAD_RISE, _LEAD_DECAY = 0.2, 0.9  # for each curve
 _MARGIN = 1.5
 _PROMPT_LEAD = 0.025  # s; a computer that needs longer may be as slow to deliver a curve
 _ATTEMPTS = 3
