@@ -41,7 +41,8 @@ def public_calls():
         for name in (name for name in dir(owner) if name == "__call__" or name[0] != "_"):
             member = getattr(owner, name)
             module = getattr(member, "__module__", None) or ""
-            if inspect.isroutine(member) and module.startswith("robotic_arm_ik"):
+            is_method = inspect.isroutine(member) and callable(member)  # no cached_property
+            if is_method and module.startswith("robotic_arm_ik"):
                 calls[member.__qualname__] = member
     return calls
 

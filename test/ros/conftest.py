@@ -18,19 +18,16 @@ if missing_ros() and os.environ.get("ROBOTIC_ARM_IK_REQUIRE_ROS"):
     raise RuntimeError(f"the node scenarios must run here, but: {missing_ros()}")
 
 
-def _needs_no_ros(path):
-    return path.name in ("test_graph.py", "test_layout.py", "test_frame_tree.py")
+_NEED_NO_ROS = ("test_graph.py", "test_layout.py", "test_frame_tree.py")
 
 
-class _WithoutRos(pytest.Module):
-    def collect(self):
-        pytest.skip(f"the nodes are not tested: {missing_ros()}")
-
-
-def pytest_pycollect_makemodule(module_path, parent):
-    if missing_ros() and not _needs_no_ros(module_path):
-        return _WithoutRos.from_parent(parent, path=module_path)
-    return None
+def pytest_collectstart(collector):
+    """Without ROS, skips a module before it is imported. Humble's pytest has this hook too."""
+    is_module = isinstance(collector, pytest.Module) and "test_" in collector.name
+    if is_module and missing_ros() and not collector.name.endswith(_NEED_NO_ROS):
+        collector.collect = lambda: pytest.skip(
+            f"the nodes are not tested: {missing_ros()}", allow_module_level=True
+        )
 
 
 def pytest_itemcollected(item):

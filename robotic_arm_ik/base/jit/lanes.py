@@ -36,7 +36,6 @@ def lane_table(rows: int) -> LaneTable:
 if COMPILED:
     from llvmlite import ir
     from numba import types
-    from numba.core.cgutils import get_or_insert_function
     from numba.extending import lower_builtin, models, register_model, type_callable
 
     class _LanesType(types.Type):
@@ -100,7 +99,7 @@ def _broadcast(builder: Any, number: Any) -> Any:
 def _intrinsic(name: str) -> Callable[..., Any]:
     def emit(builder: Any, a: Any) -> Any:
         kind = ir.FunctionType(_VECTOR, [_VECTOR])
-        function = get_or_insert_function(builder.module, kind, f"llvm.{name}.v{LANES}f32")
+        function = builder.module.declare_intrinsic(f"llvm.{name}.v{LANES}f32", fnty=kind)
         return builder.call(function, [a])
 
     return emit

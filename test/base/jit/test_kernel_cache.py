@@ -122,6 +122,6 @@ def test_without_a_private_interface_of_numba_the_answer_is_the_same(install, re
 
 def test_only_one_module_imports_the_inside_of_numba():
     package = Path(robotic_arm_ik.__file__).parent
-    inside = re.compile(rb"^\s*(from|import) numba\.", re.MULTILINE)
+    inside = re.compile(rb"^\s*(from|import) numba\.(?!extending\b)", re.MULTILINE)  # public
     users = [path.name for path in package.rglob("*.py") if inside.search(path.read_bytes())]
     assert users == ["numba_internals.py"]
