@@ -6,7 +6,7 @@ from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.execution.guard import CommandGuard
 from robotic_arm_ik.execution.handover import Handover
 from robotic_arm_ik.execution.outputs import Output, SetpointOutput, TrajectoryOutput
-from robotic_arm_ik.execution.playback.playback import LONGEST_DELAY, Entry
+from robotic_arm_ik.execution.playback.playback import LONGEST_DELAY, EntryPoint
 from robotic_arm_ik.execution.playback.timeline import Timeline
 from robotic_arm_ik.execution.state_machine import Phase, StateMachine
 from robotic_arm_ik.trajectory.points import controller_points
@@ -44,7 +44,7 @@ def build(machine: StateMachine, handover: Handover, curve: Trajectory) -> Comma
 def _command(
     handover: Handover,
     curve: Trajectory,
-    entry: Entry | None,
+    entry: EntryPoint | None,
     present: float,
     output: Output,
     guard: CommandGuard,

@@ -18,7 +18,7 @@ from robotic_arm_ik.execution import commands
 from robotic_arm_ik.execution.handover import Handover
 from robotic_arm_ik.execution.joint_states import JointStates
 from robotic_arm_ik.execution.outputs import Output
-from robotic_arm_ik.execution.playback.playback import Sight
+from robotic_arm_ik.execution.playback.playback import ControllerStatus
 from robotic_arm_ik.execution.playback.timeline import Timeline
 from robotic_arm_ik.execution.request import Request
 from robotic_arm_ik.execution.state_machine import Phase, StateMachine
@@ -97,8 +97,11 @@ class TrajectoryExecutor(StateMachine):
         with self.transition() as now:
             if self.latch or not self.playback.can_splice or not self.follows_a_curve:
                 return False
-            sight = self.playback.sight(now)
-            return self.phase is Phase.STOPPING or sight in (Sight.PENDING, Sight.DIVERGED)
+            status = self.playback.controller_status(now)
+            return self.phase is Phase.STOPPING or status in (
+                ControllerStatus.PENDING,
+                ControllerStatus.DIVERGED,
+            )
 
     def measured(self) -> Array:
         """Return the arm's joints, or raise a RefusalError unless they are complete and fresh."""
@@ -138,9 +141,9 @@ class TrajectoryExecutor(StateMachine):
                 return Handover(planner, playback.version, start, revision=revision)
             progress = playback.progress
             assert progress is not None
-            if self.phase is Phase.STOPPING or playback.sight(now) in (
-                Sight.DIVERGED,
-                Sight.SILENT,
+            if self.phase is Phase.STOPPING or playback.controller_status(now) in (
+                ControllerStatus.DIVERGED,
+                ControllerStatus.SILENT,
             ):
                 raise RefusalError(Status.ARM_MOVING, "the controller is not following our command")
             if self._is_repeat(request, planner):
@@ -393,7 +396,7 @@ class TrajectoryExecutor(StateMachine):
         ending = self.ending
         if not self.follows_a_curve or (ending is not None and ending.has_failed):
             return
-        if self.blockage and self.playback.sight(now) is Sight.DIVERGED:
+        if self.blockage and self.playback.controller_status(now) is ControllerStatus.DIVERGED:
             self.end(self.blockage)  # the curve that stops short has not arrived
             return
         verdict: Verdict | None = self._watchdog.judge(self.playback, self.monitor, now)
@@ -441,7 +444,11 @@ class TrajectoryExecutor(StateMachine):
         with self.transition() as now:
             if playback.version != version or self.phase is not Phase.MOVING:
                 return
-            if outcome and may_reroute and playback.sight(now) is Sight.PENDING:
+            if (
+                outcome
+                and may_reroute
+                and playback.controller_status(now) is ControllerStatus.PENDING
+            ):
                 return  # braking too would have to wait for the controller's next reports
             self._checked_revision = revision
             if outcome is not None:

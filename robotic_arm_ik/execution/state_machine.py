@@ -47,7 +47,7 @@ class Phase(Enum):
 
 
 @dataclass
-class Ending:
+class PendingStop:
     """Why the arm is being brought to rest, and how that is going."""
 
     outcome: Outcome
@@ -75,7 +75,7 @@ class StateMachine:
         self.latch = ""  # why every request is refused until `resume`
         self.stop_epoch = 0  # grows with each stop
         self.request: Request | None = None  # until it has been told its final outcome
-        self.ending: Ending | None = None
+        self.ending: PendingStop | None = None
         self.blockage: Outcome | None = None  # while the running curve stops short of its goal
         self.playback = Playback(output)
         self.planned_by = planner  # of the running curve, which must brake by that one's limits
@@ -142,10 +142,10 @@ class StateMachine:
         accepted = Outcome(State.ACCEPTED, Status.SOLVED, words, details=details)
         self.statuses.put(request.tell, accepted)
 
-    def end(self, outcome: Outcome) -> Ending:
+    def end(self, outcome: Outcome) -> PendingStop:
         """Begins to bring the arm to rest. The first reason is the one that is reported."""
         if self.ending is None:
-            self.ending = Ending(outcome)
+            self.ending = PendingStop(outcome)
             self.enter(Phase.STOPPING if self.phase is Phase.MOVING else Phase.WATCHING)
         return self.ending
 

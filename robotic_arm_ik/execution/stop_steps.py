@@ -7,7 +7,7 @@ on every tick. So a command that is lost, or feedback that comes back, needs no 
 from enum import Enum, auto
 
 from robotic_arm_ik.base.arrays import Array
-from robotic_arm_ik.execution.playback.playback import Playback, Sight
+from robotic_arm_ik.execution.playback.playback import ControllerStatus, Playback
 from robotic_arm_ik.execution.playback.reports import Report
 from robotic_arm_ik.execution.tracking import TrackingMonitor
 from robotic_arm_ik.execution.watchdog import is_over
@@ -41,7 +41,7 @@ def leave_curve(
     `at_arm` holds where the arm is, so that it neither pushes on nor springs forward once it is
     freed. `is_urgent` brakes even from a report that is some tenths of a second old.
     """
-    progress, sight = playback.progress, playback.sight(now)
+    progress, status = playback.progress, playback.controller_status(now)
     assert progress is not None
     if not playback.can_splice:
         return Step.CANCEL
@@ -50,12 +50,12 @@ def leave_curve(
         commanded = playback.next_command(now)
         is_near = monitor.starts_near(commanded, present)
         return _hold(commanded if is_near else monitor.holdable(present))
-    if sight is Sight.PENDING:
+    if status is ControllerStatus.PENDING:
         return Step.WAIT
-    if sight is Sight.FOREIGN:
+    if status is ControllerStatus.FOREIGN:
         return Step.WATCH
     progress.revert()
-    if sight is Sight.SILENT:
+    if status is ControllerStatus.SILENT:
         # The curve counts only if the measured joints bear out that the controller has gone on.
         expected = progress.timeline.position(progress.time_at(now))
         limit = monitor.tolerances.tracking_tolerance / 3
@@ -74,11 +74,11 @@ def leave_curve(
 
 def follow_braking(playback: Playback, monitor: TrackingMonitor, now: float) -> Step:
     """Checks that a curve which brakes or holds is taking effect."""
-    progress, sight = playback.progress, playback.sight(now)
+    progress, status = playback.progress, playback.controller_status(now)
     assert progress is not None
-    if sight is Sight.SILENT:
+    if status is ControllerStatus.SILENT:
         return Step.WATCH
-    if sight in (Sight.DIVERGED, Sight.FOREIGN):
+    if status in (ControllerStatus.DIVERGED, ControllerStatus.FOREIGN):
         return Step.WAIT if 0 <= now - playback.sent_at < _TAKES_EFFECT else Step.RETRY
     if is_over(progress, monitor, now):
         return Step.WATCH

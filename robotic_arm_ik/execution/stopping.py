@@ -8,7 +8,7 @@ from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.execution import commands, stop_steps
 from robotic_arm_ik.execution.handover import Handover
 from robotic_arm_ik.execution.playback.timeline import Timeline
-from robotic_arm_ik.execution.state_machine import Ending, Phase, StateMachine
+from robotic_arm_ik.execution.state_machine import PendingStop, Phase, StateMachine
 from robotic_arm_ik.execution.stop_steps import Step
 from robotic_arm_ik.planning.outcome import Outcome, State
 from robotic_arm_ik.trajectory.trajectory import Trajectory
@@ -57,7 +57,7 @@ def _braking(machine: StateMachine, handover: Handover, state: Array) -> Traject
         return machine.monitor.coasting_to_rest(*state)
 
 
-def _next_step(machine: StateMachine, ending: Ending, now: float) -> Step | Trajectory | None:
+def _next_step(machine: StateMachine, ending: PendingStop, now: float) -> Step | Trajectory | None:
     """Goes through the phases that need no command. Returns the command that is due, if any."""
     playback, monitor = machine.playback, machine.monitor
     for _ in Phase:
@@ -92,7 +92,7 @@ def _next_step(machine: StateMachine, ending: Ending, now: float) -> Step | Traj
 
 
 def _mind_the_time(
-    machine: StateMachine, ending: Ending, step: Step | Trajectory, now: float
+    machine: StateMachine, ending: PendingStop, step: Step | Trajectory, now: float
 ) -> None:
     if ending.watched_since is None or now < ending.watched_since:
         ending.watched_since = now
@@ -101,7 +101,7 @@ def _mind_the_time(
 
 
 def _send_stop(
-    machine: StateMachine, ending: Ending, handover: Handover, curve: Trajectory
+    machine: StateMachine, ending: PendingStop, handover: Handover, curve: Trajectory
 ) -> bool:
     """Returns False if another attempt is to follow at once."""
     try:
@@ -128,7 +128,7 @@ def _send_stop(
     return True
 
 
-def _report_trouble(machine: StateMachine, ending: Ending, trouble: str) -> None:
+def _report_trouble(machine: StateMachine, ending: PendingStop, trouble: str) -> None:
     """Says once that the arm has not been seen at rest. Stopping goes on."""
     if ending.trouble:
         return

@@ -6,7 +6,7 @@ stops in time however long the search takes, and even if this process never gets
 
 from robotic_arm_ik.execution import commands
 from robotic_arm_ik.execution.handover import Handover
-from robotic_arm_ik.execution.playback.playback import Sight
+from robotic_arm_ik.execution.playback.playback import ControllerStatus
 from robotic_arm_ik.execution.state_machine import Phase, StateMachine
 from robotic_arm_ik.planning.outcome import Outcome, RefusalError
 
@@ -31,7 +31,7 @@ def stop_short(machine: StateMachine, version: int, contact_time: float, outcome
         progress = playback.progress
         if progress is None or playback.version != version or planner.scene is None:
             return False
-        if not playback.can_splice or playback.sight(now) is not Sight.CLEAR:
+        if not playback.can_splice or playback.controller_status(now) is not ControllerStatus.CLEAR:
             return False
         timeline, present = progress.timeline, progress.time_at(now)
         earliest = playback.earliest_splice(now + _LEAD)

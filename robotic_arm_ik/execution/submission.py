@@ -15,7 +15,7 @@ from robotic_arm_ik.base.polled_event import PolledEvent
 from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.execution.executor import TrajectoryExecutor
 from robotic_arm_ik.execution.request import Request
-from robotic_arm_ik.planning.outcome import Outcome, RefusalError, State, refusal_for, required
+from robotic_arm_ik.planning.outcome import Outcome, RefusalError, State, refusal_for, trajectory_of
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 
 MAX_WAITING_REQUESTS = 100
@@ -111,7 +111,7 @@ def _start(
         plan = request.plan(handover.planner, handover.start)
         if plan.status is Status.COLLISION and request.search is not None:
             plan = request.search(handover.planner, handover.start, PolledEvent(is_unwanted))
-        curve = required(plan)
+        curve = trajectory_of(plan)
         _require_usable(executor, curve, handover.start)
         if executor.take_over(request, handover, curve, is_reroute):
             return

@@ -5,7 +5,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from robotic_arm_ik.base.status import Status
-from robotic_arm_ik.execution.playback.playback import Playback, Sight
+from robotic_arm_ik.execution.playback.playback import ControllerStatus, Playback
 from robotic_arm_ik.execution.playback.progress import Progress
 from robotic_arm_ik.execution.playback.reports import SILENT_AFTER
 from robotic_arm_ik.execution.tracking import TrackingMonitor
@@ -36,17 +36,17 @@ class Watchdog:
 
     def judge(self, playback: Playback, monitor: TrackingMonitor, now: float) -> Verdict | None:
         """Returns None while all is well."""
-        progress, sight = playback.progress, playback.sight(now)
+        progress, status = playback.progress, playback.controller_status(now)
         assert progress is not None
-        if sight is Sight.SILENT:
+        if status is ControllerStatus.SILENT:
             return _failure(Action.BRAKE, Status.NO_CONTROLLER, "the controller stopped reporting")
         if progress.jumped_at is not None:
             return None if progress.awaits_report else Verdict(Action.BRAKE, CLOCK_JUMP)
-        if sight is Sight.DIVERGED and now - playback.sent_at > SILENT_AFTER:
+        if status is ControllerStatus.DIVERGED and now - playback.sent_at > SILENT_AFTER:
             words = "the controller did not take the new trajectory, and went on with the old one"
             return _failure(Action.BRAKE, Status.CONTROLLER_REJECTED, words)
         if (
-            sight is Sight.FOREIGN
+            status is ControllerStatus.FOREIGN
             and playback.was_stamped
             and now - playback.sent_at < SILENT_AFTER
         ):
@@ -59,7 +59,7 @@ class Watchdog:
         stamp = monitor.measured_at()
         if behind := monitor.falling_behind(progress, measured, stamp):
             return _failure(Action.HOLD_AND_LATCH, Status.TRACKING_ERROR, behind)
-        if sight is Sight.DIVERGED:
+        if status is ControllerStatus.DIVERGED:
             return None
         if not is_over(progress, monitor, now):
             self._over_since = None

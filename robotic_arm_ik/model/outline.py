@@ -19,11 +19,13 @@ def length(arm: Arm) -> float:
 
 def stick_figure(arm: Arm, q: Array) -> Array:
     """Return the origins of the base, the chain's links and the tool, in the base's frame."""
-    poses = arm.tree.link_poses(by_name(arm, q))
+    poses = arm.tree.link_poses(joints_by_name(arm, q))
     links = [poses[arm.base], *(poses[joint.child] for joint in arm.joints)]
     return np.array([*links, poses[arm.tip] @ arm.tool])[:, :3, 3]
 
 
-def by_name(arm: Arm, q: Array, others: Mapping[str, float] | None = None) -> dict[str, float]:
+def joints_by_name(
+    arm: Arm, q: Array, others: Mapping[str, float] | None = None
+) -> dict[str, float]:
     """Return the positions by joint name: `q` for the chain's joints, and `others` for the rest."""
     return {**(others or {}), **dict(zip(arm.joint_names, q.tolist()))}

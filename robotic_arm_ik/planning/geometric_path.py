@@ -49,7 +49,9 @@ class WaypointPath(GeometricPath):
         else:
             candidates = time_parameterization.between_waypoints(context, self.waypoints, start)
         if self.min_duration:
-            candidates = time_parameterization.eased(context, candidates, self.min_duration)
+            candidates = time_parameterization.with_min_duration(
+                context, candidates, self.min_duration
+            )
         return validation.first_valid(context, candidates)
 
 
@@ -159,4 +161,4 @@ class CartesianPath(GeometricPath):
         whole = with_lead_in(lead_in, plan.trajectory)
         if fault := validation.find_broken_constraint(context, whole):
             return fault[0]
-        return validation.solved(context, whole) if plan else replace(plan, trajectory=whole)
+        return validation.solved_plan(context, whole) if plan else replace(plan, trajectory=whole)

@@ -64,7 +64,7 @@ def refusal_for(error: RefusalError | ValueError) -> Outcome:
     return Outcome(State.REFUSED, Status.INVALID_INPUT, str(error))
 
 
-def required(plan: Plan) -> Trajectory:
+def trajectory_of(plan: Plan) -> Trajectory:
     """The plan's trajectory, or its refusal."""
     if not plan.success or plan.trajectory is None:
         raise RefusalError(plan.status, plan.message, [plan.contact] if plan.contact else [])

@@ -50,7 +50,7 @@ def through_waypoints(
     return _from_rest(context, np.vstack((start, waypoints)))
 
 
-def eased(
+def with_min_duration(
     context: PlanningContext, candidates: Iterator[Trajectory], duration: float
 ) -> Iterator[Trajectory]:
     """The candidates, after a gentler one of about `duration` s if the first is shorter."""

@@ -23,7 +23,7 @@ def first_valid(context: PlanningContext, candidates: Iterable[Trajectory]) -> P
     If there is none, this is the refusal of the last. The candidates must be within the limits.
     """
     for candidate in candidates:
-        plan = solved(context, candidate)
+        plan = solved_plan(context, candidate)
         fault = find_obstruction(context, candidate)
         if fault is None:
             return plan
@@ -31,7 +31,7 @@ def first_valid(context: PlanningContext, candidates: Iterable[Trajectory]) -> P
     return refusal
 
 
-def solved(context: PlanningContext, trajectory: Trajectory) -> Plan:
+def solved_plan(context: PlanningContext, trajectory: Trajectory) -> Plan:
     """The plan for a valid trajectory. One that takes over a day raises an InputError."""
     if trajectory.duration > MAX_MOVE_SECONDS:
         raise InputError(

@@ -11,7 +11,7 @@ from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.collision.geometry.shapes import Shape
 from robotic_arm_ik.collision.scene import Scene
 from robotic_arm_ik.model.arm import Arm
-from robotic_arm_ik.model.outline import by_name
+from robotic_arm_ik.model.outline import joints_by_name
 from robotic_arm_ik.planning.outcome import Outcome, State
 from robotic_arm_ik.planning.planner import Planner, default_goal
 from robotic_arm_ik.trajectory.trajectory import Trajectory
@@ -112,7 +112,7 @@ class PlaybackArm:
 
     def positions(self) -> Mapping[str, float]:
         q = self._q if self._move is None else self._move(self._clock() - self._began)
-        return by_name(self.arm, q)
+        return joints_by_name(self.arm, q)
 
     def start(self) -> Array | Trajectory:
         elapsed = self._clock() - self._began

@@ -140,7 +140,10 @@ class SceneView:
     ) -> None:
         arm = self._arm
         self._ghosts.show(
-            [arm.robot.link_poses(outline.by_name(arm, b.q, self._positions)) for b in branches],
+            [
+                arm.robot.link_poses(outline.joints_by_name(arm, b.q, self._positions))
+                for b in branches
+            ],
             [branch_color(index, branch) for index, branch in enumerate(branches)],
             np.array([_PREVIEW if b is chosen else _FAINT * show_others for b in branches]),
         )

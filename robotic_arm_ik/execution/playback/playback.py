@@ -28,7 +28,7 @@ _SEEN_WITHIN = 0.25  # s from sending, after which a move that has not been seen
 _SLOWEST_STAMPED = 0.5  # at a rate s, an unexpected delay d costs (1 − s)·d stamped, else s·d
 
 
-class Sight(Enum):
+class ControllerStatus(Enum):
     """What is known of the controller's place on our curves."""
 
     CLEAR = auto()
@@ -38,7 +38,7 @@ class Sight(Enum):
     SILENT = auto()  # it has stopped reporting
 
 
-class Entry(NamedTuple):
+class EntryPoint(NamedTuple):
     """Where a controller is to enter a spliced timeline."""
 
     time: float  # on the timeline
@@ -76,21 +76,25 @@ class Playback:
         self.progress.run(now, LONGEST_STREAM_STEP)
         return self.progress.timeline.state(self.progress.time, 2)
 
-    def sight(self, now: float) -> Sight:
+    def controller_status(self, now: float) -> ControllerStatus:
         progress = self.progress
         if progress is None or not progress.is_reported:
-            return Sight.CLEAR
+            return ControllerStatus.CLEAR
         if abs(now - progress.updated) >= SILENT_AFTER:
-            return Sight.SILENT
+            return ControllerStatus.SILENT
         if progress.awaits_report:
-            return Sight.PENDING
+            return ControllerStatus.PENDING
         if not progress.has_been_seen_moving and 0 <= now - self.sent_at < _SEEN_WITHIN:
             latest = progress.time + self._latest_pickup(now) - progress.updated
             if progress.followed is None or progress.distance_from_start(latest) > _HARMLESS_STEP:
-                return Sight.PENDING
+                return ControllerStatus.PENDING
         if progress.followed is None:
-            return Sight.FOREIGN
-        return Sight.CLEAR if progress.followed is progress.timeline else Sight.DIVERGED
+            return ControllerStatus.FOREIGN
+        return (
+            ControllerStatus.CLEAR
+            if progress.followed is progress.timeline
+            else ControllerStatus.DIVERGED
+        )
 
     def standing_command(self, now: float) -> Array | None:
         """What an arm at rest is being told to hold, as far as we know."""
@@ -143,18 +147,18 @@ class Playback:
         # A controller commands one period ahead of its reference, however slow its clock is.
         return progress.time_at(pickup) + (1 - progress.rate) * self._control_period
 
-    def entry(self, now: float) -> Entry:
+    def entry(self, now: float) -> EntryPoint:
         """For a splice that is sent at `now`."""
         progress = self.progress
         assert progress is not None
         pickup = self.expected_pickup(now)
         time = progress.time_at(pickup)
         if not self._is_stamped:
-            return Entry(time, 0.0)
+            return EntryPoint(time, 0.0)
         # From the stamp to the pickup the controller counts real time, whatever its slider says.
         time -= max(pickup - progress.updated, 0.0)
         missing = max(progress.timeline.origin - time, 0.0)
-        return Entry(time + missing, progress.stamp + missing)
+        return EntryPoint(time + missing, progress.stamp + missing)
 
     def start(self, timeline: Timeline, now: float) -> None:
         """Notes a curve that was sent to begin on arrival, so that no delay can skip its start."""

@@ -12,7 +12,7 @@ from statistics import median_high
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.execution.playback.reports import Report
-from robotic_arm_ik.execution.playback.timeline import Fix, Timeline
+from robotic_arm_ik.execution.playback.timeline import CurvePoint, Timeline
 
 _SEARCHED = 0.1  # s on either side of the expected time
 _SEARCHED_AFTER_A_JUMP = 1.0  # s ahead; the clock no longer tells how much time has passed
@@ -101,16 +101,16 @@ class Progress:
         elif elapsed <= 0:
             return
         self.is_reported, self.stamp = True, report.stamp
-        fix = self._locate(report.reference, elapsed, is_after_jump)
-        is_telling = fix.speed >= _TELLING_SPEED and (
-            bool(self._rates) or abs(report.reference - self._start).max() > 1e-5 + 10 * fix.miss
+        found = self._locate(report.reference, elapsed, is_after_jump)
+        is_telling = found.speed >= _TELLING_SPEED and (
+            bool(self._rates) or abs(report.reference - self._start).max() > 1e-5 + 10 * found.miss
         )
         if is_telling and self._was_telling:
-            self._rates.append((fix.time - self.time) / elapsed)
-        if report.command is not None and fix.speed >= _BRISK_SPEED:
-            self.command_lead = math.dist(report.command, report.reference) / fix.speed
+            self._rates.append((found.time - self.time) / elapsed)
+        if report.command is not None and found.speed >= _BRISK_SPEED:
+            self.command_lead = math.dist(report.command, report.reference) / found.speed
         self._was_telling = is_telling
-        self._move_to(fix.time, report.time)
+        self._move_to(found.time, report.time)
         if self.has_been_seen_moving:
             rate = median_high(self._rates)
             self.rate = 1.0 if rate > _FULL_RATE else max(rate, 0.0)
@@ -123,30 +123,32 @@ class Progress:
         if time > self._furthest + _SMALLEST_ADVANCE:
             self._furthest, self.last_advance = time, now
 
-    def _locate(self, reference: Array, elapsed: float, is_after_jump: bool) -> Fix:
+    def _locate(self, reference: Array, elapsed: float, is_after_jump: bool) -> CurvePoint:
         """Finds the reference on the last timeline, or else on one that it was to replace."""
         expected, likely = self.time + elapsed, self.time + self.rate * elapsed
         ahead = _SEARCHED_AFTER_A_JUMP if is_after_jump else _SEARCHED
         window = expected, self.time - _SEARCHED, expected + ahead
-        fix = self.timeline.locate(reference, *window)
-        self.followed = self.timeline if fix.miss <= _NEAR_CURVE else None
-        surprise = max(fix.miss, abs(fix.time - likely) * fix.speed)
+        found = self.timeline.locate(reference, *window)
+        self.followed = self.timeline if found.miss <= _NEAR_CURVE else None
+        surprise = max(found.miss, abs(found.time - likely) * found.speed)
         if surprise <= _ON_CURVE:
             if self._replaced and _is_ruled_out(self._replaced[-1], reference, likely, surprise):
                 self._replaced.clear()  # or a change of the slider could make one look likelier
-            return fix
+            return found
         for timeline in reversed(self._replaced):
             other = timeline.locate(reference, *window)
             # Braking keeps to the path, so there only the timing tells the two apart.
-            is_likelier = fix.miss > _ON_CURVE or abs(other.time - likely) < abs(fix.time - likely)
+            is_likelier = found.miss > _ON_CURVE or abs(other.time - likely) < abs(
+                found.time - likely
+            )
             if (
-                other.miss < min(_ON_CURVE / 5, fix.miss + _AS_NEAR)
+                other.miss < min(_ON_CURVE / 5, found.miss + _AS_NEAR)
                 and is_likelier
                 and abs(self.timeline.position(other.time) - reference).max() > _ON_CURVE
             ):
                 self.followed = timeline
                 return other
-        return fix
+        return found
 
 
 def _is_ruled_out(timeline: Timeline, reference: Array, time: float, surprise: float) -> bool:

@@ -11,7 +11,7 @@ from robotic_arm_ik.trajectory.trajectory import Trajectory
 HISTORY = 0.7  # s of curve kept behind a splice, for late reports and lagging joints
 
 
-class Fix(NamedTuple):
+class CurvePoint(NamedTuple):
     """Where on a timeline a position lies."""
 
     time: float
@@ -60,11 +60,11 @@ class Timeline:
             self.curve.between(origin - self.origin, time - self.origin).then(ending), origin
         )
 
-    def locate(self, q: Array, expected: float, first: float, last: float) -> Fix:
+    def locate(self, q: Array, expected: float, first: float, last: float) -> CurvePoint:
         """Where q lies between two times. In case of doubt it is nearest the expected time."""
         curve, origin = self.curve, self.origin
         first, last = max(first - origin, 0.0), max(last - origin, 0.0)
         time, miss, speed = locate(
             curve.breakpoints, curve.coefficients, q, expected - origin, first, last
         )
-        return Fix(origin + time, miss, speed)
+        return CurvePoint(origin + time, miss, speed)

@@ -19,7 +19,7 @@ from robotic_arm_ik.planning.geometric_path import CartesianPath, GeometricPath
 from robotic_arm_ik.planning.goals.constraint_goal import ConstraintGoal
 from robotic_arm_ik.planning.goals.pose_goal import require_orientations
 from robotic_arm_ik.planning.groups.planning_groups import PlanningGroup
-from robotic_arm_ik.planning.outcome import RefusalError, required
+from robotic_arm_ik.planning.outcome import RefusalError, trajectory_of
 from robotic_arm_ik.planning.pipeline import PathPlanner, direct_path, direct_paths, plan_to_goal
 from robotic_arm_ik.planning.plan import Plan
 from robotic_arm_ik.planning.planner import Planner
@@ -101,7 +101,7 @@ class GroupPlanner:
         )
         path_planner = partial(self._line, goal.tip) if straight else direct
         plan = plan_to_goal(self._context, goal, self._start, path_planner)
-        move, at_goal = required(plan), validator._replace(constraints=goal.constraints)
+        move, at_goal = trajectory_of(plan), validator._replace(constraints=goal.constraints)
         if broken := at_goal.broken_constraint(move([move.duration])):
             raise RefusalError(Status.BREAKS_PATH, f"a straight line ends outside {broken}")
         move = self._within_tip_speed(move, goal.tip)

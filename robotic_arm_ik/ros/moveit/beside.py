@@ -8,7 +8,7 @@ from moveit_msgs.srv import GetPlanningScene, GetPositionFK, GetPositionIK
 from rclpy.serialization import serialize_message
 
 from robotic_arm_ik.base.status import Status
-from robotic_arm_ik.planning.outcome import Outcome, State, required
+from robotic_arm_ik.planning.outcome import Outcome, State, trajectory_of
 from robotic_arm_ik.planning.planner import Planner
 from robotic_arm_ik.ros.moveit.bridge_context import BridgeContext
 from robotic_arm_ik.ros.moveit.error_codes import attempt
@@ -116,6 +116,6 @@ class Retimer:
         bridge, ours = self._bridge, self._bridge.executor.planner
         scene = bridge.checked_scene(bridge.current_state(), ours.arm)
         planner = Planner(ours.arm, scene, limits=ours.limits, solver=ours.solver)
-        answer = to_message(planner, required(retime(planner, path)))
+        answer = to_message(planner, trajectory_of(retime(planner, path)))
         answer.joint_trajectory.header = path.joint_trajectory.header
         return answer

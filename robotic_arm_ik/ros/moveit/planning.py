@@ -19,7 +19,7 @@ from robotic_arm_ik.planning.context import PlanningContext
 from robotic_arm_ik.planning.external_trajectories import subdivide
 from robotic_arm_ik.planning.groups.group_planner import GroupPlanner, SpeedScaling
 from robotic_arm_ik.planning.groups.planning_groups import PlanningGroup
-from robotic_arm_ik.planning.outcome import Outcome, RefusalError, required
+from robotic_arm_ik.planning.outcome import Outcome, RefusalError, trajectory_of
 from robotic_arm_ik.planning.planner import MAX_STOPS
 from robotic_arm_ik.ros.conversions.messages import from_pose, to_trajectory
 from robotic_arm_ik.ros.moveit.bridge_context import BridgeContext
@@ -119,7 +119,7 @@ class PlanningServices:
         goals = [read_constraints(goal, bridge, start) for goal in request.goal_constraints]
         planner = self._group_planner(request, group, start, profile, deadline=deadline)
         plan = planner.to_goal([goal for goal in goals if goal], straight)
-        return PlannedMove(group, start, required(plan), plan.message)
+        return PlannedMove(group, start, trajectory_of(plan), plan.message)
 
     def _plan_cartesian(self, request: Any, response: Any) -> str:
         bridge, group = self._bridge, self._bridge.groups[request.group_name]

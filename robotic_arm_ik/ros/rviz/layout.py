@@ -28,7 +28,7 @@ def write_layout(folder: Path, arm: Arm, prefix: str = "", namespace: str = "") 
         display.update({key: round(display[key] * length, 4) for key in _LENGTHS if key in display})
         if "TF Prefix" in display:
             display.update(_robot_source(folder, arm.robot, prefix))
-    poses = arm.robot.link_poses(outline.by_name(arm, arm.default_seed))
+    poses = arm.robot.link_poses(outline.joints_by_name(arm, arm.default_seed))
     middle = (poses[arm.base][:3, 3] + poses[arm.tip][:3, 3]) / 2
     view = manager["Views"]["Current"]
     view["Distance"] = round(view["Distance"] * length, 4)
