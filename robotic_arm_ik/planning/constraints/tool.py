@@ -122,7 +122,8 @@ def _region(name: str, arm: Arm, vector: ArrayLike, shape: shapes.Shape, pose: A
 
 
 def _unit(vector: ArrayLike, name: str) -> tuple[float, ...]:
-    values = as_array(vector, name, (3,)).tolist()
-    if not (length := math.hypot(*values)):
+    values = as_array(vector, name, (3,))
+    if not values.any():
         raise InputError(f"{name} must not be zero")
-    return tuple(value / length for value in values)
+    values = values / abs(values).max()  # so that its length can neither overflow nor vanish
+    return tuple((values / math.hypot(*values)).tolist())

@@ -81,6 +81,15 @@ def test_a_damaged_file_is_fitted_again(fits, damage):
     assert len(fits) == 2
 
 
+def test_a_damaged_header_is_not_read_as_another_tree(fits):
+    tree = tree_of(0.1)
+    (file,) = cache.cache_folder().iterdir()
+    data = bytearray(file.read_bytes())
+    data[data.index(b"NUMPY") + 7] ^= 2  # in the header's length
+    file.write_bytes(data)
+    assert np.array_equal(tree_of(0.1), tree) and len(fits) == 2
+
+
 def test_a_cache_that_cannot_be_written_only_costs_time(fits, tmp_path):
     (tmp_path / "robotic_arm_ik").write_text("a file in the folder's place")
     assert np.array_equal(tree_of(0.1), tree_of(0.1)) and len(fits) == 2

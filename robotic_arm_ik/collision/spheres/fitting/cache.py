@@ -3,8 +3,10 @@
 import hashlib
 import os
 from contextlib import suppress
+from io import BytesIO
 from pathlib import Path
 from tempfile import NamedTemporaryFile
+from zipfile import ZipFile
 
 import numpy as np
 
@@ -27,9 +29,9 @@ def sphere_tree_of(solids: Solids) -> Table:
     triangles = surface_of(solids)
     fitter = source_digest(Path(sphere_tree.__file__)).encode()
     file = cache_folder() / f"{hashlib.sha256(fitter + triangles.tobytes()).hexdigest()[:32]}.npz"
-    # Proofs rest on these spheres. The archive's checksum turns any damage into an exception.
-    with suppress(Exception), file.open("rb") as stream:
-        return np.load(stream)["tree"]
+    # Proofs rest on these spheres. Only reading the whole member tests the archive's checksum.
+    with suppress(Exception), ZipFile(file) as archive:
+        return np.load(BytesIO(archive.read("tree.npy")))
     tree = sphere_tree.fit_sphere_tree(triangles)
     with suppress(OSError):  # a full or read-only disk only costs time
         _save(tree, file)
