@@ -33,6 +33,7 @@ _LEAD_RISE, _LEAD_DECAY = 0.2, 0.9  # for each curve
 _MARGIN = 1.5
 _PROMPT_LEAD = 0.025  # s; a computer that needs longer may be as slow to deliver a curve
 _ATTEMPTS = 3
+_PAUSE = 0.25  # s without a message that ends a stream; a slow or late one has shorter gaps
 _STILL = 1e-4  # rad/s; an arm at rest is sent no curve that is slower
 _TAKEN_OVER = Outcome(State.PREEMPTED, Status.PREEMPTED, "the servo took over")
 _AT_REST = Outcome(State.SUCCEEDED, Status.SOLVED, "the servo is at rest")
@@ -83,6 +84,10 @@ class ServoSource:
     def is_busy(self) -> bool:
         return self._command is not None or bool(self._unread)
 
+    def inherit(self, earlier: "ServoSource") -> None:
+        """A stream that the source for other limits has heard must pause to count as new."""
+        self._stream_ends, self._must_pause = earlier._stream_ends, True
+
     def put(self, command: ServoCommand) -> None:
         self._unread.append(command)
 
@@ -109,17 +114,22 @@ class ServoSource:
     def _notice_losing_the_arm(self) -> None:
         executor = self._executor
         was_stopped = executor.latch or executor.stop_epoch != self._stream_epoch
-        if was_stopped or executor.request not in (None, self._request, self._older_request):
+        ending, is_ours = executor.ending, executor.request is self._request
+        is_blocked = is_ours and ending is not None and ending.outcome.code is Status.COLLISION
+        if (
+            was_stopped
+            or is_blocked
+            or executor.request not in (None, self._request, self._older_request)
+        ):
             self._must_pause = True
 
     def _read(self, command: ServoCommand) -> None:
         is_zero = command.kind not in (HALT, POSE) and not command.values.any()
-        if command.kind != HALT:
-            if is_zero or command.arrival > self._stream_ends:
-                self._must_pause = bool(self._executor.latch) and not is_zero
-                self._stream_epoch = self._executor.stop_epoch
-                self._older_request = self._executor.request
-            self._stream_ends = -math.inf if is_zero else command.expiry
+        if is_zero or command.arrival > self._stream_ends:
+            self._must_pause = bool(self._executor.latch) and not is_zero
+            self._stream_epoch = self._executor.stop_epoch
+            self._older_request = self._executor.request
+        self._stream_ends = -math.inf if is_zero else max(command.expiry, command.arrival + _PAUSE)
         if is_zero and not self._has_the_arm():
             self._report(self._latched().outcome if self._executor.latch else _AT_REST)
         self._command = ServoCommand.halt(command.arrival) if is_zero else command

@@ -26,6 +26,7 @@ class Obstacles:
         self._scene, self._states, self._snapshot = scene, states, scene.snapshot()
         self._at_rest = np.empty((len(self._snapshot.tables.joints), 12))
         self._end = states["rollout"][0, 0, : scene.arm.dof]  # of the proposed braking
+        self._q_dot = states["q_dot"][0, : scene.arm.dof]
         self._dots = solids_of(Sphere(1.0)).rows.copy()
         self._dots["margin"] = 0.0
         self._cell_ends, self._rates = np.empty(most_pieces), np.empty((most_pieces, scene.arm.dof))
@@ -34,15 +35,22 @@ class Obstacles:
     def forget(self) -> None:
         """Drop all that was learnt from earlier steps."""
         self._least_gap, self._narrowest, self._revision = _LEAST_GAP, math.inf, -1
+        self._impact: Array | None = None  # the velocity at which a lasting contact began
         self._states["gaps"] = self._states["probe_steps"] = 0
         pairs = self._snapshot.pairs
         self._pairs, self._releases = np.full((len(pairs), PROXY + 1), NONE), np.zeros(len(pairs))
         self._pairs[:, :PROXY] = pairs
 
+    def forget_impact(self) -> None:
+        """Once the arm rests and is no longer told to go on, it may leave a contact any way."""
+        if not self._q_dot.any():
+            self._impact = None
+
     def measure(self) -> None:
         """Write the gaps into the state."""
         before, snapshot = self._snapshot, self._scene.snapshot()
-        self._snapshot = snapshot
+        self._snapshot, was_free = snapshot, self._narrowest > 2 * CLEARANCE
+        impact = self._impact
         if snapshot.pairs is not before.pairs:
             self.forget()
         self._narrowest = find_gaps(
@@ -53,6 +61,10 @@ class Obstacles:
             self._at_rest,
             self._dots,
         )
+        if self._narrowest > 2 * CLEARANCE:
+            self._impact = None
+        else:
+            self._impact = self._q_dot.copy() if was_free else impact
 
     def bodies(self, gap: int) -> tuple[str, str]:
         return self._snapshot.bodies(*self._states["gap_solids"][0, gap].tolist())
@@ -62,6 +74,11 @@ class Obstacles:
         snapshot, (pieces, _, dof) = self._snapshot, coefficients.shape
         if bodies := self._too_near_at_rest(coefficients[0, 0]):
             return bodies
+        # Past the middle of a body that came too late to avoid, going on would count as leaving.
+        goes_on = self._impact is not None and (self._end - coefficients[0, 0]) @ self._impact > 0
+        if goes_on and (nearest := snapshot.nearest(coefficients[0, 0])):
+            return nearest.first, nearest.second
+        self.forget_impact()
         cells = self._cell_ends[:pieces], self._rates[:pieces]
         curve = Curve(breakpoints, coefficients, *cells, np.zeros(dof))
         if max(self._least_gap, self._narrowest) <= 2 * CLEARANCE:

@@ -68,6 +68,8 @@ class Servo:
         max_angular_speed: float | None = None,
     ) -> None:
         check_parts(arm, scene=scene)
+        if not isinstance(scene, Scene | None):
+            raise InputError(f"scene must be a Scene, not {scene!r:.60}")
         self.arm, self.scene, self.limits = arm, scene, merged_limits(arm, limits)
         self.period = as_number(period, "period", 0.0005, 0.1)
         caps = (

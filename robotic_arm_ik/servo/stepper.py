@@ -116,6 +116,8 @@ class Stepper:
         obstacles, contact = self._obstacles if self._kind[0] != HALT else None, None
         if obstacles is not None:
             obstacles.measure()
+        elif self._obstacles is not None:
+            self._obstacles.forget_impact()
         pieces = propose(self._states, self._problems, self._breakpoints, self._coefficients)
         if obstacles is not None and pieces:
             curve = self._breakpoints[: pieces + 1], self._coefficients[:pieces]

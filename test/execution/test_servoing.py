@@ -245,3 +245,24 @@ def test_it_slides_along_a_table_and_says_so(output):
     assert min(map(scene.distance, cell.trace)) > 0.003
     assert ARM.fk(cell.sim.q)[1, 3] - tool[1] == pytest.approx(0.245, abs=0.01)
     assert (cell.heard[-1].code, cell.heard[-1].details["second_body"]) == ("collision", "table")
+
+
+@pytest.mark.parametrize("flaw", ["late stamps", "refused messages", "new limits"])
+def test_a_held_stream_does_not_take_the_arm_back_after_stop(flaw):
+    cell = Cell("trajectory")
+    cell.stream(JOINTS, TURN, 0.3)
+    cell.executor.stop()
+    cell.run(0.5)
+    cell.executor.resume()
+    cell.sending, place = None, cell.sim.q
+    if flaw == "new limits":
+        earlier = cell.source
+        cell.source = ServoSource(cell.executor, earlier._stepper, cell.heard.append, PERIOD)
+        cell.source.inherit(earlier)
+    for count in range(12):
+        now = cell.clock()
+        is_refused = flaw == "refused messages" and count < 6
+        command = ServoCommand(JOINTS, TURN, now, now + (0.04 if flaw == "late stamps" else 0.1))
+        cell.source.put(ServoCommand.halt(now) if is_refused else command)
+        cell.run(0.05)
+    assert np.array_equal(cell.sim.q, place)

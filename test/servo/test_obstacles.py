@@ -85,6 +85,17 @@ def test_from_a_contact_it_stays_or_leaves_but_goes_no_deeper(depth):
     assert repeat(servo, servo.by_twist, [0, 0, 0, 0, 0, 0.2], 0.5).q[-1, 2] > 0.09
 
 
+def test_it_stays_in_a_body_that_came_too_late_until_the_command_is_released():
+    scene = Scene(gantry())
+    servo, onward = placed(scene, np.zeros(3), Limits(velocity=1, acceleration=2)), [1, 0, 0]
+    place = repeat(servo, servo.by_joints, onward, 0.6).q[-1]
+    scene.add("ball", Sphere(0.05), lie.pose(place + np.array([0.22, 0, 0])))
+    struck = repeat(servo, servo.by_joints, onward, 1.0).q[-1]
+    assert struck[0] - place[0] == pytest.approx(0.25, abs=0.01) and scene.in_collision(struck)
+    servo.halt()
+    assert not scene.in_collision(repeat(servo, servo.by_joints, onward, 0.5).q[-1])
+
+
 def test_an_obstacle_counts_from_the_step_after_it_is_added_until_it_is_removed():
     scene = Scene(gantry())
     servo, onward = placed(scene, np.zeros(3)), [0.5, 0, 0]

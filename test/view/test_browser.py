@@ -108,3 +108,9 @@ def test_the_solver_and_the_profile_can_be_chosen(page):
     smooth = page.get_by_role("status").filter(has_text="Arrived").inner_text()
     choose(page, "Profile", "constant_acceleration")
     page.get_by_role("status").filter(has_text="took", has_not_text=smooth[-6:]).wait_for()
+
+
+def test_the_servo_follows_a_typed_target(page):
+    page.get_by_label("Servo", exact=True).check()
+    target_field(page, 2).fill("0.65")
+    wait_for_status(page, "the arm follows the command")

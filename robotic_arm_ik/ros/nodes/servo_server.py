@@ -73,7 +73,10 @@ class ServoServer:
         )
         stepper = Stepper(cell.arm, cell.checked_scene, capped, step_period(executor), caps)
         stepper.warm_up(cell.arm.default_seed)
-        self._source = ServoSource(executor, stepper, self._report, 1 / settings.rate)
+        source = ServoSource(executor, stepper, self._report, 1 / settings.rate)
+        if not is_first:
+            source.inherit(self._source)
+        self._source: ServoSource = source
         self._made_for, self._pause = (executor, repr(limits)), _CONTROLLER_PAUSE
         if executor.playback.streams:
             self._pause = 0.0
