@@ -132,6 +132,19 @@ msg/MotionPlanResponse: |
   float64 planning_time
   MoveItErrorCodes error_code
 
+msg/MotionSequenceItem: |
+  MotionPlanRequest req
+  float64 blend_radius
+
+msg/MotionSequenceRequest: |
+  MotionSequenceItem[] items
+
+msg/MotionSequenceResponse: |
+  MoveItErrorCodes error_code
+  RobotState sequence_start
+  RobotTrajectory[] planned_trajectories
+  float64 planning_time
+
 msg/MoveItErrorCodes: |
   int32 val
   string message
@@ -183,6 +196,16 @@ msg/OrientationConstraint: |
   float64 weight
   uint8 XYZ_EULER_ANGLES=0
   uint8 ROTATION_VECTOR=1
+
+msg/PlannerInterfaceDescription: |
+  string name
+  string pipeline_id
+  string[] planner_ids
+
+msg/PlannerParams: |
+  string[] keys
+  string[] values
+  string[] descriptions
 
 msg/PlanningOptions: |
   PlanningScene planning_scene_diff
@@ -304,6 +327,18 @@ srv/GetMotionPlan: |
   ---
   MotionPlanResponse motion_plan_response
 
+srv/GetMotionSequence: |
+  MotionSequenceRequest request
+  ---
+  MotionSequenceResponse response
+
+srv/GetPlannerParams: |
+  string pipeline_id
+  string planner_config
+  string group
+  ---
+  PlannerParams params
+
 srv/GetPlanningScene: |
   PlanningSceneComponents components
   ---
@@ -334,6 +369,10 @@ srv/GetStateValidity: |
   CostSource[] cost_sources
   ConstraintEvalResult[] constraint_result
 
+srv/QueryPlannerInterfaces: |
+  ---
+  PlannerInterfaceDescription[] planner_interfaces
+
 srv/ServoCommandType: |
   int8 command_type
   int8 JOINT_JOG=0
@@ -341,6 +380,14 @@ srv/ServoCommandType: |
   int8 POSE=2
   ---
   bool success
+
+srv/SetPlannerParams: |
+  string pipeline_id
+  string planner_config
+  string group
+  PlannerParams params
+  bool replace
+  ---
 
 action/ExecuteTrajectory: |
   RobotTrajectory trajectory
@@ -359,5 +406,13 @@ action/MoveGroup: |
   RobotTrajectory planned_trajectory
   RobotTrajectory executed_trajectory
   float64 planning_time
+  ---
+  string state
+
+action/MoveGroupSequence: |
+  MotionSequenceRequest request
+  PlanningOptions planning_options
+  ---
+  MotionSequenceResponse response
   ---
   string state
