@@ -20,8 +20,12 @@ from benchmarks.harness import QUICK, duration, print_table, verdict
 from robotic_arm_ik.ros.bringup.supervisor import discovery, end_process
 
 ARM = load("desk_arm")
-SECONDS = (
-    {"none": 3, "meshes": 8, "markers": 8} if QUICK else {"none": 8, "meshes": 40, "markers": 40}
+STOPS = 20 if QUICK else 100
+# s into the move. At first, a stop waits for the reports that show the controller under way.
+MOMENTS = {"under way": (0.25, 0.3), "just begun": (0.06, 0.12)}
+ROWS = (
+    *((kind, "under way") for kind in ("none", "markers", "meshes")),
+    ("none", "just begun"),
 )
 TITLES = {
     "none": "none",
@@ -61,7 +65,7 @@ class Stopwatch:
         self._gripper = ActionClient(probe.node, GripperCommand, "gripper_cmd")
         probe.wait(lambda: self._stop.service_is_ready() and self._gripper.server_is_ready())
 
-    def measure(self):
+    def measure(self, moment):
         """Starts a long move and the gripper, and stops them a moment later."""
         probe, goal, grip = self._probe, ARM.home.copy(), GripperCommand.Goal()
         goal[0] = -np.copysign(0.5, probe.joints(ARM)[0])
@@ -70,7 +74,7 @@ class Stopwatch:
         self._gripper.send_goal_async(grip)
         stamp = probe.send_joints(ARM, goal)
         probe.accepted(stamp)
-        probe.spin(self._random.uniform(0.06, 0.12))
+        probe.spin(self._random.uniform(*MOMENTS[moment]))
         self._commands.clear()
         called = time.perf_counter()
         answer = self._stop.call_async(Trigger.Request())
@@ -83,19 +87,17 @@ class Stopwatch:
         return delay
 
 
-def row(kind, stopwatch, namespace):
+def row(kind, moment, stopwatch, namespace):
     command = [sys.executable, "-m", "benchmarks.stop_latency", "--publish", kind, namespace]
     publisher = None if kind == "none" else subprocess.Popen(command, stdout=subprocess.PIPE)
     try:
         assert publisher is None or publisher.stdout.readline()
-        delays, end = [], time.monotonic() + SECONDS[kind]
-        while time.monotonic() < end:
-            delays.append(stopwatch.measure())
+        delays = [stopwatch.measure(moment) for _ in range(STOPS)]
     finally:
         if publisher:
             end_process(publisher)
     figures = np.percentile(delays, [50, 99, 100])
-    return [TITLES[kind], len(delays), *map(duration, figures), verdict(figures[1] < TARGET)]
+    return [TITLES[kind], moment, STOPS, *map(duration, figures), verdict(figures[1] < TARGET)]
 
 
 def main():
@@ -112,10 +114,10 @@ def main():
         processes.wait_ready()
         probe.until_connected(ARM)
         stopwatch = Stopwatch(probe)
-        rows = [row(kind, stopwatch, namespace) for kind in ("none", "markers", "meshes")]
+        rows = [row(kind, moment, stopwatch, namespace) for kind, moment in ROWS]
     print_table(
         f"From calling stop to hearing the braking command (target: p99 under {duration(TARGET)})",
-        ["load on `obstacles`", "stops", "median", "p99", "worst", ""],
+        ["load on `obstacles`", "the move is", "stops", "median", "p99", "worst", ""],
         rows,
     )
 

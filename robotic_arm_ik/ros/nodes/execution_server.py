@@ -19,7 +19,7 @@ from robotic_arm_ik.ros.outputs.base import make_output
 from robotic_arm_ik.ros.runtime.description import initial_positions
 from robotic_arm_ik.ros.runtime.node import RELIABLE, ArmNode
 from robotic_arm_ik.ros.runtime.parameters import Settings
-from robotic_arm_ik.ros.runtime.process import Worker
+from robotic_arm_ik.ros.runtime.process import Worker, urgently
 from robotic_arm_ik.ros.scene.workcell import Workcell
 
 _CONTROLLER_TICK = 0.02  # s
@@ -100,7 +100,8 @@ class ExecutionServer:
             self._ticks.reset()
 
     def _stop(self, reason: str) -> Outcome:
-        outcome = self.executor.stop(reason)
+        with urgently():
+            outcome = self.executor.stop(reason)
         if self._gripper is not None:
             self._gripper.halt()
         return outcome

@@ -6,7 +6,8 @@ import sys
 import threading
 import time
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from typing import NoReturn
 
@@ -19,6 +20,7 @@ from robotic_arm_ik.ros.runtime.interrupts import exit_on_interrupt
 from robotic_arm_ik.ros.runtime.node import ArmNode
 
 _SWITCH_INTERVAL = 0.0005  # s that one thread's Python can hold up another's; the default is 5 ms
+_URGENT_SWITCH_INTERVAL = 0.00002  # s
 
 _destroying = threading.Event()
 
@@ -52,6 +54,16 @@ def run(make_nodes: Callable[[], Sequence[ArmNode]]) -> NoReturn:
         destroy(node)
     rclpy.shutdown()
     _exit([node.fatal_error for node in nodes if node.fatal_error])
+
+
+@contextmanager
+def urgently() -> Iterator[None]:
+    """Gets the interpreter back at once from a busy thread, after each of NumPy's many releases."""
+    sys.setswitchinterval(_URGENT_SWITCH_INTERVAL)
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(_SWITCH_INTERVAL)
 
 
 def _exit(errors: Sequence[str]) -> NoReturn:
