@@ -1,5 +1,6 @@
 """Runs nodes as a process: a thread each, no death from a callback, and a quiet Ctrl-C."""
 
+import logging
 import os
 import signal
 import sys
@@ -49,6 +50,7 @@ def run(make_nodes: Callable[[], Sequence[ArmNode]]) -> NoReturn:
         spinner.end()
     # A thread that is still in a long job will find its publishers gone, which is no fault.
     _destroying.set()
+    logging.disable()
     threading.excepthook = lambda _: None
     for node in nodes:
         destroy(node)

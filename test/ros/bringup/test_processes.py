@@ -110,3 +110,38 @@ def test_shutting_down_in_the_middle_of_planning_is_quiet(processes, probe, name
 
     probe.wait(ended)
     assert nodes.returncode == 0 and "InvalidHandle" not in processes.log(nodes)
+
+
+OUTLASTING_JOB = """
+import os, signal, time
+from std_msgs.msg import Empty
+from robotic_arm_ik.execution.request import Request
+from robotic_arm_ik.execution.submission import RequestQueue
+from robotic_arm_ik.ros.runtime.node import ArmNode
+from robotic_arm_ik.ros.runtime.process import Worker, run
+
+class Busy(ArmNode):
+    def __init__(self):
+        super().__init__("trajectory_node")
+        self.publisher, self.worker = self.create_publisher(Empty, "busy", 1), Worker(self)
+        self.create_timer(0.1, lambda: self.worker.put(self.serve_for_ever))
+
+    def destroy_node(self):
+        super().destroy_node()
+        time.sleep(0.2)
+
+    def serve_for_ever(self):
+        os.kill(os.getpid(), signal.SIGINT)
+        queue = RequestQueue()
+        while True:
+            queue.put(Request(None))
+            queue.serve(lambda _: self.publisher.publish(Empty()))
+
+run(lambda: [Busy()])
+"""
+
+
+def test_a_job_that_outlasts_its_node_prints_nothing():
+    command = [sys.executable, "-c", OUTLASTING_JOB]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=COMPILING)
+    assert (done.returncode, done.stderr) == (0, "")
