@@ -440,16 +440,10 @@ class TrajectoryExecutor(StateMachine):
             words = f"{hit.contact.first} would hit {hit.contact.second} in {hit.time:.2f} s"
             outcome = Outcome(State.STOPPED, Status.COLLISION, words, [hit.contact])
             if may_reroute and stop_short(self, version, time + hit.time, outcome):
-                return  # the next tick checks the shorter curve, and notes the revision
-        with self.transition() as now:
+                return  # the next tick checks again, and notes the revision
+        with self.transition():
             if playback.version != version or self.phase is not Phase.MOVING:
                 return
-            if (
-                outcome
-                and may_reroute
-                and playback.controller_status(now) is ControllerStatus.PENDING
-            ):
-                return  # braking too would have to wait for the controller's next reports
             self._checked_revision = revision
             if outcome is not None:
                 self.end(outcome)

@@ -20,6 +20,9 @@ _SPARE_TO_TRY, _SPARE_TO_NOTICE = 0.1, 0.2
 def stop_short(machine: StateMachine, version: int, contact_time: float, outcome: Outcome) -> bool:
     """Shorten the running move. Returns False if there is no room, and the arm must brake now.
 
+    While the controller's next reports are awaited, it does nothing and returns True: braking
+    too would have to wait for them.
+
     Args:
         machine: Its `blockage` becomes the outcome, and its `on_blocked` is called.
         version: Of the command that is blocked.
@@ -31,7 +34,10 @@ def stop_short(machine: StateMachine, version: int, contact_time: float, outcome
         progress = playback.progress
         if progress is None or playback.version != version or planner.scene is None:
             return False
-        if not playback.can_splice or playback.controller_status(now) is not ControllerStatus.CLEAR:
+        status = playback.controller_status(now)
+        if status is ControllerStatus.PENDING:
+            return True
+        if not playback.can_splice or status is not ControllerStatus.CLEAR:
             return False
         timeline, present = progress.timeline, progress.time_at(now)
         earliest = playback.earliest_splice(now + _LEAD)

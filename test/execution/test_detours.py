@@ -10,6 +10,7 @@ from robotic_arm_ik import Planner
 from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.collision import Scene, Sphere
 from robotic_arm_ik.execution.request import Request
+from robotic_arm_ik.execution.stopping_short import stop_short
 from robotic_arm_ik.execution.submission import RequestQueue, reroute
 from robotic_arm_ik.planning.plan import Plan
 
@@ -81,6 +82,26 @@ def test_an_obstacle_with_room_leads_to_a_new_route_without_a_stop(streams, prof
     rig.reroute()
     assert rig.ended() == ("succeeded", "solved")
     assert rig.sim.q == pytest.approx(RIGHT) and len(rig.routes) == 1 and rig.halts() == 0
+
+
+def test_reports_that_arrive_while_the_scene_is_checked_do_not_cost_the_route(monkeypatch):
+    rig = Swing(after=0.0)
+    while not rig.executor.awaits_reports:
+        rig.run(STEP)
+
+    def overtaken_by_reports(*arguments):
+        answer = stop_short(*arguments)
+        for _ in range(20):
+            rig.starve(STEP)
+            rig.executor.controller_reported(rig.sim.controller.reference(), rig.now)
+        monkeypatch.undo()
+        return answer
+
+    monkeypatch.setattr("robotic_arm_ik.execution.executor.stop_short", overtaken_by_reports)
+    rig.block(1.0)
+    rig.run(STEP)
+    rig.reroute()
+    assert rig.ended() == ("succeeded", "solved")
 
 
 @outputs
