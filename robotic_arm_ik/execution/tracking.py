@@ -17,6 +17,7 @@ from robotic_arm_ik.trajectory.trajectory import Trajectory
 
 _MOVING = 0.05  # rad/s
 _USUAL_LAG = 0.1  # s by which any arm trails its command
+_SAMPLE_TIME = 0.005  # s
 
 
 class Measurement(NamedTuple):
@@ -93,13 +94,14 @@ class TrackingMonitor:
     def starts_near(self, start: Array, measured: Array) -> bool:
         return self.distance(start, measured) <= self.tolerances.start_tolerance
 
-    def falling_behind(self, progress: Progress, measured: Array, stamp: float) -> str:
+    def falling_behind(self, progress: Progress, measured: Array) -> str:
         """How the arm is off the stretch of curve that it should be on, if it is."""
         timeline, tolerance = progress.followed or progress.timeline, self.tolerances
-        then = progress.time + progress.rate * max(stamp - progress.updated, _USUAL_LAG - HISTORY)
-        if self.distance(measured, timeline.position(then)) <= tolerance.tracking_tolerance:
+        first, last = self._times_measured(progress)
+        if self.distance(measured, timeline.position(last)) <= tolerance.tracking_tolerance:
             return ""
-        stretch = timeline.positions(then - _USUAL_LAG, then + _USUAL_LAG / 2, 32)
+        first, last = first - _USUAL_LAG, last + _USUAL_LAG / 2
+        stretch = timeline.positions(first, last, round((last - first) / _SAMPLE_TIME))
         nearest = stretch[(abs(stretch - measured) / self._units).max(axis=1).argmin()]
         if self.distance(measured, nearest) <= tolerance.tracking_tolerance:
             return ""
@@ -107,6 +109,22 @@ class TrackingMonitor:
             f"the arm fell behind: {self._worst(measured, nearest)} from its command, "
             "more than tracking_tolerance"
         )
+
+    def _times_measured(self, progress: Progress) -> tuple[float, float]:
+        """The earliest and latest times on the timeline to which the measurement can belong.
+
+        The controller may have halted since its last report. And a simulated clock can reach us
+        late, so the driver's own stamps count as well as ours.
+        """
+        by_us = by_driver = self.measured_at() - progress.updated
+        if progress.is_reported:
+            reported = progress.stamp or progress.updated
+            by_driver = self._joints.oldest_stamp(self._names) - reported
+        first, last = (
+            progress.time + progress.rate * min(max(elapsed, _USUAL_LAG - HISTORY), HISTORY)
+            for elapsed in (min(by_us, by_driver, 0.0), max(by_us, by_driver))
+        )
+        return first, last
 
     def short_of(self, goal: Array, measured: Array) -> str:
         """How the arm is off its goal, if it is."""

@@ -56,8 +56,7 @@ class Watchdog:
             measured = monitor.measured(now)
         except RefusalError as refusal:
             return Verdict(Action.BRAKE, replace(refusal.outcome, state=State.FAILED))
-        stamp = monitor.measured_at()
-        if behind := monitor.falling_behind(progress, measured, stamp):
+        if behind := monitor.falling_behind(progress, measured):
             return _failure(Action.HOLD_AND_LATCH, Status.TRACKING_ERROR, behind)
         if status is ControllerStatus.DIVERGED:
             return None
@@ -71,7 +70,7 @@ class Watchdog:
         if self._over_since is None:
             self._over_since = now
         short, waited = monitor.short_of(progress.timeline.goal, measured), now - self._over_since
-        if not short and (stamp > self._over_since or waited > _SETTLED):
+        if not short and (monitor.measured_at() > self._over_since or waited > _SETTLED):
             return Verdict(Action.FINISH, _ARRIVED)
         if short and waited > monitor.tolerances.arrival_timeout:
             return _failure(Action.HOLD_AND_LATCH, Status.NOT_ARRIVED, short)

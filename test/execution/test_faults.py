@@ -54,6 +54,42 @@ def test_an_arm_that_falls_behind(streams):
     assert_recovers(rig, outcomes, "tracking_error", latched=True)
 
 
+def hear_joints_alone(rig):
+    stamp = rig.now + rig.driver_clock_offset
+    rig.executor.joints.update(rig.sim.joint_names, *rig.sim.state(), stamp, rig.now)
+    rig.executor.tick()
+
+
+def test_a_pause_that_shows_in_the_joints_before_it_is_reported_is_no_lag():
+    rig, outcomes = in_mid_move()
+    rig.flaw(speed_factor=0.0)
+    rig.starve(0.4)
+    hear_joints_alone(rig)
+    rig.run(0.1)
+    rig.flaw()
+    rig.settle()
+    assert outcomes[-1].success
+
+
+@pytest.mark.parametrize("after", [0.0, 0.5])
+@pytest.mark.parametrize("first", ["joints", "report"])
+def test_a_simulated_clock_that_reaches_us_late_is_no_lag(first, after):
+    rig = Rig(ARM)
+    outcomes = rig.go(AWAY)
+    rig.run(after)
+    rig.sim.step(0.4)
+    rig.driver_clock_offset = 0.4
+    if first == "joints":
+        hear_joints_alone(rig)
+    else:
+        rig.executor.controller_reported(rig.sim.controller.reference(), rig.now + 0.4)
+        rig.executor.tick()
+    rig.run(0.03)
+    rig.now, rig.driver_clock_offset = rig.now + 0.4, 0.0
+    rig.settle()
+    assert outcomes[-1].success
+
+
 def test_an_arm_that_stops_short():
     rig, outcomes = in_mid_move()
     rig.flaw(sag=0.04)

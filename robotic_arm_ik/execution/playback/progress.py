@@ -11,7 +11,7 @@ from collections import deque
 from statistics import median_high
 
 from robotic_arm_ik.base.arrays import Array
-from robotic_arm_ik.execution.playback.reports import Report
+from robotic_arm_ik.execution.playback.reports import SILENT_AFTER, Report
 from robotic_arm_ik.execution.playback.timeline import CurvePoint, Timeline
 
 _SEARCHED = 0.1  # s on either side of the expected time
@@ -100,8 +100,11 @@ class Progress:
             elapsed, self.awaits_report = self._last_step, False
         elif elapsed <= 0:
             return
+        ahead = _SEARCHED_AFTER_A_JUMP if is_after_jump else _SEARCHED
+        if not self.stamp:  # `elapsed` is by our clock, and a simulated one can reach us late
+            ahead += min(max(report.stamp - report.time, 0.0), SILENT_AFTER)
         self.is_reported, self.stamp = True, report.stamp
-        found = self._locate(report.reference, elapsed, is_after_jump)
+        found = self._locate(report.reference, elapsed, ahead)
         is_telling = found.speed >= _TELLING_SPEED and (
             bool(self._rates) or abs(report.reference - self._start).max() > 1e-5 + 10 * found.miss
         )
@@ -123,10 +126,9 @@ class Progress:
         if time > self._furthest + _SMALLEST_ADVANCE:
             self._furthest, self.last_advance = time, now
 
-    def _locate(self, reference: Array, elapsed: float, is_after_jump: bool) -> CurvePoint:
+    def _locate(self, reference: Array, elapsed: float, ahead: float) -> CurvePoint:
         """Finds the reference on the last timeline, or else on one that it was to replace."""
         expected, likely = self.time + elapsed, self.time + self.rate * elapsed
-        ahead = _SEARCHED_AFTER_A_JUMP if is_after_jump else _SEARCHED
         window = expected, self.time - _SEARCHED, expected + ahead
         found = self.timeline.locate(reference, *window)
         self.followed = self.timeline if found.miss <= _NEAR_CURVE else None
