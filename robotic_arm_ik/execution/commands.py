@@ -12,8 +12,6 @@ from robotic_arm_ik.execution.state_machine import Phase, StateMachine
 from robotic_arm_ik.trajectory.points import controller_points
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 
-_SLOW_BUILD = 0.005  # s
-
 
 class Command(NamedTuple):
     timeline: Timeline
@@ -31,13 +29,15 @@ def build(machine: StateMachine, handover: Handover, curve: Trajectory) -> Comma
             if playback.version != handover.version:
                 return None
             is_blend = handover.splice is not None and not playback.streams
-            entry = playback.entry(began + took) if is_blend else None
+            entry = playback.entry(began + 2 * took) if is_blend else None
             present = playback.progress.time if playback.progress else 0.0
         command = _command(handover, curve, entry, present, machine.output, machine.guard)
         took = max(machine.clock() - began, 0.0)
-        # Without a stamp, the first point must allow for the time that building takes.
-        if entry is None or entry.stamp or took < _SLOW_BUILD:
+        if entry is None:
             break
+        with machine.transition() as now:  # sending takes about as long as building
+            if playback.version != handover.version or playback.still_fits(entry, now + took):
+                break
     return command._replace(took=took)
 
 

@@ -55,6 +55,21 @@ def test_blends_and_a_stop_join_without_a_step(delay, skew):
     assert cell.heard[-1].state == "stopped"
 
 
+@pytest.mark.parametrize("slider", [0.8, 0.3])
+def test_with_the_slider_down_the_time_to_build_and_send_leaves_no_step(slider):
+    cell = moving_cell()
+    cell.sim.flaws = Flaws(speed_factor=slider)
+    cell.run(0.2)
+    output = cell.executor.output
+    build, deliver = output.build, output.deliver
+    output.build = lambda *arguments: cell.run(0.003) or build(*arguments)
+    output.deliver = lambda *message: cell.at(cell.time + 0.003, deliver, *message)
+    for count in range(10):
+        move(cell, GOAL + 0.1 * (-1) ** count)
+        cell.run(0.031)
+    assert len(cell.pickups) > 10 and max(pickup.step for pickup in cell.pickups) < 5e-4
+
+
 def test_a_stop_with_the_slider_at_zero_leaves_the_command_where_it_is():
     cell = moving_cell(delay=0.02)
     cell.run(0.8)

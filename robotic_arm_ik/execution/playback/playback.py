@@ -17,12 +17,11 @@ from robotic_arm_ik.execution.playback.reports import SILENT_AFTER, ControllerRe
 from robotic_arm_ik.execution.playback.timeline import Timeline
 
 LONGEST_DELAY = 0.05  # s that a trajectory may take to arrive, and still be joined without a step
-USUAL_DELAY = (
-    0.005  # s, the same for the servo, whose curves differ too little for a step to matter
-)
+USUAL_DELAY = 0.005  # s, the same for the servo, whose curves differ too little to make a step
 LONGEST_STREAM_STEP = 0.05  # s; after a late tick the move is delayed, so that nothing leaps
 
 _USUAL_CYCLE, _SHORTEST_CYCLE = 0.01, 0.001  # s, of a controller
+_LONGEST_TRANSIT = 0.002  # s of a report; more than that may be an offset between the clocks
 _HARMLESS_STEP = 2e-4  # rad
 _SEEN_WITHIN = 0.25  # s from sending, after which a move that has not been seen is not waited for
 _SLOWEST_STAMPED = 0.5  # at a rate s, an unexpected delay d costs (1 − s)·d stamped, else s·d
@@ -43,6 +42,7 @@ class EntryPoint(NamedTuple):
 
     time: float  # on the timeline
     stamp: float  # when that was, on the controller's clock; 0 means on arrival
+    pickup: float  # when the controller is expected to begin it, on our clock
 
 
 class Playback:
@@ -154,11 +154,18 @@ class Playback:
         pickup = self.expected_pickup(now)
         time = progress.time_at(pickup)
         if not self._is_stamped:
-            return EntryPoint(time, 0.0)
+            return EntryPoint(time, 0.0, pickup)
         # From the stamp to the pickup the controller counts real time, whatever its slider says.
         time -= max(pickup - progress.updated, 0.0)
         missing = max(progress.timeline.origin - time, 0.0)
-        return EntryPoint(time + missing, progress.stamp + missing)
+        return EntryPoint(time + missing, progress.stamp + missing, pickup)
+
+    def still_fits(self, entry: EntryPoint, now: float) -> bool:
+        """Whether it may be sent as late as `now`. A stamp covers a delay only at full speed."""
+        assert self.progress is not None
+        if entry.stamp and self.progress.rate == 1:
+            return True
+        return self.expected_pickup(now) - entry.pickup < _USUAL_CYCLE / 2
 
     def start(self, timeline: Timeline, now: float) -> None:
         """Notes a curve that was sent to begin on arrival, so that no delay can skip its start."""
@@ -209,9 +216,12 @@ class Playback:
     def expected_pickup(self, now: float) -> float:
         """When the controller will most likely begin a trajectory that is sent at `now`."""
         assert self.controller is not None
-        arrival, report = now + self.controller.delivery_time, self.reports.fresh(now)
+        delivery, report = self.controller.delivery_time, self.reports.fresh(now)
         if report is None or report.command is None:
-            return arrival
+            return now + delivery
+        # The controller's cycles come earlier than their reports, and our message is no faster.
+        transit = min(max(report.time - report.stamp, 0.0), _LONGEST_TRANSIT)
+        arrival = now + max(delivery, transit) + transit
         period = self._control_period  # it picks a trajectory up in its next cycle
         return report.time + period * (math.floor((arrival - report.time) / period + 1e-3) + 1)
 

@@ -3,6 +3,7 @@
 import time
 from collections import deque
 from functools import partial
+from statistics import median
 from typing import Any
 
 from action_msgs.msg import GoalStatus
@@ -62,7 +63,7 @@ class Output(ControllerOutput):
         if goal is self._sent:
             self._round_trips.append(time.monotonic() - self._sent_at)
             if len(self._round_trips) > 2:
-                self.delivery_time = min(*self._round_trips, _LONGEST_ROUND_TRIP) / 2
+                self.delivery_time = min(median(self._round_trips), _LONGEST_ROUND_TRIP) / 2
         if not self._has_compared_versions:
             self._compare_versions()
         if handle.accepted:
