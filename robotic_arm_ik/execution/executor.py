@@ -370,8 +370,10 @@ class TrajectoryExecutor(StateMachine):
                 self.playback.restart_clock(now)
                 if self.ending and self.ending.outcome.code == Status.STALE_JOINT_STATE:
                     self.ending.outcome = CLOCK_JUMP  # it reached the driver first
-            if progress is not None and not progress.is_reported:
-                commanded = progress.timeline.position(progress.time)
+            if progress is not None and not (
+                progress.is_reported and self.playback.reports.fresh(now)
+            ):
+                commanded = progress.timeline.position(progress.time_at(now))
                 self.joints.expect(self.planner.arm.joint_names, commanded, now)
             if progress is not None and self.follows_a_curve:
                 if self.playback.streams:

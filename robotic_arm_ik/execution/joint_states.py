@@ -94,9 +94,12 @@ class JointStates:
         (commands, when), last = self._expected, self._readings.get(name)
         expected = commands.get(name, math.inf) if abs(now - when) < _EXPECTED_FOR else math.inf
         is_wrapped = abs(reported) <= math.pi + 1e-3 and expected < math.inf
-        if is_wrapped and abs(math.remainder(expected - reported, math.tau)) < _NEAR_EXPECTED:
+        is_after_gap = not last or abs(stamp - last.stamp) * self._top_speeds[name] >= math.pi
+        if is_wrapped and (
+            is_after_gap or abs(math.remainder(expected - reported, math.tau)) < _NEAR_EXPECTED
+        ):
             self._turns[name] = math.tau * round((expected - reported) / math.tau)
-        elif last and abs(stamp - last.stamp) * self._top_speeds[name] < math.pi:
+        elif last and not is_after_gap:
             # It cannot have made half a turn since, so only a wrap can look like one.
             step = last.position - self._turns[name] - reported
             if abs(abs(step) - math.tau) < math.pi / 2:

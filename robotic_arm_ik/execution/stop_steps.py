@@ -16,6 +16,7 @@ from robotic_arm_ik.trajectory.trajectory import Trajectory
 _HALTED = 0.02  # a controller's rate below which the arm stands still
 _TAKES_EFFECT = 0.15  # s after which a command that shows no effect is taken to be lost
 _QUIET = 0.15  # s without a report, after which progress is only a guess
+_STUCK = 1.5  # s without an advance, which no rate above _HALTED explains
 _HOLD_TIME = 0.05  # s
 _STANDING = 1e-3  # rad/s
 _SAME_PLACE = 1e-5  # rad
@@ -78,9 +79,17 @@ def follow_braking(playback: Playback, monitor: TrackingMonitor, now: float) -> 
     assert progress is not None
     if status is ControllerStatus.SILENT:
         return Step.WATCH
+    if status is ControllerStatus.DIVERGED and (report := playback.reports.fresh(now)):
+        # Braking keeps to the path, so it can look like the old curve under a falling slider.
+        # To brake anew from that curve would speed the arm up.
+        if monitor.distance(report.reference, progress.timeline.goal) < _SAME_PLACE:
+            return Step.WATCH
+        if progress.is_slowing:
+            return Step.WAIT
     if status in (ControllerStatus.DIVERGED, ControllerStatus.FOREIGN):
         return Step.WAIT if 0 <= now - playback.sent_at < _TAKES_EFFECT else Step.RETRY
-    if is_over(progress, monitor, now):
+    is_stuck = now - max(progress.last_advance, playback.sent_at) > _STUCK
+    if is_stuck or is_over(progress, monitor, now):
         return Step.WATCH
     is_halted = progress.rate < _HALTED and now - progress.last_advance > _TAKES_EFFECT
     return Step.RETRY if is_halted else Step.WAIT
@@ -102,15 +111,15 @@ def confirm_rest(playback: Playback, monitor: TrackingMonitor, now: float) -> St
     if not playback.can_splice:
         return Step.CANCEL if is_moving else Step.AT_REST
     progress, ours = playback.progress, playback.last_goal
-    if not is_moving and ours is not None and (progress is None or progress.finished):
-        return Step.AT_REST
-    present = monitor.present(now)
+    present, tolerance = monitor.present(now), monitor.tolerances.tracking_tolerance
     if present is None:
         return Step.WAIT
-    if not is_moving:  # a curve may only be paused, or too slow to see
+    is_near_ours = ours is not None and monitor.distance(present, ours) <= tolerance
+    if not is_moving and is_near_ours and (progress is None or progress.finished):
+        return Step.AT_REST
+    if not is_moving:  # a curve may only be paused, turning back, or too slow to see
         return _hold(monitor.holdable(present))
-    tolerance = monitor.tolerances.tracking_tolerance
-    if ours is not None and monitor.distance(present, ours) <= tolerance:
+    if is_near_ours:
         return Step.WAIT
     return monitor.coasting_to_rest(present, monitor.velocities())
 

@@ -22,6 +22,20 @@ def test_no_schedule_breaks_an_invariant(first):
     assert list(broken_invariants(range(first, first + 50))) == []
 
 
+RARE_SCHEDULES = {
+    "a wrapped joint passes π in a long outage": 52345,
+    "the same without reports, and braking is lost": 75523,
+    "a lost stop leaves the arm standing on our curve": 86307,
+    "the last joint state is older than a lost stop": 97640,
+    "the slider rises as braking begins": 95009,
+}
+
+
+@pytest.mark.parametrize("seed", RARE_SCHEDULES.values(), ids=RARE_SCHEDULES)
+def test_a_rare_schedule_breaks_no_invariant(seed):
+    assert list(broken_invariants([seed])) == []
+
+
 def test_a_schedule_repeats_exactly():
     first, second = (Schedule(7).run() for _ in range(2))
     assert first.log == second.log and (first.cell.sim.q == second.cell.sim.q).all()

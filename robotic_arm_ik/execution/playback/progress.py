@@ -8,6 +8,7 @@ which trajectory it is of.
 
 import math
 from collections import deque
+from itertools import pairwise
 from statistics import median_high
 
 from robotic_arm_ik.base.arrays import Array
@@ -22,6 +23,7 @@ _NEAR_CURVE = 0.01  # rad; a controller that interpolates in its own way stays w
 _TELLING_SPEED = 5e-3  # rad/s; where the curve is slower, positions tell the time too roughly
 _BRISK_SPEED = 0.3  # rad/s; above it, one cycle's acceleration changes the speed little
 _FULL_RATE = 0.93  # a measured rate above this is the full one, with noise
+_FALLING = 0.99  # a rate below this share of the one before has fallen
 _SMALLEST_ADVANCE = 0.02  # s
 _NOT_STARTING = 0.2  # s without an advance, after which a move that has not begun is halted
 
@@ -53,6 +55,12 @@ class Progress:
     def has_been_seen_moving(self) -> bool:
         """Until then, it is not known just when the controller began."""
         return len(self._rates) > 1  # a single rate may span the step of an unstamped blend
+
+    @property
+    def is_slowing(self) -> bool:
+        """Whether the rate has fallen with each of the last two reports."""
+        rates = list(self._rates)[-3:]
+        return len(rates) == 3 and all(b < _FALLING * a for a, b in pairwise(rates))
 
     def time_at(self, now: float) -> float:
         return self.time + self.rate * max(now - self.updated, 0.0)
