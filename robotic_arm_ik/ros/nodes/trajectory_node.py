@@ -40,6 +40,7 @@ from robotic_arm_ik.trajectory.trajectory import Trajectory
 # s between trajectories to a controller: it must report on one before we can splice the next.
 _CONTROLLER_PAUSE = 0.025
 _MIN_MOVE_DURATION = 0.15  # s; a quick arm would otherwise stop at each step of a stream
+_MIN_BLEND_DURATION = 0.3  # s; on a busy computer, a controller's next blend can be 0.15 s away
 _TRY_DETOURS = "to go around obstacles, set the parameter detours to true"
 _REQUESTS = QoSProfile(depth=MAX_WAITING_REQUESTS)
 
@@ -135,7 +136,9 @@ class TrajectoryNode(ArmNode):
         detours = self.settings.detours
 
         def plan(planner: Planner, start: Array | Trajectory) -> Plan:
-            direct = planner.to_joints(goal, start, min_duration=_MIN_MOVE_DURATION)
+            is_blend = isinstance(start, Trajectory) and self._execution.stream is None
+            shortest = _MIN_BLEND_DURATION if is_blend else _MIN_MOVE_DURATION
+            direct = planner.to_joints(goal, start, min_duration=shortest)
             if detours or direct.status is not Status.COLLISION or planner.scene is None:
                 return direct
             return direct if planner.scene.in_collision(goal) else with_note(direct, _TRY_DETOURS)
