@@ -5,11 +5,22 @@ from typing import TYPE_CHECKING, Any
 
 from robotic_arm_ik.planning.plan import Plan, PlanStatus
 from robotic_arm_ik.planning.planner import Planner
+from robotic_arm_ik.planning.sequences.moves import MoveC, MoveJ, MoveL
 
 if TYPE_CHECKING:
     from robotic_arm_ik.planning.constraints.tool import KeepAxis, StayInside
 
-__all__ = ["KeepAxis", "Motion", "Plan", "PlanStatus", "Planner", "StayInside"]
+__all__ = [
+    "KeepAxis",
+    "Motion",
+    "MoveC",
+    "MoveJ",
+    "MoveL",
+    "Plan",
+    "PlanStatus",
+    "Planner",
+    "StayInside",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -20,9 +20,14 @@ from robotic_arm_ik.planning import time_parameterization, validation
 from robotic_arm_ik.planning.constraints.tool import ToolConstraint, as_regions
 from robotic_arm_ik.planning.context import PlanningContext, Start, final_configuration
 from robotic_arm_ik.planning.continuous_joints import other_way_round
+from robotic_arm_ik.planning.direct_moves import noting_orientation
 from robotic_arm_ik.planning.geometric_path import GeometricPath, RoundedPath, WaypointPath
+from robotic_arm_ik.planning.goals.goal import Goal
+from robotic_arm_ik.planning.goals.joint_goal import JointGoal
+from robotic_arm_ik.planning.goals.pose_goal import PoseGoal
 from robotic_arm_ik.planning.outcome import RefusalError
-from robotic_arm_ik.planning.plan import Plan
+from robotic_arm_ik.planning.pipeline import plan_to_goal
+from robotic_arm_ik.planning.plan import Plan, with_note
 from robotic_arm_ik.planning.sampling.search import WORK_BUDGET, GaveUpError, Search
 from robotic_arm_ik.planning.sampling.space import MARGIN
 from robotic_arm_ik.planning.sampling.survey import survey_of
@@ -68,6 +73,24 @@ def search_context(
         uses_spheres=True,
     )
     return PlanningContext(validator, *context[1:])
+
+
+def plan_detour(
+    context: PlanningContext, arm: Arm, goal: Goal, start: Start, seed: int, is_timed: bool = True
+) -> Plan:
+    """The plan of `Planner.plan` or `Planner.find_path`, in a context from `search_context`."""
+    detours = DetourPlanner(arm, seed, is_timed, not isinstance(goal, JointGoal))
+    try:
+        plan = plan_to_goal(context, goal, start, detours)
+    except RefusalError as refusal:
+        return refusal.as_plan()
+    if isinstance(goal, JointGoal) and plan.path is not None:
+        for joint in np.flatnonzero(plan.path[-1] != goal.q):
+            note = f"{arm.joint_names[joint]} goes the other way round, and ends a turn off"
+            plan = with_note(plan, note)
+    if isinstance(goal, PoseGoal):
+        return noting_orientation(plan, goal.solver, goal.target)
+    return plan
 
 
 def warm_up(context: PlanningContext, arm: Arm) -> None:

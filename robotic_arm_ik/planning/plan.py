@@ -21,10 +21,14 @@ class Plan:
         status: `Status.SOLVED`, or the cause of the refusal. It equals its string, as "solved".
         message: The cause in words or, for a solved plan, any notes about it.
         trajectory: The move. A refused plan has none, unless a partial tool path was asked for.
-        fraction: The share of a tool path that can be done. Other plans have 1 or 0.
+        fraction: The share of a tool path, or of a sequence's moves, that can be done. Other plans
+            have 1 or 0.
         contact: For a collision, the two bodies and where they touch.
         path: From `plan` and `find_path`, the waypoints (n, dof) from the start to the goal. The
             straight lines between them are free. The trajectory rounds their corners.
+        step_ends: From `sequence`, when each move ends (n,), in s. A blended move ends in the
+            middle of its blend.
+        failed_step: From `sequence`, the index of the move that cannot be made.
     """
 
     status: Status
@@ -33,6 +37,8 @@ class Plan:
     fraction: float = 0.0
     contact: "Contact | None" = None
     path: Array | None = field(default=None, compare=False)
+    step_ends: Array | None = field(default=None, compare=False)
+    failed_step: int | None = None
 
     @property
     def end(self) -> Array | None:

@@ -5,34 +5,32 @@ from collections.abc import Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
-import numpy as np
 from numpy.typing import ArrayLike
 
-from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.checks import as_array, as_choice, as_number, as_pose, as_poses
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.base.limits import Limits
 from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.ik import IKSolver
-from robotic_arm_ik.lie.poses import angle_between
 from robotic_arm_ik.model.arm import Arm
 from robotic_arm_ik.planning import time_parameterization, validation
+from robotic_arm_ik.planning.arguments import as_goal, as_start, check_parts, merged_limits
 from robotic_arm_ik.planning.cartesian.tool_path import PATHS
-from robotic_arm_ik.planning.context import PlanningContext, Start, final_configuration
+from robotic_arm_ik.planning.context import PlanningContext, final_configuration
 from robotic_arm_ik.planning.continuous_joints import describe_long_way, unwrap_waypoints
+from robotic_arm_ik.planning.direct_moves import noting_orientation, plan_to_pose
 from robotic_arm_ik.planning.geometric_path import (
     CartesianPath,
     PolylinePath,
     TimedWaypointPath,
     WaypointPath,
 )
-from robotic_arm_ik.planning.goals.any_pose_goal import AnyPoseGoal
 from robotic_arm_ik.planning.goals.goal import Goal
-from robotic_arm_ik.planning.goals.joint_goal import JointGoal, named_state
+from robotic_arm_ik.planning.goals.joint_goal import JointGoal
 from robotic_arm_ik.planning.goals.pose_goal import PoseGoal
-from robotic_arm_ik.planning.outcome import Outcome, RefusalError
-from robotic_arm_ik.planning.pipeline import direct_path, direct_paths, plan_to_goal
+from robotic_arm_ik.planning.pipeline import direct_path, plan_to_goal
 from robotic_arm_ik.planning.plan import Plan, with_note
+from robotic_arm_ik.planning.sequences.moves import Move
 from robotic_arm_ik.planning.state_validator import StateValidator, snapshot_of
 from robotic_arm_ik.trajectory.inputs import as_rows, as_times, check_count, within_size
 from robotic_arm_ik.trajectory.points import controller_points, interpolate
@@ -44,9 +42,6 @@ if TYPE_CHECKING:
     from robotic_arm_ik.planning.constraints.tool import ToolConstraint
 
 MAX_STOPS = 10_000  # waypoints or poses in one plan
-MAX_POSES = 256  # in one goal
-
-_ANOTHER_IS_FREE = "the direct move to another IK solution is free: pass any_solution=True"
 
 
 def default_goal(arm: Arm) -> str:
@@ -201,7 +196,7 @@ class Planner:
             min_duration = as_number(min_duration, "min_duration", 0.0, 60.0)
         end = JointGoal(as_array(goal, "goal", (self.arm.dof,)))
         path_planner = partial(direct_path, min_duration=min_duration)
-        return plan_to_goal(self._context(), end, self._start(start), path_planner)
+        return plan_to_goal(self._context(), end, as_start(start, self.arm), path_planner)
 
     def through(
         self,
@@ -234,7 +229,7 @@ class Planner:
         """
         check_count(waypoints, "waypoints", MAX_STOPS)
         rows = as_rows(waypoints, "waypoints", self.arm.dof)
-        begin = self._start(start)
+        begin = as_start(start, self.arm)
         q = begin(0.0) if isinstance(begin, Trajectory) else begin
         rows = unwrap_waypoints(self.arm, q, rows) if short_way else rows
         if times is None:
@@ -262,16 +257,8 @@ class Planner:
         Raises:
             InputError: The pose is not a rigid transform, or the start has the wrong shape.
         """
-        goal, begin = PoseGoal(self.solver, as_pose(pose)), self._start(start)
-        context = self._context()
-        try:
-            plan = plan_to_goal(context, goal, begin, direct_paths if any_solution else direct_path)
-        except RefusalError as refusal:
-            return self._without_valid_solution(context, goal, begin, refusal.outcome)
-        is_blocked = plan.status is Status.COLLISION and not any_solution
-        if is_blocked and plan_to_goal(context, goal, begin, direct_paths):
-            return with_note(plan, _ANOTHER_IS_FREE)
-        return self._noting_orientation(plan, goal.target)
+        goal, begin = PoseGoal(self.solver, as_pose(pose)), as_start(start, self.arm)
+        return plan_to_pose(self._context(), goal, begin, any_solution)
 
     def along(
         self,
@@ -307,8 +294,42 @@ class Planner:
         as_choice(path, "path", PATHS)
         speed = None if speed is None else as_number(speed, "speed", 1e-6)
         tool_path = CartesianPath(self.solver, targets, path, speed, partial)
-        plan = tool_path.plan(self._context(), self._start(start))
-        return self._noting_orientation(plan, targets[-1])
+        plan = tool_path.plan(self._context(), as_start(start, self.arm))
+        return noting_orientation(plan, self.solver, targets[-1])
+
+    def sequence(
+        self,
+        moves: Sequence[Move],
+        start: ArrayLike | Trajectory,
+        *,
+        timeout: float | None = None,
+        seed: int = 0,
+        cancel: threading.Event | None = None,
+        names: Sequence[str] | None = None,
+    ) -> Plan:
+        """Plan moves one after the other, as one trajectory that blends from each into the next.
+
+        Args:
+            moves: Up to 10,000 of `MoveJ`, `MoveL` and `MoveC`.
+            start: Joint values (dof,) at rest, or what is left of a running move.
+            timeout: How long each detour may search, in s, as for `plan`.
+            seed: A whole number. Another seed gives other detours.
+            cancel: An event that ends the planning when another thread sets it.
+            names: What messages call each move. By default "step 1 (MoveJ)", and so on.
+
+        Returns:
+            The plan with its `step_ends`, or the reason why there is none and its `failed_step`.
+
+        Raises:
+            InputError: A move does not fit the arm, or an arc's three points are in a line.
+        """
+        # Imported here, so that only those who plan sequences load their kernels.
+        from robotic_arm_ik.planning.sequences.sequence import SequencePlanner
+
+        srdf = self.scene.srdf if self.scene else None
+        parts = self._context(), self.solver, srdf, self.limits, self.profile
+        planner = SequencePlanner(*parts, timeout, seed, cancel)
+        return planner.plan(moves, as_start(start, self.arm), names)
 
     def retime(
         self, waypoints: ArrayLike, tolerance: float = 0.02, *, short_way: bool = False
@@ -347,7 +368,7 @@ class Planner:
         """
         if not isinstance(trajectory, Trajectory):
             raise InputError(f"trajectory must be a Trajectory, not {trajectory!r:.60}")
-        self._start(trajectory)
+        as_start(trajectory, self.arm)
         fault = validation.find_fault(self._context(), trajectory)
         return fault[0] if fault else Plan(Status.SOLVED, "", trajectory, 1.0)
 
@@ -363,7 +384,7 @@ class Planner:
         Raises:
             InputError: The start has another number of joints.
         """
-        return time_parameterization.brake(self._without_scene, self._start(start))
+        return time_parameterization.brake(self._without_scene, as_start(start, self.arm))
 
     def warm_up(self, detours: bool = False) -> None:
         """Compile or load all that planning needs, so that no later call waits for it.
@@ -398,36 +419,12 @@ class Planner:
         is_timed: bool,
     ) -> Plan:
         # Imported here, so that only those who plan detours load their kernels.
-        from robotic_arm_ik.planning.detours import DetourPlanner, search_context
+        from robotic_arm_ik.planning.detours import plan_detour, search_context
 
         context = search_context(self._context(), self.arm, constraints, timeout, cancel)
-        begin = self._start(start)
-        end = goal if isinstance(goal, Goal) else self._goal(goal, final_configuration(begin))
-        detours = DetourPlanner(self.arm, seed, is_timed, not isinstance(end, JointGoal))
-        try:
-            plan = plan_to_goal(context, end, begin, detours)
-        except RefusalError as refusal:
-            return refusal.as_plan()
-        if isinstance(end, JointGoal) and plan.path is not None:
-            for joint in np.flatnonzero(plan.path[-1] != end.q):
-                note = (
-                    f"{self.arm.joint_names[joint]} goes the other way round, and ends a turn off"
-                )
-                plan = with_note(plan, note)
-        return self._noting_orientation(plan, end.target) if isinstance(end, PoseGoal) else plan
-
-    def _goal(self, goal: ArrayLike | str, start: Array) -> Goal:
-        if isinstance(goal, str):
-            return named_state(goal, self.scene.srdf if self.scene else None, self.arm, start)
-        check_count(goal, "poses", MAX_POSES)
-        given = as_array(goal, "goal", (self.arm.dof,), (4, 4), (None, 4, 4))
-        if given.ndim == 1:
-            return JointGoal(given)
-        if given.ndim == 2:
-            return PoseGoal(self.solver, as_pose(given, "goal"))
-        if len(given) == 0:
-            raise InputError("goal must hold at least one pose")
-        return AnyPoseGoal([PoseGoal(self.solver, pose) for pose in as_poses(given, "goal")])
+        begin, srdf = as_start(start, self.arm), self.scene.srdf if self.scene else None
+        end = as_goal(goal, self.arm, final_configuration(begin), srdf, lambda: self.solver)
+        return plan_detour(context, self.arm, end, begin, seed, is_timed)
 
     def _context(self) -> PlanningContext:
         """The context of one request, on the scene as it is now."""
@@ -436,55 +433,3 @@ class Planner:
             return context
         validator = StateValidator(self.arm.joint_names, snapshot_of(self.scene), context.bounds)
         return PlanningContext(validator, *context[1:])
-
-    def _start(self, start: ArrayLike | Trajectory) -> Start:
-        if not isinstance(start, Trajectory):
-            return as_array(start, "start", (self.arm.dof,))
-        if start.dof != self.arm.dof:
-            raise InputError(f"the trajectory has {start.dof} joints, and the arm {self.arm.dof}")
-        return start
-
-    def _without_valid_solution(
-        self, context: PlanningContext, goal: PoseGoal, start: Start, refusal: Outcome
-    ) -> Plan:
-        """The refusal, unless the arm starts in contact and eases off to the nearest solution."""
-        if not refusal.contacts:
-            return Plan(Status(refusal.code), refusal.message)
-        nearest = JointGoal(self.solver.solve(goal.target, final_configuration(start)).q)
-        easing = plan_to_goal(context, nearest, start)
-        return easing or Plan(Status.COLLISION, refusal.message, contact=refusal.contacts[0])
-
-    def _noting_orientation(self, plan: Plan, target: Array) -> Plan:
-        if self.solver.goal != "position_first" or not plan.success or plan.end is None:
-            return plan
-        missed = np.degrees(angle_between(self.arm.fk(plan.end), target))
-        if missed < 0.05:
-            return plan
-        return with_note(plan, f"the orientation is {missed:.1f}° from the one asked for")
-
-
-def check_parts(arm: Arm, **parts: object) -> None:
-    """Raise an InputError unless this is an arm, and each part that is given is one for it."""
-    if not isinstance(arm, Arm):
-        raise InputError(f"arm must be an Arm, as from Arm.from_urdf, not {arm!r:.60}")
-    for name, part in parts.items():
-        if part is not None and not _is_for(part, arm):
-            raise InputError(f"the {name} must be one for {arm!r}, not {part!r:.80}")
-
-
-def _is_for(part: object, arm: Arm) -> bool:
-    other = getattr(part, "arm", None)
-    return other is arm or (isinstance(other, Arm) and other.joint_names == arm.joint_names)
-
-
-def merged_limits(arm: Arm, limits: Limits | None) -> Limits:
-    if limits is None:
-        return arm.limits
-    if not isinstance(limits, Limits):
-        raise InputError(f"limits must be a Limits, not {limits!r:.60}")
-    given, own = limits.for_joints(arm.dof), arm.limits
-    rates = {
-        name: np.where(np.isfinite(getattr(given, name)), getattr(given, name), getattr(own, name))
-        for name in ("velocity", "acceleration", "jerk")
-    }
-    return Limits(np.maximum(given.lower, own.lower), np.minimum(given.upper, own.upper), **rates)

@@ -11,7 +11,7 @@ from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.base.limits import Limits
 from robotic_arm_ik.collision.scene import Scene
 from robotic_arm_ik.model.arm import Arm
-from robotic_arm_ik.planning.planner import check_parts, merged_limits
+from robotic_arm_ik.planning.arguments import check_parts, merged_limits
 from robotic_arm_ik.servo.state import JOINTS, TWIST_KINDS
 from robotic_arm_ik.servo.status import ServoStatus
 from robotic_arm_ik.servo.stepper import Stepper

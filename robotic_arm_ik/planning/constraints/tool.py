@@ -104,6 +104,11 @@ class StayInside(ToolConstraint):
 
 def as_regions(constraints: object, arm: Arm) -> list[ToolRegion]:
     """Check one constraint or a list of them, and bind each to the arm."""
+    return [constraint.on(arm) for constraint in as_constraints(constraints)]
+
+
+def as_constraints(constraints: object) -> tuple[ToolConstraint, ...]:
+    """Check one constraint or a list of them."""
     given: list[Any] = list(constraints) if isinstance(constraints, list | tuple) else [constraints]
     if len(given) > MAX_CONSTRAINTS:
         raise InputError(f"there are {len(given)} constraints; the limit is {MAX_CONSTRAINTS}")
@@ -112,7 +117,7 @@ def as_regions(constraints: object, arm: Arm) -> list[ToolRegion]:
             raise InputError(
                 f"a constraint must be a KeepAxis or StayInside, not {constraint!r:.60}"
             )
-    return [constraint.on(arm) for constraint in given]
+    return tuple(given)
 
 
 def _region(name: str, arm: Arm, vector: ArrayLike, shape: shapes.Shape, pose: Array) -> ToolRegion:
