@@ -1,7 +1,7 @@
 """Reads a YAML scene file: a floor, obstacles, pairs that may touch, and loose objects."""
 
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager, nullcontext
+from contextlib import nullcontext
 from dataclasses import dataclass
 from itertools import chain, count
 from pathlib import Path
@@ -14,29 +14,24 @@ from robotic_arm_ik.base.checks import as_array, as_number, as_positive
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.base.text_files import FilePath
 from robotic_arm_ik.base.yaml_files import Value, read_yaml
-from robotic_arm_ik.collision.geometry.mesh import Mesh
-from robotic_arm_ik.collision.geometry.shapes import (
-    Box,
-    Capsule,
-    Cylinder,
-    HalfSpace,
-    Shape,
-    Sphere,
-    placement,
-)
+from robotic_arm_ik.collision.geometry.shapes import Box, HalfSpace, Sphere, placement
 from robotic_arm_ik.collision.scene import FLOOR, Scene
+from robotic_arm_ik.collision.shape_entries import (
+    POSE_KEYS,
+    SHAPE_KEYS,
+    ShapeReader,
+    located_at,
+    read_pose,
+)
 from robotic_arm_ik.collision.state import MAX_SHAPES
-from robotic_arm_ik.lie.poses import pose
 
 MAX_LOOSE_OBJECTS = 50
 
 _SECTIONS = ("floor_height", "floor_frame", "obstacles", "allowed", "loose_objects")
-_SHAPES = ("box", "sphere", "cylinder", "capsule", "mesh")
-_POSE = ("xyz", "rpy", "quaternion")
 _MATERIAL = ("mass", "restitution", "friction")
 _MOTION = ("velocity", "angular_velocity")
-_OBSTACLE = ("name", *_SHAPES, *_POSE, "link", "frame", "touch")
-_LOOSE = ("name", "box", "sphere", *_POSE, *_MATERIAL, *_MOTION)
+_OBSTACLE = ("name", *SHAPE_KEYS, *POSE_KEYS, "link", "frame", "touch")
+_LOOSE = ("name", "box", "sphere", *POSE_KEYS, *_MATERIAL, *_MOTION)
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,8 +71,7 @@ class SceneFile:
     """
 
     def __init__(self, path: FilePath) -> None:
-        self._folder = Path(path).expanduser().absolute().parent
-        self._meshes: dict[tuple[str, tuple[float, ...]], Mesh] = {}
+        self._shapes = ShapeReader(Path(path).expanduser().absolute().parent)
         sections = read_yaml(path).mapping(_SECTIONS)
         self._floor = sections.get("floor_height")
         self.floor_height = self._floor.number() if self._floor else None
@@ -85,7 +79,7 @@ class SceneFile:
         if "floor_frame" in sections and not self._floor:
             raise sections["floor_frame"].error("is of no use without floor_height")
         self._obstacles = [
-            (entry, fields, self._shape(entry, fields), _pose(entry, fields))
+            (entry, fields, self._shapes.read(entry, fields), read_pose(entry, fields))
             for entry, fields in _entries(sections.get("obstacles"), _OBSTACLE, MAX_SHAPES)
         ]
         self._allowed = sections["allowed"].items() if "allowed" in sections else []
@@ -112,43 +106,18 @@ class SceneFile:
         for entry, fields, shape, placed in self._obstacles:
             name, link, frame = (_text(fields, key) for key in ("name", "link", "frame"))
             touch = [item.text() for item in fields["touch"].items()] if "touch" in fields else []
-            with _located_at(entry):
+            with located_at(entry):
                 scene.add(name or "", shape, placed, link=link, frame=frame, touch=touch)
         for pair in self._allowed:
             first, second = (item.text() for item in pair.items())
-            with _located_at(pair):
+            with located_at(pair):
                 scene.allow(first, second)
-
-    def _shape(self, entry: Value, fields: Mapping[str, Value]) -> Shape:
-        kinds = [kind for kind in _SHAPES if kind in fields]
-        if len(kinds) != 1:
-            raise entry.error(f"needs exactly one of the keys {', '.join(_SHAPES)}")
-        kind, value = kinds[0], fields[kinds[0]]
-        with _located_at(value):
-            if kind == "box":
-                return Box(_dimensions(value, "size")[0].numbers(3))
-            if kind == "sphere":
-                return Sphere(_dimensions(value, "radius")[0].number())
-            if kind == "mesh":
-                return self._mesh(value)
-            radius, length = (item.number() for item in _dimensions(value, "radius", "length"))
-            return Cylinder(radius, length) if kind == "cylinder" else Capsule(radius, length)
-
-    def _mesh(self, value: Value) -> Mesh:
-        fields = value.mapping(("file", "scale"), ["file"]) if value.is_mapping else {"file": value}
-        scale = [1.0] * 3
-        if given := fields.get("scale"):
-            scale = given.numbers(3) if given.is_list else [given.number()] * 3
-        key = fields["file"].text(), tuple(scale)
-        if key not in self._meshes:
-            self._meshes[key] = Mesh.from_file(*key, near=self._folder)
-        return self._meshes[key]
 
     def _loose(self, entry: Value, fields: Mapping[str, Value]) -> LooseObject:
         given: dict[str, Any] = {key: fields[key].number() for key in _MATERIAL if key in fields}
         given |= {key: tuple(fields[key].numbers(3)) for key in _MOTION if key in fields}
-        given |= {"shape": self._shape(entry, fields), "pose": _pose(entry, fields)}
-        with _located_at(entry):
+        given |= {"shape": self._shapes.read(entry, fields), "pose": read_pose(entry, fields)}
+        with located_at(entry):
             return LooseObject(fields["name"].text(), **given)
 
 
@@ -172,7 +141,7 @@ def fill_scene(
         raise InputError("floor_frame is of no use without floor_height")
     with scene.transaction():
         if floor_height is not None:
-            with _located_at(place) if place else nullcontext():
+            with located_at(place) if place else nullcontext():
                 scene.set_floor(
                     floor_height, floor_name(scene, reserved), frame=floor_frame or None
                 )
@@ -203,30 +172,5 @@ def _entries(
         yield Value(item.node, item.source, name), fields
 
 
-def _dimensions(value: Value, *names: str) -> list[Value]:
-    """A shape's dimensions. One that has only one may leave its name out."""
-    if len(names) == 1 and not value.is_mapping:
-        return [value]
-    fields = value.mapping(names, names)
-    return [fields[name] for name in names]
-
-
-def _pose(entry: Value, fields: Mapping[str, Value]) -> Array:
-    given = {key: fields[key].numbers(3 + (key == "quaternion")) for key in _POSE if key in fields}
-    with _located_at(entry):
-        return placement(pose(**given))
-
-
 def _text(fields: Mapping[str, Value], key: str) -> str | None:
     return fields[key].text() if key in fields else None
-
-
-@contextmanager
-def _located_at(value: Value) -> Iterator[None]:
-    """Give an error the file and line of a value, unless it has them."""
-    try:
-        yield
-    except InputError as error:
-        if str(error).startswith(f"{value.source}:"):
-            raise
-        raise value.error(str(error)) from None
