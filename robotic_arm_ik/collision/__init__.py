@@ -2,6 +2,7 @@
 
 from robotic_arm_ik.collision.exact.contact import Contact, Hit, proximity
 from robotic_arm_ik.collision.geometry.mesh import Mesh
+from robotic_arm_ik.collision.geometry.point_cloud import PointCloud
 from robotic_arm_ik.collision.geometry.shapes import (
     Box,
     Capsule,
@@ -24,6 +25,7 @@ __all__ = [
     "HalfSpace",
     "Hit",
     "Mesh",
+    "PointCloud",
     "RigidBody",
     "Scene",
     "SceneFile",
