@@ -25,6 +25,7 @@ class Status(str, Enum):
     TIMED_OUT = "timed_out", "The time allowed for planning ran out."
     CONSTRAINT_VIOLATED = "constraint_violated", "The start or the goal breaks a constraint."
     TOO_FAST = "too_fast", "The given times break a velocity, acceleration or jerk limit."
+    TORQUE_LIMIT = "torque_limit", "A joint is too weak to hold a pose, or to keep the given times."
     SINGULARITY = "singularity", "The joints would have to jump to keep the tool on its path."
     START_MISMATCH = "start_mismatch", "The waypoint at time 0 is not where the arm is."
     UNCHECKED_LINKS = "unchecked_links", "Some links' collision meshes were not found."

@@ -29,6 +29,7 @@ from robotic_arm_ik.lie.groups import inverse
 from robotic_arm_ik.lie.poses import pose as pose_at
 from robotic_arm_ik.model.arm import Arm
 from robotic_arm_ik.model.parsers.srdf import Srdf
+from robotic_arm_ik.model.payload import Payload, as_payload
 
 DEFAULT_BROAD_PHASE = "aabb"
 FLOOR = "floor"
@@ -239,6 +240,7 @@ class Scene:
         link: str | None = None,
         touch: Iterable[str] = (),
         frame: str | None = None,
+        payload: Payload | float | None = None,
     ) -> None:
         """Add an obstacle or a held object, or replace the one of that name.
 
@@ -249,6 +251,8 @@ class Scene:
             link: The link that holds the object. Without one, it is an obstacle.
             touch: The links that may touch it.
             frame: The link in whose frame an obstacle is given.
+            payload: Its mass in kg, or a `Payload` in its own frame. A planner that checks torque
+                counts it while the object is held.
 
         Raises:
             InputError: An argument is not valid, or the scene would be over a limit.
@@ -266,6 +270,7 @@ class Scene:
             held=link is not None,
             touch=frozenset(as_choice(other, "link", links) for other in touching),
             solids=solids_of(shape),
+            payload=None if payload is None else as_payload(payload),
         )
         self._update([item])
 
@@ -295,7 +300,13 @@ class Scene:
             self._update(remove={self._named(name).name})
 
     def attach(
-        self, name: str, link: str, q: ArrayLike | None = None, touch: Iterable[str] = ()
+        self,
+        name: str,
+        link: str,
+        q: ArrayLike | None = None,
+        touch: Iterable[str] = (),
+        *,
+        payload: Payload | float | None = None,
     ) -> None:
         """Let a link take hold of an object where it is.
 
@@ -304,13 +315,15 @@ class Scene:
             link: The link that holds it from now on.
             q: The arm's (dof,) joint values in rad or m; by default those of `set_joints`.
             touch: Further links that may touch it, such as the fingers.
+            payload: As for `add`. By default the object keeps the one that it has.
 
         Raises:
             InputError: The object or a link is unknown, or the robot would carry too many shapes.
         """
         with self.transaction():
-            pose = self.pose_of(name, q, link)
-            self.add(name, self._named(name).shape, pose, link=link, touch=touch)
+            item, pose = self._named(name), self.pose_of(name, q, link)
+            payload = item.payload if payload is None else payload
+            self.add(name, item.shape, pose, link=link, touch=touch, payload=payload)
 
     def detach(self, name: str, q: ArrayLike | None = None, frame: str | None = None) -> None:
         """Leave a held object where it is, as an obstacle.
@@ -324,7 +337,8 @@ class Scene:
             InputError: The object or the link is unknown, or `q` is not valid.
         """
         with self.transaction():
-            self.add(name, self._named(name).shape, self.pose_of(name, q, frame), frame=frame)
+            item, pose = self._named(name), self.pose_of(name, q, frame)
+            self.add(name, item.shape, pose, frame=frame, payload=item.payload)
 
     def pose_of(self, name: str, q: ArrayLike | None = None, frame: str | None = None) -> Array:
         """Return an object's (4, 4) pose.

@@ -10,6 +10,7 @@ from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.collision.geometry.shapes import Shape, parts_of
 from robotic_arm_ik.collision.geometry.solids import Solids
+from robotic_arm_ik.model.payload import Payload
 from robotic_arm_ik.model.robot import Robot
 
 MAX_SHAPES = 20_000
@@ -28,6 +29,7 @@ class SceneObject:
     held: bool  # if so, it moves with that link
     touch: frozenset[str]  # the links that it may touch
     solids: Solids = field(repr=False)  # of `shape`, so that a move need not make them again
+    payload: Payload | None = None  # in its own frame; the arm carries it while the object is held
 
     @property
     def link(self) -> str | None:

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Mapping
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,6 +22,10 @@ from robotic_arm_ik.model.parsers.joint_limits import with_limits_file, with_sof
 from robotic_arm_ik.model.parsers.urdf import load_robot
 from robotic_arm_ik.model.parsers.urdf_warnings import chain_limits, chain_warnings, jaw_warning
 from robotic_arm_ik.model.robot import Robot
+
+if TYPE_CHECKING:
+    from robotic_arm_ik.model.inverse_dynamics import InverseDynamics
+    from robotic_arm_ik.model.payload import Payload
 
 
 class Arm:
@@ -44,6 +49,8 @@ class Arm:
     Raises:
         InputError: If a link is unknown, or no usable chain leads from the base to the tip.
     """
+
+    _dynamics: "InverseDynamics | None" = None  # for the latest payload
 
     def __init__(
         self,
@@ -128,6 +135,11 @@ class Arm:
         """A configuration of shape (dof,) that is inside the limits and far from singular."""
         return self._default_seed.copy()
 
+    @property
+    def effort_limits(self) -> Array:
+        """The most (dof,) that each joint can exert, in N·m or N. Infinite where none is given."""
+        return np.array([self.robot.joints[name].effort for name in self.joint_names])
+
     @cached_property
     def _default_seed(self) -> Array:
         return home_configuration(self.chain, self.limits)
@@ -193,6 +205,38 @@ class Arm:
             InputError: If an array has another shape or is not finite, or `kind` is unknown.
         """
         return self.jacobian(q, kind) @ as_array(q_dot, "q_dot", (self.dof,))
+
+    def torques(
+        self, q: ArrayLike, q_dot: ArrayLike, q_ddot: ArrayLike, payload: "Payload | float" = 0.0
+    ) -> Array:
+        """Return what each joint must exert for a motion under gravity (inverse dynamics).
+
+        Gravity is 9.81 m/s² along -z of the robot's root link. Joints off the chain are at rest.
+
+        Args:
+            q: Joint values of shape (dof,) or (N, dof), in rad or m.
+            q_dot: Joint velocities of the same shape, in rad/s or m/s.
+            q_ddot: Joint accelerations of the same shape, in rad/s² or m/s².
+            payload: The load: its mass in kg at the tool, or a `Payload` in the tool's frame.
+
+        Returns:
+            The torques in N·m, or forces in N for prismatic joints, in the shape of `q`.
+
+        Raises:
+            InputError: If an argument is not as described, or the URDF has no inertias.
+
+        Example:
+            >>> arm, rest = Arm.from_urdf("industrial_arm"), np.zeros(6)
+            >>> holding = arm.torques(arm.home, rest, rest, payload=5.0)
+            >>> bool((abs(holding) < arm.effort_limits).all())
+            True
+        """
+        dynamics = self._dynamics
+        if dynamics is None or not (payload is dynamics.payload or dynamics.has(payload)):
+            from robotic_arm_ik.model.inverse_dynamics import InverseDynamics
+
+            dynamics = self._dynamics = InverseDynamics(self, payload)
+        return dynamics.torques(q, q_dot, q_ddot)
 
     def __repr__(self) -> str:
         return f"<Arm {self.robot.name}: {self.dof} joints from {self.base} to {self.tip}>"

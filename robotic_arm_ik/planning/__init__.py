@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from robotic_arm_ik.model.payload import Payload
 from robotic_arm_ik.planning.plan import Plan, PlanStatus
 from robotic_arm_ik.planning.planner import Planner
 from robotic_arm_ik.planning.sequences.moves import MoveC, MoveJ, MoveL
@@ -16,6 +17,7 @@ __all__ = [
     "MoveC",
     "MoveJ",
     "MoveL",
+    "Payload",
     "Plan",
     "PlanStatus",
     "Planner",

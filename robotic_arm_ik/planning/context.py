@@ -1,6 +1,6 @@
 """What the stages of one planning request share."""
 
-from typing import NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -13,6 +13,9 @@ from robotic_arm_ik.trajectory.profiles import PROFILES
 from robotic_arm_ik.trajectory.profiles.constant_acceleration import JERK_NOT_HONOURED
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 
+if TYPE_CHECKING:
+    from robotic_arm_ik.trajectory.torque_check import TorqueLimits
+
 Start: TypeAlias = Array | Trajectory  # a configuration at rest, or the rest of a running move
 
 
@@ -23,6 +26,7 @@ class PlanningContext(NamedTuple):
     profile: MotionProfile
     bounds: Bounds
     note: str  # the message of every solved plan
+    torque: "TorqueLimits | None" = None  # with what the arm carries; None if it is not checked
 
     @classmethod
     def create(cls, validator: StateValidator, limits: Limits, profile: str) -> "PlanningContext":

@@ -13,6 +13,7 @@ from robotic_arm_ik.base.limits import Limits
 from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.ik import IKSolver
 from robotic_arm_ik.model.arm import Arm
+from robotic_arm_ik.model.payload import Payload, as_payload
 from robotic_arm_ik.planning import time_parameterization, validation
 from robotic_arm_ik.planning.arguments import as_goal, as_start, check_parts, merged_limits
 from robotic_arm_ik.planning.cartesian.tool_path import PATHS
@@ -63,9 +64,13 @@ class Planner:
         profile: "minimum_snap" or "constant_acceleration".
         speed_scale: From 0.0001 to 1. At 0.5 every move takes twice as long.
         solver: The IK solver for poses; see the attribute of that name for the default.
+        check_torque: Whether moves slow down where a joint would exceed its effort limit.
+        payload: What `check_torque` counts at the tool, besides the objects that the scene says
+            are held: a mass in kg, or a `Payload` in the tool's frame.
 
     Raises:
-        InputError: An argument is out of range, or the scene or solver is for another arm.
+        InputError: An argument is out of range, the scene or solver is for another arm, or
+            torque is to be checked without real inertias and effort limits.
 
     Example:
         >>> arm = Arm.from_urdf("industrial_arm")
@@ -83,6 +88,8 @@ class Planner:
         profile: str = "minimum_snap",
         speed_scale: float = 1.0,
         solver: IKSolver | None = None,
+        check_torque: bool = False,
+        payload: Payload | float = 0.0,
     ) -> None:
         check_parts(arm, scene=scene, solver=solver)
         self.arm, self.scene = arm, scene
@@ -95,6 +102,11 @@ class Planner:
         context = PlanningContext.create(StateValidator(arm.joint_names), self.limits, profile)
         validator = StateValidator(arm.joint_names, bounds=context.bounds)
         self._without_scene = context._replace(validator=validator)
+        self.check_torque, self.payload = bool(check_torque), as_payload(payload)
+        if self.check_torque:
+            from robotic_arm_ik.planning.torque_limits import ArmTorqueLimits
+
+            self._torque = ArmTorqueLimits(arm, self.payload)
 
     @cached_property
     def solver(self) -> IKSolver:
@@ -104,7 +116,14 @@ class Planner:
     @cached_property
     def unscaled(self) -> "Planner":
         """This planner at a speed scale of 1, for braking: a low speed must not lengthen a stop."""
-        return Planner(self.arm, self.scene, limits=self._given_limits, profile=self.profile)
+        return Planner(
+            self.arm,
+            self.scene,
+            limits=self._given_limits,
+            profile=self.profile,
+            check_torque=self.check_torque,
+            payload=self.payload,
+        )
 
     def plan(
         self,
@@ -384,7 +403,7 @@ class Planner:
         Raises:
             InputError: The start has another number of joints.
         """
-        return time_parameterization.brake(self._without_scene, as_start(start, self.arm))
+        return time_parameterization.brake(self._motion_context(), as_start(start, self.arm))
 
     def warm_up(self, detours: bool = False) -> None:
         """Compile or load all that planning needs, so that no later call waits for it.
@@ -426,9 +445,15 @@ class Planner:
         end = as_goal(goal, self.arm, final_configuration(begin), srdf, lambda: self.solver)
         return plan_detour(context, self.arm, end, begin, seed, is_timed)
 
+    def _motion_context(self) -> PlanningContext:
+        """The context without obstacles, so that it never waits for the scene to be built."""
+        if not self.check_torque:
+            return self._without_scene
+        return self._without_scene._replace(torque=self._torque.in_scene(self.scene))
+
     def _context(self) -> PlanningContext:
         """The context of one request, on the scene as it is now."""
-        context = self._without_scene
+        context = self._motion_context()
         if self.scene is None:
             return context
         validator = StateValidator(self.arm.joint_names, snapshot_of(self.scene), context.bounds)

@@ -20,11 +20,11 @@ MAX_MOVE_SECONDS = 86_400.0
 def first_valid(context: PlanningContext, candidates: Iterable[Trajectory]) -> Plan:
     """The plan of the first candidate that is free and keeps the constraints.
 
-    If there is none, this is the refusal of the last. The candidates must be within the limits.
+    If there is none, this is the refusal of the last. The candidates must be within the bounds.
     """
     for candidate in candidates:
         plan = solved_plan(context, candidate)
-        fault = find_obstruction(context, candidate)
+        fault = find_overload(context, candidate) or find_obstruction(context, candidate)
         if fault is None:
             return plan
         refusal = fault[0]
@@ -67,7 +67,18 @@ def find_broken_limit(context: PlanningContext, trajectory: Trajectory) -> Fault
     """A joint may start outside its position limits, but not go further out."""
     bounds = context.bounds.including(trajectory.coefficients[0, POSITION])
     violation = find_violation(trajectory, bounds, context.validator.joint_names)
-    return None if violation is None else (limit_refusal(violation), violation.time)
+    if violation is None:
+        return find_overload(context, trajectory)
+    return limit_refusal(violation), violation.time
+
+
+def find_overload(context: PlanningContext, trajectory: Trajectory) -> Fault | None:
+    """A joint that is too weak to hold the arm somewhere, or to move it so fast."""
+    if context.torque is None:
+        return None
+    from robotic_arm_ik.planning.torque_limits import find_torque_fault
+
+    return find_torque_fault(context.torque, trajectory, context.validator.joint_names)
 
 
 def limit_refusal(violation: Violation) -> Plan:

@@ -50,7 +50,7 @@ def with_soft_limits(robot: Robot) -> Robot:
 
 
 def with_limits_file(robot: Robot, path: FilePath) -> Robot:
-    """The robot with the file's limits. Rates replace the URDF's; positions only narrow them."""
+    """The robot with the file's limits. They replace the URDF's, but positions only narrow."""
     joints, notes = dict(robot.joints), list(robot.notes)
     for name, entry in _joint_entries(read_yaml(path), notes).items():
         if name not in joints:
@@ -59,6 +59,7 @@ def with_limits_file(robot: Robot, path: FilePath) -> Robot:
         elif joints[name].moves:
             reader = _JointReader(entry, notes)
             joints[name] = reader.apply_rates(reader.apply_positions(joints[name]))
+            joints[name] = reader.apply_effort(joints[name])
     return replace(robot, joints=joints, notes=tuple(notes))
 
 
@@ -143,6 +144,10 @@ class _JointReader:
                 )
             rates[name] = rate
         return with_rates(joint, rates)
+
+    def apply_effort(self, joint: Joint) -> Joint:
+        effort = self._limit("max_effort")
+        return replace(joint, effort=abs(effort)) if effort else joint  # 0 is none, as in a URDF
 
     def _limit(self, key: str) -> float | None:
         """The value of a min_ or max_ key, unless it is missing or switched off."""

@@ -1,0 +1,129 @@
+"""The torques that an arm's motion takes, from the inertias in its URDF.
+
+Friction and the inertia of the motors' rotors are not part of the model.
+"""
+
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.base.checks import as_array
+from robotic_arm_ik.base.errors import InputError
+from robotic_arm_ik.model.newton_euler import (
+    BODY_COLUMNS,
+    CENTRE,
+    GRAVITY,
+    INERTIA,
+    MASS,
+    WORK_COLUMNS,
+    add_split_torques,
+    add_torques,
+)
+from robotic_arm_ik.model.payload import Payload, as_payload
+from robotic_arm_ik.model.robot import Inertial
+
+if TYPE_CHECKING:
+    from robotic_arm_ik.model.arm import Arm
+
+STANDARD_GRAVITY = 9.81  # m/s², along -z of the robot's root link
+
+# The link that carries a body, the pose in it of the frame that the body is given in, and the body.
+Load = tuple[str, Array, Payload | Inertial]
+
+_FLOAT = np.dtype(np.float64)
+
+
+class InverseDynamics:
+    """The recursive Newton-Euler algorithm for one arm with its loads.
+
+    Args:
+        arm: The arm.
+        payload: The load at its tool.
+        held: Further loads, on any links.
+        positions: Where the joints off the chain are. Those left out are at rest.
+
+    Raises:
+        InputError: If the payload is not valid, or no moving link has an inertia.
+    """
+
+    def __init__(
+        self,
+        arm: "Arm",
+        payload: Payload | float = 0.0,
+        held: Iterable[Load] = (),
+        positions: Mapping[str, float] | None = None,
+    ) -> None:
+        self.payload, self._dof = payload, arm.dof
+        robot, positions = arm.robot, positions or {}
+        links = [(name, np.eye(4), link.inertial) for name, link in robot.links.items()]
+        loads: list[Load] = [(name, pose, body) for name, pose, body in links if body]
+        if not any(arm.tree.moved_with[arm.tree.frame_of[n]] and b.mass > 0 for n, _, b in loads):
+            raise InputError(
+                f"the moving links of {robot.name} have no <inertial> in the URDF, so its torques "
+                "are not known; give each link its mass and inertia"
+            )
+        loads += [(arm.tip, arm.tool, as_payload(payload)), *held]
+        self._bodies = _body_table(arm, loads, positions)
+        up = robot.link_poses(positions)[arm.base][2, :3]
+        self._bodies[0, GRAVITY : GRAVITY + 3] = -STANDARD_GRAVITY * up
+        self._work_shape = len(self._bodies), WORK_COLUMNS
+
+    def has(self, payload: Payload | float) -> bool:
+        """Tell whether the payload is a plain number, and the same as this model's."""
+        return (
+            isinstance(payload, float | int)
+            and isinstance(self.payload, type(payload))
+            and payload == self.payload
+        )
+
+    def torques(self, q: ArrayLike, q_dot: ArrayLike, q_ddot: ArrayLike) -> Array:
+        """Check the input, and return what `Arm.torques` does."""
+        # The kernel checks plain arrays itself, since `as_array` takes longer than all its work.
+        if (
+            type(q) is type(q_dot) is type(q_ddot) is np.ndarray
+            and q.dtype is q_dot.dtype is q_ddot.dtype is _FLOAT
+            and q.strides == q_dot.strides == q_ddot.strides == (8,)
+        ):
+            torques = np.zeros(self._dof)
+            if add_torques(self._bodies, q, q_dot, q_ddot, np.empty(self._work_shape), torques):
+                return torques
+        positions = as_array(q, "q", (self._dof,), (None, self._dof))
+        rates = as_array(q_dot, "q_dot", positions.shape)
+        changes = as_array(q_ddot, "q_ddot", positions.shape)
+        rows = (given.reshape(-1, self._dof) for given in (positions, rates, changes))
+        return self.split(*rows).sum(axis=0).reshape(positions.shape)
+
+    def split(self, qs: Array, q_dots: Array, q_ddots: Array) -> Array:
+        """Return, as (2, n, dof), the torques that the motion takes and those that gravity takes.
+
+        The input is not checked: each array must be contiguous float64, of shape (n, dof).
+        """
+        torques = np.zeros((2, *qs.shape))
+        add_split_torques(self._bodies, qs, q_dots, q_ddots, np.empty(self._work_shape), torques)
+        return torques
+
+
+def _body_table(arm: "Arm", loads: list[Load], positions: Mapping[str, float]) -> Array:
+    """The kernels' table, with all loads that one joint carries merged into one body."""
+    joints, tree = arm.tree.joint_table(positions), arm.tree
+    rows = np.array([tree.frame_of[link] for link, _, _ in loads])
+    poses = np.array([tree.in_frame[link] @ pose for link, pose, _ in loads])
+    masses = np.array([body.mass for _, _, body in loads])
+    rotations = poses[:, :3, :3]
+    centres = np.einsum("nij,nj->ni", rotations, [body.centre for _, _, body in loads])
+    centres += poses[:, :3, 3]
+    inertias = rotations @ [body.inertia for _, _, body in loads] @ rotations.transpose(0, 2, 1)
+
+    table = np.zeros((len(joints), BODY_COLUMNS))
+    table[:, :MASS] = joints
+    np.add.at(table[:, MASS], rows, masses)
+    shares = masses / np.where(table[:, MASS], table[:, MASS], 1.0)[rows]
+    np.add.at(table[:, CENTRE:INERTIA], rows, shares[:, None] * centres)
+    offsets = centres - table[rows, CENTRE:INERTIA]  # for the parallel axis theorem
+    outer = masses[:, None, None] * offsets[:, :, None] * offsets[:, None]
+    inertias += np.trace(outer, axis1=1, axis2=2)[:, None, None] * np.eye(3) - outer
+    np.add.at(table[:, INERTIA:], rows, inertias.reshape(-1, 9))
+    return table

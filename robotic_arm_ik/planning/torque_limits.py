@@ -1,0 +1,98 @@
+"""An arm's torque limits with what it carries, and the refusals that come of them."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from robotic_arm_ik.base.errors import InputError
+from robotic_arm_ik.base.status import Status
+from robotic_arm_ik.model.arm import Arm
+from robotic_arm_ik.model.inverse_dynamics import InverseDynamics, Load
+from robotic_arm_ik.model.payload import Payload
+from robotic_arm_ik.planning.plan import Plan
+from robotic_arm_ik.trajectory.torque_check import TorqueLimits, first_overload
+from robotic_arm_ik.trajectory.trajectory import Trajectory
+
+if TYPE_CHECKING:
+    from robotic_arm_ik.collision import Scene
+    from robotic_arm_ik.collision.state import SceneObject
+
+_HOW_TO_GIVE = "give the real limits in the URDF's <limit effort>, or as max_effort in joint_limits"
+_PROBES = 256
+# All joints may have the same motor, but not one that could hold the arm this many times over.
+_OVERSIZED = 8.0
+
+
+class ArmTorqueLimits:
+    """The torque limits of an arm with a payload, for any state of its scene.
+
+    Raises:
+        InputError: If the URDF has no inertias, or its effort limits are missing or placeholders.
+    """
+
+    def __init__(self, arm: Arm, payload: Payload) -> None:
+        self._arm, self._payload = arm, payload
+        _check_efforts(arm, InverseDynamics(arm))
+        self._latest = self._build((), {})
+
+    def in_scene(self, scene: "Scene | None") -> TorqueLimits:
+        """Return the limits with the objects that are held now. This never waits for the scene."""
+        latest = self._latest  # read once: another thread may replace it
+        if scene is None:
+            return latest[1]
+        held = tuple(item for item in scene.objects.values() if item.held and item.payload)
+        chain = self._arm.joint_names
+        positions = {name: at for name, at in scene.joint_positions.items() if name not in chain}
+        if (held, positions) != latest[0]:
+            self._latest = latest = self._build(held, positions)
+        return latest[1]
+
+    def _build(
+        self, held: "tuple[SceneObject, ...]", positions: dict[str, float]
+    ) -> tuple[object, TorqueLimits]:
+        loads: list[Load] = [(each.frame, each.pose, each.payload) for each in held if each.payload]
+        dynamics = InverseDynamics(self._arm, self._payload, loads, positions)
+        return (held, positions), TorqueLimits(self._arm.effort_limits, dynamics.split)
+
+
+def find_torque_fault(
+    limits: TorqueLimits, move: Trajectory, names: Sequence[str]
+) -> tuple[Plan, float] | None:
+    """Return the refusal that names the joint which is too weak, and the time of that."""
+    overload = first_overload(move, limits)
+    if overload is None:
+        return None
+    joint, torque = names[overload.joint], abs(overload.torque)
+    limit = limits.efforts[overload.joint]
+    if overload.is_static:
+        place = {move.duration: "at the goal", 0.0: "at the start"}.get(overload.time, "on the way")
+        message = (
+            f"{joint} cannot hold the arm {place}: gravity takes {torque:.4g}, and its effort "
+            f"limit is {limit:.4g}"
+        )
+    else:
+        message = (
+            f"the torque of {joint} reaches {torque:.4g} at {overload.time:.3f} s, beyond its "
+            f"effort limit of {limit:.4g}"
+        )
+    return Plan(Status.TORQUE_LIMIT, message), overload.time
+
+
+def _check_efforts(arm: Arm, unloaded: InverseDynamics) -> None:
+    efforts, name = arm.effort_limits, arm.robot.name
+    if missing := [joint for joint, effort in zip(arm.joint_names, efforts) if effort == np.inf]:
+        raise InputError(
+            f"torque cannot be checked: {name} has no effort limit, or one of 0, for "
+            f"{', '.join(missing)}; {_HOW_TO_GIVE}"
+        )
+    if arm.dof < 3 or np.ptp(efforts):
+        return
+    lower, upper = (limit.clip(-np.pi, np.pi) for limit in (arm.limits.lower, arm.limits.upper))
+    qs = np.random.default_rng(0).uniform(lower, upper, (_PROBES, arm.dof))
+    weight = abs(unloaded.split(qs, 0 * qs, 0 * qs)[1]).max()
+    if weight > 0 and not weight < efforts[0] < _OVERSIZED * weight:
+        raise InputError(
+            f"torque cannot be checked: the effort limits of {name} look like placeholders, since "
+            f"all are {efforts[0]:g} and its own weight takes up to {weight:.2g}; {_HOW_TO_GIVE}"
+        )
