@@ -90,6 +90,22 @@ def test_a_simulated_clock_that_reaches_us_late_is_no_lag(first, after):
     assert outcomes[-1].success
 
 
+@pytest.mark.parametrize("streams", [False, True])
+@pytest.mark.parametrize("late_by", [0.8, 100.0])
+def test_feedback_that_came_before_a_leap_of_the_simulated_clock_is_no_offset(streams, late_by):
+    """A simulated clock reads 0 until its first message, which may reach the driver first."""
+    rig = Rig(ARM, streams=streams)
+    rig.now += late_by
+    rig.executor.joints.update(rig.sim.joint_names, *rig.sim.state(), rig.now, rig.now - late_by)
+    rig.now, stamp = rig.now - late_by, rig.now
+    rig.executor.controller_reported(rig.sim.controller.reference(), stamp)
+    rig.now = stamp
+    rig.run(0.05)
+    outcomes = rig.go(AWAY)
+    rig.settle()
+    assert outcomes[-1].success, outcomes[-1]
+
+
 def test_an_arm_that_stops_short():
     rig, outcomes = in_mid_move()
     rig.flaw(sag=0.04)
