@@ -8,6 +8,7 @@ from enum import Enum, auto
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.execution.playback.playback import ControllerStatus, Playback
+from robotic_arm_ik.execution.playback.progress import Progress
 from robotic_arm_ik.execution.playback.reports import Report
 from robotic_arm_ik.execution.tracking import TrackingMonitor
 from robotic_arm_ik.execution.watchdog import is_over
@@ -116,12 +117,26 @@ def confirm_rest(playback: Playback, monitor: TrackingMonitor, now: float) -> St
         return Step.WAIT
     is_near_ours = ours is not None and monitor.distance(present, ours) <= tolerance
     if not is_moving and is_near_ours and (progress is None or progress.finished):
-        return Step.AT_REST
+        if progress is None or not _may_have_been_lost(progress, monitor, present, now):
+            return Step.AT_REST
+        if monitor.starts_near(progress.timeline.goal, present):
+            return _hold(progress.timeline.goal)
     if not is_moving:  # a curve may only be paused, turning back, or too slow to see
         return _hold(monitor.holdable(present))
     if is_near_ours:
         return Step.WAIT
     return monitor.coasting_to_rest(present, monitor.velocities())
+
+
+def _may_have_been_lost(
+    progress: Progress, monitor: TrackingMonitor, present: Array, now: float
+) -> bool:
+    """Whether a curve that braking was to replace explains the arm about as well.
+
+    An arm that has barely started is too slow to be seen moving.
+    """
+    miss = monitor.distance(present, progress.timeline.goal) + monitor.tolerances.start_tolerance
+    return any(monitor.distance(present, q) <= miss for q in progress.positions_if_lost(now))
 
 
 def _by_reports(

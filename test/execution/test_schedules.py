@@ -28,6 +28,10 @@ RARE_SCHEDULES = {
     "a lost stop leaves the arm standing on our curve": 86307,
     "the last joint state is older than a lost stop": 97640,
     "the slider rises as braking begins": 95009,
+    "the slider rises on a blend that keeps to the old path": 202024,
+    "the same, after two blends in a row": 55188,
+    "the same, with the slider moved twice": 59194,
+    "braking is lost without reports, and the arm has barely started": 80023,
 }
 
 

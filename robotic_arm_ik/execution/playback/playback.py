@@ -66,7 +66,7 @@ class Playback:
         while unread:
             report = unread.popleft()
             if progress is not None and not self.streams and report.time < now + LONGEST_DELAY:
-                progress.observe(report)
+                progress.observe(report, self._control_period)
         if progress is not None and not (self.streams or progress.is_reported):
             progress.run(now, math.inf)
 

@@ -68,6 +68,10 @@ class Progress:
     def distance_from_start(self, time: float) -> float:
         return float(abs(self.timeline.positions(self.time, time, 4) - self._start).max())
 
+    def positions_if_lost(self, now: float) -> list[Array]:
+        """Where the command would be on each curve that may not have been replaced after all."""
+        return [timeline.position(self.time_at(now)) for timeline in self._replaced]
+
     def replace(self, timeline: Timeline) -> None:
         """Takes a blend that has been sent, and remembers what runs on if it does not arrive."""
         self._replaced.append(self.timeline)
@@ -98,8 +102,8 @@ class Progress:
         self.last_advance = self.jumped_at = now
         self.awaits_report, self._was_telling = self.is_reported, False
 
-    def observe(self, report: Report) -> None:
-        """Advances to where the controller says that it is."""
+    def observe(self, report: Report, cycle: float) -> None:
+        """Advances to where the controller says that it is. `cycle` is its period, in s."""
         elapsed = report.stamp - self.stamp if self.stamp else report.time - self.updated
         if elapsed < -_SEARCHED and self.stamp:  # its clock has jumped back
             self.restart_clock(report.time)
@@ -112,7 +116,7 @@ class Progress:
         if not self.stamp:  # `elapsed` is by our clock, and a simulated one can reach us late
             ahead += min(max(report.stamp - report.time, 0.0), SILENT_AFTER)
         self.is_reported, self.stamp = True, report.stamp
-        found = self._locate(report.reference, elapsed, ahead)
+        found = self._locate(report, cycle, elapsed, ahead)
         is_telling = found.speed >= _TELLING_SPEED and (
             bool(self._rates) or abs(report.reference - self._start).max() > 1e-5 + 10 * found.miss
         )
@@ -134,16 +138,16 @@ class Progress:
         if time > self._furthest + _SMALLEST_ADVANCE:
             self._furthest, self.last_advance = time, now
 
-    def _locate(self, reference: Array, elapsed: float, ahead: float) -> CurvePoint:
+    def _locate(self, report: Report, cycle: float, elapsed: float, ahead: float) -> CurvePoint:
         """Finds the reference on the last timeline, or else on one that it was to replace."""
+        reference = report.reference
         expected, likely = self.time + elapsed, self.time + self.rate * elapsed
         window = expected, self.time - _SEARCHED, expected + ahead
         found = self.timeline.locate(reference, *window)
         self.followed = self.timeline if found.miss <= _NEAR_CURVE else None
         surprise = max(found.miss, abs(found.time - likely) * found.speed)
         if surprise <= _ON_CURVE:
-            if self._replaced and _is_ruled_out(self._replaced[-1], reference, likely, surprise):
-                self._replaced.clear()  # or a change of the slider could make one look likelier
+            self._forget_ruled_out(reference, likely, surprise)
             return found
         for timeline in reversed(self._replaced):
             other = timeline.locate(reference, *window)
@@ -151,6 +155,11 @@ class Progress:
             is_likelier = found.miss > _ON_CURVE or abs(other.time - likely) < abs(
                 found.time - likely
             )
+            if is_likelier and found.miss <= _ON_CURVE and report.command is not None:
+                # A slider upsets the timing, but not how far the command is ahead.
+                ours = math.dist(report.command, self.timeline.position(found.time + cycle))
+                theirs = math.dist(report.command, timeline.position(other.time + cycle))
+                is_likelier = ours > _ON_CURVE / 5 or theirs < 10 * (ours + _AS_NEAR)
             if (
                 other.miss < min(_ON_CURVE / 5, found.miss + _AS_NEAR)
                 and is_likelier
@@ -160,7 +169,14 @@ class Progress:
                 return other
         return found
 
+    def _forget_ruled_out(self, reference: Array, time: float, surprise: float) -> None:
+        """Drops the timelines that fit a reference far worse than the last one, by `surprise`.
 
-def _is_ruled_out(timeline: Timeline, reference: Array, time: float, surprise: float) -> bool:
-    """Whether a reference fits this timeline far worse than it fits another, by `surprise`."""
-    return bool(abs(timeline.position(time) - reference).max() > 10 * (surprise + _AS_NEAR))
+        A change of the slider could otherwise make one of them look likelier later on.
+        """
+        replaced = self._replaced
+        for index in reversed(range(len(replaced))):
+            if abs(replaced[index].position(time) - reference).max() > 10 * (surprise + _AS_NEAR):
+                for _ in range(index + 1):  # the controller has left all before it too
+                    replaced.popleft()
+                return
