@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,6 +16,9 @@ from robotic_arm_ik.model.joint_units import joint_units
 from robotic_arm_ik.planning.joint_path import JointPath, joint_order
 from robotic_arm_ik.simulation.controller import TrajectoryController, accept
 from robotic_arm_ik.trajectory.points import Points
+
+if TYPE_CHECKING:
+    from robotic_arm_ik.simulation.fingers import Fingers
 
 _FULL_LOAD_LEVER = 0.05  # m from the axis, at which a joint sags by most of `sag`
 
@@ -40,7 +44,13 @@ class SimulatedArm:
             for name, joint in arm.robot.drivers.items()
             if name not in arm.joint_names
         }
-        self.joint_names = [*arm.joint_names, *self._spare]
+        self.fingers: Fingers | None = None  # without them, nothing stops the gripper
+        self._mimics = [
+            joint
+            for joint in arm.robot.joints.values()
+            if joint.moves and joint.driver in self._spare and joint.driver != joint.name
+        ]
+        self.joint_names = [*arm.joint_names, *self._spare, *(each.name for each in self._mimics)]
 
     def warm_up(self) -> None:
         """Compiles what a first trajectory would."""
@@ -92,13 +102,21 @@ class SimulatedArm:
         self.q = wanted
         if self.gripper is not None:
             self.gripper.step(dt)
+            if self.fingers is not None:
+                self.fingers.follow(self.gripper.position, self.q)
+
+    @property
+    def off_chain(self) -> dict[str, float]:
+        """The positions of the joints that are not the arm's, and mimic no other."""
+        if self.gripper is None:
+            return dict(self._spare)
+        return {**self._spare, self.gripper.joint.name: (self.fingers or self.gripper).position}
 
     def state(self) -> tuple[list[float], list[float]]:
         """The positions and velocities of `joint_names`."""
-        if self.gripper is not None:
-            self._spare[self.gripper.joint.name] = self.gripper.position
-        at_rest = [0.0] * len(self._spare)
-        return [*self.q.tolist(), *self._spare.values()], [*self.q_dot.tolist(), *at_rest]
+        drivers = self.off_chain
+        others = [*drivers.values(), *(each.value(drivers[each.driver]) for each in self._mimics)]
+        return [*self.q.tolist(), *others], [*self.q_dot.tolist(), *[0.0] * len(others)]
 
     def _sag(self) -> Array | float:
         if not self.flaws.sag:

@@ -1,4 +1,4 @@
-"""Spheres and boxes that fall, bounce and are knocked away by the arm, which does not feel them."""
+"""Spheres and boxes that fall, bounce, and are knocked away or carried by the arm."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -16,7 +16,7 @@ from robotic_arm_ik.collision.geometry.shapes import Box, Compound, HalfSpace, S
 from robotic_arm_ik.collision.geometry.solids import transformed
 from robotic_arm_ik.collision.scene import FLOOR, Scene
 from robotic_arm_ik.collision.scene_file import LooseObject, floor_name
-from robotic_arm_ik.lie.groups import skew
+from robotic_arm_ik.lie.groups import inverse, skew
 from robotic_arm_ik.lie.poses import pose
 from robotic_arm_ik.model.dynamics import link_twists
 from robotic_arm_ik.simulation.loose_objects_contacts import Body, Touch, exchange_impulses
@@ -78,19 +78,46 @@ class LooseObjects:
     def at_rest(self) -> bool:
         return not any(map(_is_awake, self._bodies.values()))
 
+    @property
+    def is_carrying(self) -> bool:
+        return any(body.in_tool is not None for body in self._bodies.values())
+
     def step(
-        self, dt: float, q: ArrayLike, q_dot: ArrayLike, joints: Mapping[str, float] | None = None
+        self,
+        dt: float,
+        q: ArrayLike,
+        q_dot: ArrayLike,
+        joints: Mapping[str, float] | None = None,
+        held: str = "",
     ) -> None:
-        """Go on by `dt`, in which the arm came to `q` at `q_dot`. `joints` are off the chain."""
+        """Go on by `dt`, in which the arm came to `q` at `q_dot`.
+
+        `joints` are those off the chain. The object named `held` moves with the tool.
+        """
         left, shape = as_number(dt, "dt", 0.0, MAX_STEP), (self._scene.arm.dof,)
         q, q_dot = as_array(q, "q", shape), as_array(q_dot, "q_dot", shape)
         if joints and not joints.items() <= self._scene.joint_positions.items():
             self._scene.set_joints(joints)
             self._world = self._world.with_joints(self._scene.snapshot().tables.joints)
+        for name, body in self._bodies.items():
+            if name == held:
+                self._carry(body, q, q_dot)
+            elif body.in_tool is not None:  # it keeps its speed
+                body.in_tool, body.still_for = None, 0.0
         before, self._arm_state = self._arm_state, (q.tolist(), self._scene.joint_positions)
         arm_moves = bool(q_dot.any()) or before != self._arm_state
         while left > 1e-12 and (arm_moves or not self.at_rest):
             left -= self._substep(min(left, _LONGEST), q - left * q_dot, q_dot, arm_moves)
+
+    def _carry(self, body: Body, q: Array, q_dot: Array) -> None:
+        arm, rows = self._scene.arm, self._rows[body]
+        tool_in_base, twist = arm.fk(q), arm.jacobian(q) @ q_dot
+        if body.in_tool is None:
+            body.in_tool = inverse(tool_in_base) @ body.pose
+        body.pose[:] = tool_in_base @ body.in_tool
+        twist[3:] += np.cross(twist[:3], body.pose[:3, 3] - tool_in_base[:3, 3])
+        body.twist[:] = twist
+        self._world.tables.solids["pose"][rows] = transformed(body.pose, self._shape_poses[rows])
 
     def _substep(self, dt: float, q: Array, q_dot: Array, arm_moves: bool) -> float:
         """Advance by `dt`, or less to meet an impact; give the time taken."""
@@ -158,7 +185,8 @@ class LooseObjects:
 
 
 def _is_awake(body: Body) -> bool:
-    return body.still_for < _SLEEP_AFTER
+    """Whether it moves by itself."""
+    return body.in_tool is None and body.still_for < _SLEEP_AFTER
 
 
 def _contact_shape(shape: Sphere | Box) -> Shape:

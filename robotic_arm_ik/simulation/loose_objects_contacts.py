@@ -26,6 +26,7 @@ class Body:
         self.pose = start.pose.copy()
         self.twist = np.array([*start.angular_velocity, *start.velocity], float)  # of its centre
         self.still_for = 0.0  # s
+        self.in_tool: Array | None = None  # its pose in the tool's frame, while it is carried
         if isinstance(start.shape, Box):
             squares = np.square(start.shape.size)
             self.radius = math.sqrt(squares.sum()) / 2

@@ -9,6 +9,7 @@ from robotic_arm_ik.ros.conversions.markers import LOOSE, Drawing, draw
 from robotic_arm_ik.ros.runtime.node import LATCHED, ArmNode
 from robotic_arm_ik.ros.scene.loading import read_scene_file
 from robotic_arm_ik.simulation.arm import SimulatedArm
+from robotic_arm_ik.simulation.fingers import Objects
 from robotic_arm_ik.simulation.loose_objects import LooseObjects
 
 _SHOWING_PERIOD = 1 / 30  # s
@@ -32,15 +33,19 @@ class LooseObjectsDisplay:
         file = read_scene_file(node.settings)
         return cls(node, arm, file) if file and file.loose_objects else None
 
+    @property
+    def placed(self) -> Objects:
+        return dict(zip(self._objects.names, zip(self._objects.shapes, self._objects.poses)))
+
     def advance(self, sim: SimulatedArm, now: float) -> None:
         objects, dt = self._objects, now - (self._stepped or now)
         self._stepped = now
         if dt > 0:
-            joints = dict(zip(sim.joint_names, sim.state()[0]))
-            objects.step(min(dt, _LONGEST_STEP), sim.q, sim.q_dot, joints)
-        if abs(now - self._shown) < _SHOWING_PERIOD or (objects.at_rest and self._shown_at_rest):
+            held = sim.fingers.held if sim.fingers else ""
+            objects.step(min(dt, _LONGEST_STEP), sim.q, sim.q_dot, sim.off_chain, held)
+        at_rest = objects.at_rest and not objects.is_carrying
+        if abs(now - self._shown) < _SHOWING_PERIOD or (at_rest and self._shown_at_rest):
             return
-        self._shown, self._shown_at_rest = now, objects.at_rest
-        placed = zip(objects.names, objects.shapes, objects.poses)
-        drawings = (Drawing(name, [(shape, at)], self._frame, LOOSE) for name, shape, at in placed)
+        self._shown, self._shown_at_rest = now, at_rest
+        drawings = (Drawing(name, [part], self._frame, LOOSE) for name, part in self.placed.items())
         self._publisher.publish(draw(drawings))

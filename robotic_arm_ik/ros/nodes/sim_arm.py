@@ -4,6 +4,7 @@ import sys
 import time
 from array import array
 from collections import deque
+from functools import partial
 
 from sensor_msgs.msg import JointState
 
@@ -13,6 +14,7 @@ from robotic_arm_ik.model.arm import Arm
 from robotic_arm_ik.ros.conversions.messages import to_time
 from robotic_arm_ik.ros.nodes.gripper_server import GripperServer
 from robotic_arm_ik.ros.nodes.loose_objects_display import LooseObjectsDisplay
+from robotic_arm_ik.ros.nodes.shown_objects import ShownObjects
 from robotic_arm_ik.ros.nodes.sim_controller import SimController
 from robotic_arm_ik.ros.runtime.description import describe, initial_positions, watch_description
 from robotic_arm_ik.ros.runtime.node import DISCOVERY_TIME, RELIABLE, SENSOR, ArmNode
@@ -20,6 +22,7 @@ from robotic_arm_ik.ros.runtime.parameter import STREAMED_OUTPUTS
 from robotic_arm_ik.ros.runtime.parameters import Settings
 from robotic_arm_ik.ros.runtime.process import run
 from robotic_arm_ik.simulation.arm import Flaws, SimulatedArm
+from robotic_arm_ik.simulation.fingers import Fingers, Objects
 
 
 class SimArm(ArmNode):
@@ -33,6 +36,7 @@ class SimArm(ArmNode):
         self._listener = self.create_subscription(
             JointState, "joint_states", self._on_state, SENSOR
         )
+        self._shown: ShownObjects | None = None
         self._watch = self.create_timer(0.25, self._watch_publishers, clock=self.steady_clock)
         watch_description(self, self._on_arm)
 
@@ -44,6 +48,10 @@ class SimArm(ArmNode):
         self._sim = SimulatedArm(arm, q, settings.gripper_joint, 1 / settings.rate)
         self._sim.warm_up()
         self._loose = LooseObjectsDisplay.of(self, arm)
+        if self._sim.gripper is not None:
+            self._shown = self._shown or ShownObjects(self)
+            objects = partial(self._graspable, self._sim, self._shown)
+            self._sim.fingers = Fingers(arm, self._sim.gripper.joint, objects)
         self.apply(settings)
         self._state = JointState(name=self._sim.joint_names)
         if self.ready:
@@ -52,6 +60,10 @@ class SimArm(ArmNode):
     def apply(self, settings: Settings) -> None:
         assert self._sim is not None
         self._sim.flaws = settings.as_dataclass(Flaws)
+
+    def _graspable(self, sim: SimulatedArm, shown: ShownObjects) -> Objects:
+        """A loose object is the real thing, of which the nodes' scene has only an idea."""
+        return {**shown.near_tool(sim), **(self._loose.placed if self._loose else {})}
 
     def _watch_publishers(self) -> None:
         """Listens for a real arm before it starts, and later while anything else publishes."""
@@ -113,7 +125,7 @@ class SimArm(ArmNode):
         return gripper
 
     def _measure_gripper(self) -> float:
-        return self._the_gripper().position
+        return self._controller.sim.off_chain[self._the_gripper().joint.name]
 
     def _aim_gripper(self, position: float) -> Gripper:
         self._the_gripper().aim(position)
