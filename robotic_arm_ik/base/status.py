@@ -57,6 +57,7 @@ class Status(str, Enum):
     RESUME = "resume", "The client's `resume` was answered."
     GRIPPER_REJECTED = "gripper_rejected", "The gripper did not take the goal."
     GRIPPER_ABORTED = "gripper_aborted", "The gripper gave up the goal."
+    EMPTY_GRASP = "empty_grasp", "The fingers of a pick closed on nothing."
 
     INVALID_GROUP = "invalid_group", "A MoveIt request names a group that cannot be used."
     INVALID_LINK = "invalid_link", "A MoveIt request names a link that cannot be used."

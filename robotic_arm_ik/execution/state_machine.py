@@ -75,6 +75,7 @@ class StateMachine:
         self.latch = ""  # why every request is refused until `resume`
         self.stop_epoch = 0  # grows with each stop
         self.request: Request | None = None  # until it has been told its final outcome
+        self.last_request: Request | None = None  # the last that took over, even if it has ended
         self.ending: PendingStop | None = None
         self.blockage: Outcome | None = None  # while the running curve stops short of its goal
         self.playback = Playback(output)
@@ -137,6 +138,7 @@ class StateMachine:
             return
         self.tell(self.ending.outcome if self.ending else _PREEMPTED)
         self.request, self.ending, request.trajectory = request, None, curve
+        self.last_request = request
         self.enter(Phase.MOVING)
         words, details = f"moving for {curve.duration:.2f} s", {"duration": f"{curve.duration:.6g}"}
         accepted = Outcome(State.ACCEPTED, Status.SOLVED, words, details=details)

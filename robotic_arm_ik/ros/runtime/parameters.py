@@ -202,6 +202,7 @@ class DriverParameters:
 class GripperParameters:
     """The gripper"""
 
+    gripper_action = Parameter("gripper_cmd", "The action through which programs move the gripper")
     gripper_effort = Parameter(
         0.0,
         "The effort of a `grip` that names none, in N or N·m; 0 for a fifth of the joint's limit",
@@ -284,6 +285,7 @@ NODES = {
     "ik_node": declared_in(*_IK, BranchParameters, DetourParameters),
     "trajectory_node": declared_in(
         *_IK,
+        BranchParameters,
         DetourParameters,
         PlanningParameters,
         ExecutionParameters,
