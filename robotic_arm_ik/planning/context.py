@@ -33,7 +33,8 @@ class PlanningContext(NamedTuple):
         """For the profile of that name. One that cannot keep a jerk limit drops it, and says so."""
         chosen, bounds = PROFILES[profile], Bounds.of(limits, len(validator.joint_names))
         if not chosen.is_smooth and np.isfinite(limits.jerk).any():
-            return cls(validator, chosen, bounds.up_to(ACCELERATION), JERK_NOT_HONOURED)
+            note = JERK_NOT_HONOURED.format(profile.replace("_", " "))
+            return cls(validator, chosen, bounds.up_to(ACCELERATION), note)
         return cls(validator, chosen, bounds, "")
 
 

@@ -199,7 +199,8 @@ class _Proved(GeometricPath):
     waypoints: Array
 
     def plan(self, context: PlanningContext, start: Start) -> Plan:
-        return Plan(Status.SOLVED, fraction=1.0, path=self.waypoints)
+        fault = validation.find_overload(context, polyline(self.waypoints), only_static=True)
+        return fault[0] if fault else Plan(Status.SOLVED, fraction=1.0, path=self.waypoints)
 
 
 def _line_to_nearest(context: PlanningContext, start: Array, ends: Iterator[Array]) -> Array:

@@ -12,10 +12,10 @@ from robotic_arm_ik.planning.joint_path import JointPath
 from robotic_arm_ik.planning.plan import Plan
 from robotic_arm_ik.planning.planner import Planner
 from robotic_arm_ik.trajectory.bounds import Bounds
+from robotic_arm_ik.trajectory.cells import even_cuts, split_at
 from robotic_arm_ik.trajectory.inputs import MAX_POINTS
 from robotic_arm_ik.trajectory.limit_check import time_scale
 from robotic_arm_ik.trajectory.points import Points, interpolate
-from robotic_arm_ik.trajectory.polynomial import FALLING
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 
 _AT_REST = 0.01  # rad/s; planners that sample a curve leave a trace of speed at its ends
@@ -80,9 +80,15 @@ def plan_external(planner: Planner, points: Points, start: Array, tolerance: flo
             return lead_in
         move = lead_in.trajectory.then(move)
     plan = planner.check(move)
-    if plan.status is not Status.TOO_FAST:
+    if plan.status not in (Status.TOO_FAST, Status.TORQUE_LIMIT):
         return plan
-    return planner.check(move.slowed(time_scale(move, Bounds.of(planner.limits, move.dof))))
+    move = move.slowed(max(time_scale(move, Bounds.of(planner.limits, move.dof)), 1.0))
+    if (torque := planner._motion_context().torque) is not None:
+        from robotic_arm_ik.trajectory.torque_check import torque_time_scales
+
+        needed = torque_time_scales(move, torque).max()
+        move = move.slowed(needed) if 1 < needed < np.inf else move
+    return planner.check(move)
 
 
 def _ending_at_rest(points: Points) -> Points:
@@ -107,7 +113,5 @@ def subdivide(move: Trajectory, shares: Callable[[Array], Array]) -> Trajectory:
     while (counts := np.ceil(shares(times)).clip(1)).max() > 1:
         if counts.sum() >= MAX_POINTS:
             raise InputError(f"the move needs more points than the limit of {MAX_POINTS}")
-        times = np.interp(np.arange(counts.sum() + 1), np.append(0, counts.cumsum()), times)
-    powers = move.coefficients.shape[1]
-    derivatives = move.states(times[:-1], powers).transpose(1, 0, 2)
-    return Trajectory(times, derivatives / FALLING.diagonal()[:powers, None], move.times)
+        times = even_cuts(times, counts)
+    return split_at(move, times)

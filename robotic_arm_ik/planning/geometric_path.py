@@ -153,12 +153,18 @@ class CartesianPath(GeometricPath):
             np.vstack((solver.arm.fk(q)[None], self.poses)), self.kind, solver.goal
         )
         bounds, is_smooth = context.bounds.including(q), context.profile.is_smooth
-        check = partial(validation.find_fault, context)
+        check = partial(validation.find_fault_at_any_speed, context)
         move = CartesianMove(solver, tool_path, bounds, is_smooth, self.speed, check)
         plan = move.plan(q, self.partial)
         if plan.trajectory is None:
             return plan
-        whole = with_lead_in(lead_in, plan.trajectory)
+        retime = (
+            time_parameterization.within_torque if self.speed else time_parameterization.finished
+        )
+        timed = retime(context, plan.trajectory)
+        if timed is not plan.trajectory and (fault := validation.find_fault(context, timed)):
+            return fault[0]
+        whole = with_lead_in(lead_in, timed)
         if fault := validation.find_broken_constraint(context, whole):
             return fault[0]
         return validation.solved_plan(context, whole) if plan else replace(plan, trajectory=whole)

@@ -61,7 +61,7 @@ class Planner:
         scene: What to check for collisions. Without one, nothing is checked.
         limits: They replace the arm's velocity, acceleration and jerk limits where they are
             finite, and can only tighten its position limits.
-        profile: "minimum_snap" or "constant_acceleration".
+        profile: "minimum_snap", "constant_acceleration" or "time_optimal".
         speed_scale: From 0.0001 to 1. At 0.5 every move takes twice as long.
         solver: The IK solver for poses; see the attribute of that name for the default.
         check_torque: Whether moves slow down where a joint would exceed its effort limit.

@@ -1,7 +1,8 @@
 """Turns a path in joint space into trajectories that keep the limits.
 
 A path gives several candidates, the quickest first and the most cautious last. Validation takes
-the first that is free, so a later one is computed only if it is needed.
+the first that is free, so a later one is computed only if it is needed. With torque limits, each is
+then slowed where it must be.
 """
 
 from collections.abc import Iterator
@@ -14,6 +15,7 @@ from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.planning.context import PlanningContext, Start, final_configuration
 from robotic_arm_ik.planning.validation import find_broken_limit
 from robotic_arm_ik.trajectory.bounds import ACCELERATION, POSITION
+from robotic_arm_ik.trajectory.gentler_bounds import gentler_bounds
 from robotic_arm_ik.trajectory.inputs import all_within
 from robotic_arm_ik.trajectory.limit_check import (
     describe_outside_limits,
@@ -28,7 +30,7 @@ from robotic_arm_ik.trajectory.parameterization.polyline import (
 from robotic_arm_ik.trajectory.parameterization.rounded_polyline import parameterize_rounded
 from robotic_arm_ik.trajectory.parameterization.sampled_path import PathDeviationError
 from robotic_arm_ik.trajectory.snap.blend import shortest_piece
-from robotic_arm_ik.trajectory.snap.curves import SAME_WAYPOINT, stop_at_each, without_repeats
+from robotic_arm_ik.trajectory.snap.curves import SAME_WAYPOINT, without_repeats
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 
 _TOLERANCE_SHARES = (1.0, 0.2, 0.02)  # a polyline is followed more closely while it collides
@@ -36,6 +38,19 @@ _TOLERANCE_SHARES = (1.0, 0.2, 0.02)  # a polyline is followed more closely whil
 _ROUNDINGS = ((1.0, 0.02), (0.6, 0.004), (0.2, 0.0005))
 # In braking times: when a moving arm leaves its own path, and when it joins a move from rest.
 _EXITS, _JOINS = (0.0, 0.25, 0.5), (0.5, 1.0, 1.5, 2.0, 3.0, 4.0, 6.0)
+
+
+def within_torque(context: PlanningContext, move: Trajectory) -> Trajectory:
+    """A move from rest on the same path, slowed only where the torque limits need it.
+
+    One that passes a pose which cannot be held is left as it is, for validation to refuse.
+    """
+    return _slowed_for_torque(context, move, starts_at_rest=True) or move
+
+
+def finished(context: PlanningContext, move: Trajectory) -> Trajectory:
+    """A move along a path from rest, as the profile finally times it, within the torque limits."""
+    return within_torque(context, context.profile.quickest(move, context.bounds))
 
 
 def through_waypoints(
@@ -71,9 +86,13 @@ def between_waypoints(
 ) -> Iterator[Trajectory]:
     """To rest, and then through waypoints (n, dof) with no joint overshooting any of them."""
     braking, moves = brake(context, start), []
-    for move in _from_rest(context, np.vstack((final_configuration(braking), waypoints))):
+    points = np.vstack((final_configuration(braking), waypoints))
+    for move in _from_rest(context._replace(torque=None), points):
         kept = context.profile.without_overshoot(move)
-        moves.append(move if kept is move else kept.slowed(time_scale(kept, context.bounds)))
+        if kept is move:
+            moves.append(within_torque(context, move))
+        else:
+            moves.append(finished(context, kept.slowed(time_scale(kept, context.bounds))))
     return (with_lead_in(braking, move) for move in sorted(moves, key=lambda move: move.duration))
 
 
@@ -86,18 +105,19 @@ def near_polyline(
         with suppress(PathDeviationError):
             rounded = parameterize_polyline(points, share * tolerance, bounds, profile.is_smooth)
             if find_violation(rounded, bounds) is None:
-                yield rounded
+                yield finished(context, rounded)
     points, _ = without_repeats(points)
     points = points[simplify_polyline(points, SAME_WAYPOINT)] if len(points) > 1 else points
-    yield (stop_at_each if profile.is_smooth else profile.from_rest)(points, bounds)
+    yield within_torque(context, profile.stop_at_each(points, bounds))
 
 
 def along_rounded(context: PlanningContext, points: Array, blends: Array) -> Iterator[Trajectory]:
     """From rest along the lines between points (n, dof): corners rounded, and at last sharp."""
     profile, bounds = context.profile, context.bounds
     for share, tolerance in _ROUNDINGS:
-        yield parameterize_rounded(points, share * blends, tolerance, bounds, profile.is_smooth)
-    yield (stop_at_each if profile.is_smooth else profile.from_rest)(points, bounds)
+        rounded = parameterize_rounded(points, share * blends, tolerance, bounds, profile.is_smooth)
+        yield finished(context, rounded)
+    yield within_torque(context, profile.stop_at_each(points, bounds))
 
 
 def merging_into(
@@ -111,7 +131,7 @@ def merging_into(
             first, last = braking.state(leave), onward.state(join)
             if not context.profile.is_smooth:
                 first[ACCELERATION:] = last[ACCELERATION:] = 0.0
-            if blend := shortest_piece(first, last, context.bounds):
+            if blend := _joining_piece(context, first, last):
                 blends.append((leave + blend.duration - join, leave, join, blend))
     for _, leave, join, blend in sorted(blends, key=lambda each: each[0]):
         lead_in = with_lead_in(braking.between(0.0, leave), blend)
@@ -123,7 +143,7 @@ def brake(context: PlanningContext, start: Start) -> Trajectory:
     """To rest, on the running move's own path."""
     if not isinstance(start, Trajectory):
         return Trajectory.hold(start)
-    return context.profile.brake(start, context.bounds)
+    return context.profile.brake(start, context.bounds, context.torque)
 
 
 def to_rest_within_limits(context: PlanningContext, start: Start) -> Trajectory:
@@ -133,14 +153,15 @@ def to_rest_within_limits(context: PlanningContext, start: Start) -> Trajectory:
     if describe_outside_limits(q[None], bounds) is None:
         return braking
     inside = q.clip(*bounds.exact[:, POSITION])
-    return with_lead_in(braking, context.profile.from_rest(np.array((q, inside)), bounds))
+    inward = context.profile.from_rest(np.array((q, inside)), bounds)
+    return with_lead_in(braking, within_torque(context, inward))
 
 
 def _from_rest(context: PlanningContext, points: Array) -> Iterator[Trajectory]:
     bounds = context.bounds.including(points[0])
-    yield context.profile.from_rest(points, bounds)
-    if context.profile.is_smooth and len(points) > 2:
-        yield stop_at_each(points, bounds)  # this keeps to the straight lines between them
+    yield within_torque(context, context.profile.from_rest(points, bounds))
+    if not context.profile.keeps_to_lines and len(points) > 2:
+        yield within_torque(context, context.profile.stop_at_each(points, bounds))
 
 
 def _from_motion(
@@ -148,18 +169,49 @@ def _from_motion(
 ) -> Iterator[Trajectory]:
     """The running move if it is the quickest, a blend, and then braking and a move from rest."""
     profile, bounds = context.profile, context.bounds
-    blend = profile.blend(state, waypoints, bounds)
+    blend = _blend(context, state, waypoints)
     may_carry_on = len(waypoints) == 1 and (blend is None or blend.duration > running.duration)
     if may_carry_on and _ends_at(running, waypoints[0]) and not find_broken_limit(context, running):
         yield running.with_times([0.0, running.duration])
     if blend is not None:
         yield blend
-    braking = profile.brake(running, bounds)
+    braking = brake(context, running)
     q = final_configuration(braking)
-    if blend is None:
+    if blend is None and context.torque is None:
         yield profile.blend_from_braking(braking, waypoints, bounds.including(q))
     for onward in _from_rest(context, np.vstack((q, waypoints))):
         yield with_lead_in(braking, onward)
+
+
+def _blend(context: PlanningContext, state: Array, waypoints: Array) -> Trajectory | None:
+    """A blend that turns too sharply for the torque cannot be slowed in time, so it is redone."""
+    profile = context.profile
+    for bounds in gentler_bounds(context.bounds, state[ACCELERATION] if profile.is_smooth else 0.0):
+        if (blend := profile.blend(state, waypoints, bounds)) is None:
+            break
+        if slowed := _slowed_for_torque(context, blend, starts_at_rest=False):
+            return slowed
+    return None
+
+
+def _joining_piece(context: PlanningContext, first: Array, last: Array) -> Trajectory | None:
+    accelerations = np.maximum(abs(first[ACCELERATION]), abs(last[ACCELERATION]))
+    for bounds in gentler_bounds(context.bounds, accelerations):
+        piece = shortest_piece(first, last, bounds)
+        if piece is None or context.torque is None or context.torque.allow(piece):
+            return piece
+    return None
+
+
+def _slowed_for_torque(
+    context: PlanningContext, move: Trajectory, starts_at_rest: bool
+) -> Trajectory | None:
+    if context.torque is None:
+        return move
+    from robotic_arm_ik.trajectory.parameterization.retiming import slowed_for_torque
+
+    is_smooth = context.profile.is_smooth
+    return slowed_for_torque(move, context.bounds, context.torque, is_smooth, starts_at_rest)
 
 
 def _ends_at(move: Trajectory, goal: Array) -> bool:

@@ -57,11 +57,11 @@ class ArmTorqueLimits:
 
 
 def find_torque_fault(
-    limits: TorqueLimits, move: Trajectory, names: Sequence[str]
+    limits: TorqueLimits, move: Trajectory, names: Sequence[str], only_static: bool
 ) -> tuple[Plan, float] | None:
     """Return the refusal that names the joint which is too weak, and the time of that."""
     overload = first_overload(move, limits)
-    if overload is None:
+    if overload is None or (only_static and not overload.is_static):
         return None
     joint, torque = names[overload.joint], abs(overload.torque)
     limit = limits.efforts[overload.joint]

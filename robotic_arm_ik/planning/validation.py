@@ -58,6 +58,12 @@ def find_fault(context: PlanningContext, trajectory: Trajectory) -> Fault | None
     return find_broken_limit(context, trajectory) or find_collision(context, trajectory)
 
 
+def find_fault_at_any_speed(context: PlanningContext, trajectory: Trajectory) -> Fault | None:
+    """As `find_fault`, for a move that is yet to be slowed for torque."""
+    fault = find_fault(context._replace(torque=None), trajectory)
+    return fault or find_overload(context, trajectory, only_static=True)
+
+
 def find_obstruction(context: PlanningContext, trajectory: Trajectory) -> Fault | None:
     """A collision or, failing that, a broken path constraint."""
     return find_collision(context, trajectory) or find_broken_constraint(context, trajectory)
@@ -72,13 +78,15 @@ def find_broken_limit(context: PlanningContext, trajectory: Trajectory) -> Fault
     return limit_refusal(violation), violation.time
 
 
-def find_overload(context: PlanningContext, trajectory: Trajectory) -> Fault | None:
-    """A joint that is too weak to hold the arm somewhere, or to move it so fast."""
+def find_overload(
+    context: PlanningContext, trajectory: Trajectory, only_static: bool = False
+) -> Fault | None:
+    """A joint that is too weak to hold the arm somewhere or, unless `only_static`, to move it."""
     if context.torque is None:
         return None
     from robotic_arm_ik.planning.torque_limits import find_torque_fault
 
-    return find_torque_fault(context.torque, trajectory, context.validator.joint_names)
+    return find_torque_fault(context.torque, trajectory, context.validator.joint_names, only_static)
 
 
 def limit_refusal(violation: Violation) -> Plan:

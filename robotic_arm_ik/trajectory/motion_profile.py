@@ -1,16 +1,22 @@
 """The interface between a planner and a motion profile. The profiles are in `profiles/`."""
 
 from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from robotic_arm_ik.base.arrays import Array
-from robotic_arm_ik.trajectory.bounds import POSITION, VELOCITY, Bounds
+from robotic_arm_ik.trajectory.bounds import ACCELERATION, POSITION, VELOCITY, Bounds
 from robotic_arm_ik.trajectory.braking.along_path import RAMP_CLOCK, SMOOTH_CLOCK, brake_along
 from robotic_arm_ik.trajectory.braking.from_state import stop_from_state
 from robotic_arm_ik.trajectory.braking.on_line import ramp_stop_on_line, smooth_stop_on_line
+from robotic_arm_ik.trajectory.gentler_bounds import gentler_bounds
 from robotic_arm_ik.trajectory.inputs import all_within
+from robotic_arm_ik.trajectory.snap.curves import stop_at_each
 from robotic_arm_ik.trajectory.trajectory import Trajectory, concatenate
+
+if TYPE_CHECKING:
+    from robotic_arm_ik.trajectory.torque_check import TorqueLimits
 
 _AT_REST = 1e-9
 _FEW_STOPS = 50
@@ -27,9 +33,11 @@ class MotionProfile(ABC):
     Attributes:
         is_smooth: Whether the moves are continuous up to jerk, and so can keep a jerk limit.
             Braking and the timing of paths follow it.
+        keeps_to_lines: Whether `from_rest` stays on the straight lines between the waypoints.
     """
 
     is_smooth: bool
+    keeps_to_lines = False
 
     @abstractmethod
     def from_rest(self, waypoints: Array, bounds: Bounds) -> Trajectory:
@@ -59,12 +67,22 @@ class MotionProfile(ABC):
         The times stay the same, so the result may break the rate limits.
         """
 
+    def stop_at_each(self, waypoints: Array, bounds: Bounds) -> Trajectory:
+        """Return the quickest move on the straight lines between the waypoints."""
+        return (self.from_rest if self.keeps_to_lines else stop_at_each)(waypoints, bounds)
+
+    def quickest(self, move: Trajectory, bounds: Bounds) -> Trajectory:
+        """Return a move from rest to rest with this profile's last word on its timing."""
+        return move
+
     def is_at_rest(self, state: Array) -> bool:
         """Tell whether a move of this profile can start from the state as from rest."""
         continuous = state[VELOCITY:] if self.is_smooth else state[VELOCITY]
         return all_within(continuous, _AT_REST)
 
-    def brake(self, move: Trajectory, bounds: Bounds) -> Trajectory:
+    def brake(
+        self, move: Trajectory, bounds: Bounds, torque: "TorqueLimits | None" = None
+    ) -> Trajectory:
         """Come to rest on the path of `move`, and past its end only if it does not end at rest."""
         state = move.state(0.0)
         if self.is_at_rest(state):
@@ -72,9 +90,20 @@ class MotionProfile(ABC):
         end = move.state(move.duration)
         if abs(end[VELOCITY]).max() > 1e3 * _AT_REST:
             move = concatenate([move, stop_from_state(end, bounds)])
-        if self.is_smooth:
-            return smooth_stop_on_line(move, bounds) or brake_along(move, bounds, SMOOTH_CLOCK)
-        return ramp_stop_on_line(move, bounds) or brake_along(move, bounds, RAMP_CLOCK)
+        stop_on_line = smooth_stop_on_line if self.is_smooth else ramp_stop_on_line
+        # Where acceleration may step, the stop on a curve follows a torque limit more closely.
+        for gentler in gentler_bounds(bounds, state[ACCELERATION]) if self.is_smooth else [bounds]:
+            if (stop := stop_on_line(move, gentler)) is None:
+                break
+            if torque is None or torque.allow(stop):
+                return stop
+        return self.stop_on_curve(move, bounds, torque)
+
+    def stop_on_curve(
+        self, move: Trajectory, bounds: Bounds, torque: "TorqueLimits | None"
+    ) -> Trajectory:
+        """Do as `brake` does, for a move of any shape that ends at rest."""
+        return brake_along(move, bounds, SMOOTH_CLOCK if self.is_smooth else RAMP_CLOCK, torque)
 
     def blend_from_braking(self, brake: Trajectory, stops: Array, bounds: Bounds) -> Trajectory:
         """Follow the move `brake` for as long as that saves time, and then visit `stops`."""

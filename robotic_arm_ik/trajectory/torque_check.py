@@ -37,6 +37,10 @@ class TorqueLimits(NamedTuple):
     efforts: Array
     split: Callable[[Array, Array, Array], Array]
 
+    def allow(self, move: Trajectory) -> bool:
+        """Tell whether a move keeps the limits, with the margin that a planned one has."""
+        return bool(torque_time_scales(move, self).max() <= 1)
+
     def path_terms(self, q: Array, slopes: Array, bends: Array) -> tuple[Array, Array, Array]:
         """Return a, b and c of torque = a·s″ + b·s′² + c, from q, dq/ds and d²q/ds² (n, dof)."""
         q, slopes, bends = (np.ascontiguousarray(rows) for rows in (q, slopes, bends))

@@ -8,7 +8,7 @@ from support.curves import assert_within, sample_times, usage
 
 from robotic_arm_ik import IKSolver, InputError, Limits, Planner, lie, minimum_snap
 
-PROFILES = ["minimum_snap", "constant_acceleration"]
+PROFILES = ["minimum_snap", "constant_acceleration", "time_optimal"]
 
 
 @pytest.fixture(scope="module")

@@ -5,6 +5,8 @@ the move's own acceleration, so where the move is already at a limit the span mu
 start after a `delay`. The move itself ends at rest, so there is always an answer.
 """
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 from numpy.polynomial.polynomial import polyder, polyval
 
@@ -13,6 +15,9 @@ from robotic_arm_ik.trajectory.bounds import ACCELERATION, HIGH, JERK, VELOCITY,
 from robotic_arm_ik.trajectory.limit_check import stays_within, widen_to_fit
 from robotic_arm_ik.trajectory.polynomial import MAX_DEGREE, STATE_ORDERS, join_states
 from robotic_arm_ik.trajectory.trajectory import Trajectory, concatenate
+
+if TYPE_CHECKING:
+    from robotic_arm_ik.trajectory.torque_check import TorqueLimits
 
 # The clock over a span of 1, in ascending powers. Each ends at 1/2.
 SMOOTH_CLOCK = np.array([0.0, 1.0, 0.0, 0.0, -2.5, 3.0, -1.0])  # continuous up to jerk
@@ -30,7 +35,9 @@ _FINE = np.linspace(0.0, 1.0, 257)
 _SIDE = 1e-9  # how far from a breakpoint its one-sided derivatives are read
 
 
-def brake_along(move: Trajectory, bounds: Bounds, clock: Array) -> Trajectory:
+def brake_along(
+    move: Trajectory, bounds: Bounds, clock: Array, torque: "TorqueLimits | None" = None
+) -> Trajectory:
     """Return the soonest stop found on the path of a move that ends at rest.
 
     Where the move is beyond the limits, as after they were lowered, its own peaks replace them.
@@ -47,9 +54,9 @@ def brake_along(move: Trajectory, bounds: Bounds, clock: Array) -> Trajectory:
         if delay > 0 and delay + spans[0] / 2 > 0.8 * path_used:
             continue
         spans = spans[delay + spans / 2 < path_used]
-        for span in _feasible_spans(move, delay, spans, clock, most)[:3]:
+        for span in _feasible_spans(move, delay, spans, clock, most, torque)[:3]:
             stop = _time_scaled_stop(move, delay, span, clock)
-            if stays_within(stop, allowed):
+            if stays_within(stop, allowed) and (torque is None or torque.allow(stop)):
                 best, path_used = concatenate([move.between(0.0, delay), stop]), delay + span / 2
                 if span < 3 * unit:
                     return best.with_times([0.0, best.duration])
@@ -72,13 +79,20 @@ def _turning_times(move: Trajectory, unit: float, most: Array) -> Array:
 
 
 def _feasible_spans(
-    move: Trajectory, delay: float, spans: Array, clock: Array, most: Array
+    move: Trajectory,
+    delay: float,
+    spans: Array,
+    clock: Array,
+    most: Array,
+    torque: "TorqueLimits | None",
 ) -> Array:
     """Return the spans that keep the limits at a few samples."""
     shares, span_of = np.tile(_PROBES, len(spans)), np.repeat(spans, len(_PROBES))
     readings = _clock_derivatives(clock, shares, span_of)
     states = _apply_chain_rule(move.states(delay + readings[0]), readings)
     fits = (abs(states[VELOCITY:]) <= most[:, None]).all(axis=(0, 2))
+    if torque is not None:
+        fits &= (abs(torque.split(*states[:JERK]).sum(axis=0)) < torque.efforts).all(axis=1)
     return spans[fits.reshape(-1, len(_PROBES)).all(axis=1)]
 
 

@@ -1,6 +1,7 @@
 """The constant-acceleration profile: trapezoids that stop at each waypoint."""
 
 import warnings
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,13 +18,16 @@ from robotic_arm_ik.trajectory.trajectory import Trajectory, concatenate
 from robotic_arm_ik.trajectory.trapezoid.blend import trapezoid_blend
 from robotic_arm_ik.trajectory.trapezoid.curves import fastest_trapezoids, trapezoids_at
 
-JERK_NOT_HONOURED = "constant acceleration cannot honour the jerk limit; minimum snap does"
+if TYPE_CHECKING:
+    from robotic_arm_ik.trajectory.torque_check import TorqueLimits
+
+JERK_NOT_HONOURED = "{} cannot honour the jerk limit; minimum snap does"
 
 
 class ConstantAcceleration(MotionProfile):
     """Parabolic pieces, continuous in velocity."""
 
-    is_smooth = False
+    is_smooth, keeps_to_lines = False, True
 
     def from_rest(self, waypoints: Array, bounds: Bounds) -> Trajectory:
         return fastest_trapezoids(waypoints, bounds)
@@ -35,7 +39,7 @@ class ConstantAcceleration(MotionProfile):
         first = trapezoid_blend(state, stops[0], bounds.including(state[POSITION]))
         if first is None or len(stops) == 1:
             return first
-        return concatenate([first, fastest_trapezoids(stops, bounds)])
+        return concatenate([first, self.from_rest(stops, bounds)])
 
     def blend_with_duration(
         self, state: Array, goal: Array, quickest: float, duration: float, bounds: Bounds
@@ -50,6 +54,16 @@ class ConstantAcceleration(MotionProfile):
 
     def without_overshoot(self, move: Trajectory) -> Trajectory:
         return move  # straight lines have none
+
+    def stop_on_curve(
+        self, move: Trajectory, bounds: Bounds, torque: "TorqueLimits | None"
+    ) -> Trajectory:
+        if torque is not None or not self.keeps_to_lines:
+            from robotic_arm_ik.trajectory.braking.hardest import hardest_stop
+
+            if stop := hardest_stop(move, bounds, torque):
+                return stop
+        return super().stop_on_curve(move, bounds, torque)
 
 
 def constant_acceleration(
@@ -77,7 +91,7 @@ def constant_acceleration(
     """
     points, given, bounds = check_profile_arguments(waypoints, times, limits)
     if np.isfinite(bounds.exact[HIGH, JERK]).any():
-        warnings.warn(JERK_NOT_HONOURED, stacklevel=2)
+        warnings.warn(JERK_NOT_HONOURED.format("constant acceleration"), stacklevel=2)
     if given is not None:
         return require_within(
             with_initial_wait(trapezoids_at(points, given - given[0], bounds), given), bounds

@@ -1,0 +1,70 @@
+"""The time-optimal profile: the shortest time along a path. Some limit is reached all the way.
+
+The kernels are imported where they are used, so that the other profiles never load them.
+"""
+
+import numpy as np
+
+from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.trajectory.bounds import POSITION, Bounds
+from robotic_arm_ik.trajectory.inputs import cumulative_sum
+from robotic_arm_ik.trajectory.profiles.constant_acceleration import ConstantAcceleration
+from robotic_arm_ik.trajectory.snap.curves import without_repeats
+from robotic_arm_ik.trajectory.spline_path import cubic_spline
+from robotic_arm_ik.trajectory.trajectory import Trajectory
+from robotic_arm_ik.trajectory.trapezoid.curves import fastest_trapezoids
+
+
+class TimeOptimal(ConstantAcceleration):
+    """Cubic pieces, continuous in velocity. On one straight line, a trapezoid is the optimum."""
+
+    keeps_to_lines = False
+
+    def stop_at_each(self, waypoints: Array, bounds: Bounds) -> Trajectory:
+        return fastest_trapezoids(waypoints, bounds)
+
+    def from_rest(self, waypoints: Array, bounds: Bounds) -> Trajectory:
+        stopping = self.stop_at_each(waypoints, bounds)
+        path = path_through(waypoints, bounds)
+        if path is None:
+            return stopping
+        from robotic_arm_ik.trajectory.parameterization.retiming import quickest_along_path
+
+        move = quickest_along_path(path, bounds)
+        return move if move and move.duration < stopping.duration else stopping
+
+    def at_times(self, waypoints: Array, times: Array, bounds: Bounds) -> Trajectory:
+        if len(waypoints) < 3:
+            return super().at_times(waypoints, times, bounds)
+        return cubic_spline(times, waypoints, _ranges(waypoints, bounds), "clamped")
+
+    def without_overshoot(self, move: Trajectory) -> Trajectory:
+        knots = np.unique(move.times)
+        if len(knots) < 3:
+            return move
+        points = move(knots)
+        between = np.sort((points[:-1], points[1:]), axis=0)
+        return cubic_spline(knots, points, between, "clamped").with_times(move.times)
+
+    def quickest(self, move: Trajectory, bounds: Bounds) -> Trajectory:
+        from robotic_arm_ik.trajectory.parameterization.retiming import quickest_along_move
+
+        return quickest_along_move(move, bounds)
+
+
+def path_through(waypoints: Array, bounds: Bounds) -> Trajectory | None:
+    """Return the natural cubic spline by chord length, or None if the path is a single line.
+
+    Its `times` are the parameter at each waypoint.
+    """
+    points, visits = without_repeats(waypoints)
+    if len(points) < 3:
+        return None
+    knots = cumulative_sum(np.linalg.norm(np.diff(points, axis=0), axis=1))
+    return cubic_spline(knots, points, _ranges(points, bounds)).with_times(knots[visits])
+
+
+def _ranges(points: Array, bounds: Bounds) -> Array:
+    """The position limits, widened to points that are a rounding error outside."""
+    lower, upper = bounds.exact[:, POSITION]
+    return np.array([[np.minimum(lower, points.min(0))], [np.maximum(upper, points.max(0))]])
