@@ -468,6 +468,13 @@ class Scene:
                     )
             self._store.write(state)
 
+    def _pad_links(self, paddings: Mapping[str, float]) -> None:
+        """Keep obstacles so many m from these links, where that is more than `padding`."""
+        extra = {link: gap - self._padding for link, gap in paddings.items() if gap > self._padding}
+        with self._store.editing() as state:
+            if extra != state.link_padding:
+                self._store.write(replace(state, link_padding=extra, edits=state.edits + 1))
+
     def _configuration(self, q: ArrayLike) -> Array:
         """Check q. A float array has a shortcut, as `as_array` takes as long as a whole query."""
         if type(q) is np.ndarray and q.dtype is _FLOAT and q.shape == (self.arm.dof,):

@@ -17,6 +17,7 @@ from robotic_arm_ik.collision.geometry.solids import (
     obstacle_tree,
     transformed,
 )
+from robotic_arm_ik.collision.link_padding import with_link_padding
 from robotic_arm_ik.collision.state import SceneObject, SceneState
 from robotic_arm_ik.model.kinematic_tree import KinematicTree
 
@@ -66,6 +67,8 @@ class SnapshotBuilder:
     def _same_bodies(self, state: SceneState, built: _Built) -> bool:
         if state.objects is not built.state.objects or state.allowed is not built.state.allowed:
             return False
+        if state.link_padding is not built.state.link_padding:
+            return False
         pairs = zip(self._link_poses(built.anchors, state).values(), built.anchors.values())
         return all(now is then or np.allclose(now, then, 0.0, 1e-12) for now, then in pairs)
 
@@ -98,6 +101,10 @@ class SnapshotBuilder:
 
         skipped = self._skipped(state, names, held + obstacles, frames)
         exempt = np.ascontiguousarray(skipped[np.ix_(body_of[:carried], body_of)])
+        if state.link_padding:
+            rows, body_of, exempt = with_link_padding(
+                rows, body_of, exempt, names, state.link_padding
+            )
         meets_obstacles = np.flatnonzero(~exempt[:, carried:].all(axis=1))[::-1]  # the tip first
         pairs = np.concatenate(
             [

@@ -50,6 +50,7 @@ class SceneState:
     # Whether two bodies may touch; with one name, whether that body may touch anything.
     allowed: Mapping[frozenset[str], bool] = field(default_factory=dict)
     positions: Mapping[str, float] = field(default_factory=dict)
+    link_padding: Mapping[str, float] = field(default_factory=dict)  # m beyond the scene's own
     shapes: int = 0  # in all objects
     edits: int = 0
     # By joint: how often it has moved by a step that matters, and where it last did so.

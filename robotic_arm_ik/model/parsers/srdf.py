@@ -16,6 +16,7 @@ from robotic_arm_ik.model.robot import Robot
 MAX_GROUPS = 500
 
 _NOTES_WITH_HINTS = 20  # looking for the nearest spelling is slow
+_MOVING = ("planar", "floating")
 _MEMBERS = ("chain", "joint", "link", "group")
 _ELEMENTS = (
     "group",
@@ -25,8 +26,8 @@ _ELEMENTS = (
     "disable_default_collisions",
     "virtual_joint",
     "passive_joint",
-    # These say nothing that is used here.
     "end_effector",
+    # These say nothing that is used here.
     "joint_property",
     "link_sphere_approximation",
 )
@@ -42,6 +43,15 @@ class Group:
 
 
 @dataclass(frozen=True)
+class VirtualJoint:
+    """Joins the robot's root link to the frame `parent`."""
+
+    name: str
+    parent: str
+    moves: bool  # it is floating or planar
+
+
+@dataclass(frozen=True)
 class Srdf:
     groups: Mapping[str, Group]
     disabled_pairs: frozenset[frozenset[str]]
@@ -49,6 +59,8 @@ class Srdf:
     enabled_pairs: frozenset[frozenset[str]]  # except for these
     text: str  # xacro expanded
     notes: tuple[str, ...]  # what was passed over, such as links that the robot lacks
+    virtual_joint: VirtualJoint | None = None
+    end_effectors: frozenset[str] = frozenset()  # the names of their groups
 
     def disables(self, first: str, second: str) -> bool:
         pair = frozenset((first, second))
@@ -102,7 +114,21 @@ class _Reader:
         disabled, enabled = (self._pairs(root, f"{v}_collisions") for v in ("disable", "enable"))
         defaults = root.all("disable_default_collisions")
         links = frozenset(link for e in defaults for link in self._known(e, "link", "link"))
-        return Srdf(groups, disabled, links, enabled, text, tuple(self.notes))
+        hands = frozenset(e.attributes.get("group", "").strip() for e in root.all("end_effector"))
+        joint = self._virtual_joint(root)
+        return Srdf(groups, disabled, links, enabled, text, tuple(self.notes), joint, hands)
+
+    def _virtual_joint(self, root: Element) -> VirtualJoint | None:
+        """As in MoveIt, the first one that leads from another frame to the root link counts."""
+        for element in root.all("virtual_joint"):
+            name, parent, child = (
+                element.attributes.get(key, "").strip()
+                for key in ("name", "parent_frame", "child_link")
+            )
+            parent = parent.lstrip("/")
+            if name and child == self.robot.root and parent not in ("", *self.robot.links):
+                return VirtualJoint(name, parent, self.virtual_joints[name] in _MOVING)
+        return None
 
     def _note(self, element: Element, problem: str) -> None:
         self.notes.append(f"{element.place}: {problem}")
@@ -136,7 +162,7 @@ class _Reader:
             return names
         if missing not in self.virtual_joints:
             self._note(element, f"the robot has no {kind} {missing!r}{self._hint(missing, valid)}")
-        elif self.virtual_joints[missing] in ("planar", "floating") and element.tag == "joint":
+        elif self.virtual_joints[missing] in _MOVING and element.tag == "joint":
             self._note(element, f"the virtual joint {missing!r} is not moved")
         return []
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from builtin_interfaces.msg import Duration, Time
-from geometry_msgs.msg import Pose, Twist
+from geometry_msgs.msg import Pose, Transform, Twist
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
 from robotic_arm_ik import lie
@@ -56,6 +56,14 @@ def to_pose(pose: Array) -> Pose:
     message = Pose()
     fill_xyz(message.position, pose[:3, 3].tolist())
     fill_xyzw(message.orientation, lie.quaternion(pose).tolist())
+    return message
+
+
+def to_transform(pose: Array) -> Transform:
+    """A (4, 4) matrix as a Transform message."""
+    message = Transform()
+    fill_xyz(message.translation, pose[:3, 3].tolist())
+    fill_xyzw(message.rotation, lie.quaternion(pose).tolist())
     return message
 
 

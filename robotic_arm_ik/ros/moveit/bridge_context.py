@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from moveit_msgs.msg import AttachedCollisionObject, RobotState
 
+from robotic_arm_ik import lie
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.errors import InputError, unknown_name
 from robotic_arm_ik.base.status import Status
@@ -20,8 +21,10 @@ from robotic_arm_ik.planning.groups.planning_groups import (
 )
 from robotic_arm_ik.planning.outcome import RefusalError
 from robotic_arm_ik.planning.state_validator import StateValidator, snapshot_of
+from robotic_arm_ik.ros.conversions.messages import to_transform
 from robotic_arm_ik.ros.moveit.collision_objects import subframes_of, write_object
 from robotic_arm_ik.ros.moveit.error_codes import refused_as
+from robotic_arm_ik.ros.moveit.planning_frame import PlanningFrame
 from robotic_arm_ik.ros.moveit.scene_state import SceneState
 from robotic_arm_ik.ros.runtime.node import ArmNode
 from robotic_arm_ik.ros.runtime.parameters import Settings
@@ -32,14 +35,15 @@ _LARGEST_POSITION = 1e6
 
 
 class BridgeContext:
-    """Looks up what a request names. Poses are in the root link's frame, the planning frame."""
+    """Looks up what a request names. Poses are in the root link's frame."""
 
     groups: PlanningGroups
 
     def __init__(self, node: ArmNode, cell: Workcell, reporter: MoveReporter) -> None:
         self.node, self.cell, self.reporter = node, cell, reporter
         self.prefix = node.settings.frame_prefix
-        self.fixed_frames: dict[str, Array] = {}  # from planning scenes
+        self.fixed_frames: dict[str, Array] = {}  # from planning scenes, in the planning frame
+        self.world = PlanningFrame(node, cell)
         self.scene_fault = ""  # why move_group's scene could not be taken over
 
     def configure(self, settings: Settings) -> None:
@@ -48,6 +52,7 @@ class BridgeContext:
         for group in (groups[name] for name in groups.own):
             group.solver(group.tip).warm_up()
         self.groups = groups
+        self.world.load()
 
     @property
     def executor(self) -> TrajectoryExecutor:
@@ -56,12 +61,14 @@ class BridgeContext:
 
     @property
     def planning_frame(self) -> str:
-        return self.prefix + self.cell.arm.robot.root
+        return self.world.name
 
     def current_state(self) -> SceneState:
         """The joints as they were last measured, in the live scene."""
         scene = self.cell.scene
-        return SceneState(scene.arm.robot, self.cell.joints.positions(), scene)
+        return SceneState(
+            scene.arm.robot, self.cell.joints.positions(), scene, self.world.root_pose
+        )
 
     def checked_scene(self, scene_state: SceneState, arm: Arm) -> Scene | None:
         """The scene that moves of that chain are checked in, or None if checking is off."""
@@ -105,17 +112,25 @@ class BridgeContext:
 
     def frame(self, name: str, scene_state: SceneState) -> Array:
         """The robot's own frames are placed by the state, and others by the latest TF."""
-        name = name.lstrip("/") or scene_state.robot.root
+        name = name.lstrip("/") or self.planning_frame
         if tip := self._link_frame(name, scene_state, held_only=False):
             return tip.pose(scene_state)
+        return lie.inverse(scene_state.root_pose) @ self._in_planning_frame(name)
+
+    def _in_planning_frame(self, name: str) -> Array:
+        if name == self.world.parent:
+            return self.world.parent_pose
         with refused_as(Status.UNKNOWN_FRAME):
             try:
                 in_base = self.cell.frame_in_base(name, 0.0, self.node)
             except InputError:
                 if name in self.fixed_frames:
                     return self.fixed_frames[name]
-                raise
-        return self.current_state().link_pose(self.cell.arm.base) @ in_base
+                if (in_parent := self.world.beside_robot(name)) is None:
+                    raise
+                return self.world.parent_pose @ in_parent
+        present = self.current_state()
+        return present.root_pose @ present.link_pose(self.cell.arm.base) @ in_base
 
     def _link_frame(self, name: str, scene_state: SceneState, held_only: bool) -> LinkFrame | None:
         for link in (name, name.removeprefix(self.prefix)):
@@ -138,6 +153,11 @@ class BridgeContext:
         robot, joints = scene_state.robot, state.joint_state
         moving = [joint for joint in robot.joints.values() if joint.moves]
         joints.header.frame_id = self.planning_frame
+        joints.header.stamp = self.node.get_clock().now().to_msg()
+        if self.world.joint:
+            virtual = state.multi_dof_joint_state
+            virtual.header, virtual.joint_names = joints.header, [self.world.joint]
+            virtual.transforms = [to_transform(scene_state.root_pose)]
         joints.name.extend(joint.name for joint in moving)
         joints.position.extend(robot.joint_value(joint, scene_state.positions) for joint in moving)
         if with_held:
@@ -148,7 +168,7 @@ class BridgeContext:
         return [
             AttachedCollisionObject(
                 link_name=item.frame,
-                object=write_object(name, item.shape, item.pose, self.prefix + item.frame),
+                object=write_object(name, item.shape, item.pose, item.frame),
                 touch_links=sorted(item.touch),
             )
             for name, item in scene.objects.items()

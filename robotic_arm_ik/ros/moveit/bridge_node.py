@@ -41,7 +41,7 @@ class MoveItBridge(ArmNode):
 
     def _on_load(self) -> None:
         self.apply(self.settings)
-        self._editor.restore_rules()
+        self._editor.restore_settings()
         self._loaded = True
         if self.ready:
             self._announce()

@@ -5,7 +5,7 @@ from itertools import zip_longest
 from typing import Any
 
 import numpy as np
-from geometry_msgs.msg import Point, Pose
+from geometry_msgs.msg import Point, Pose, Transform
 from moveit_msgs.msg import CollisionObject
 from shape_msgs.msg import Mesh as MeshMessage
 from shape_msgs.msg import MeshTriangle, Plane, SolidPrimitive
@@ -59,6 +59,10 @@ def read_pose(message: Pose) -> Array:
     largest = abs(quaternion).max()
     quaternion = quaternion / largest if largest else np.array([0.0, 0.0, 0.0, 1.0])
     return lie.pose(xyz(message.position), quaternion=quaternion / np.linalg.norm(quaternion))
+
+
+def read_transform(message: Transform) -> Array:
+    return lie.pose(xyz(message.translation)) @ read_pose(Pose(orientation=message.rotation))
 
 
 def has_geometry(message: CollisionObject) -> bool:

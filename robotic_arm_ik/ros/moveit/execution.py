@@ -29,6 +29,7 @@ from robotic_arm_ik.ros.moveit.error_codes import EXECUTING, PLANNING, attempt
 from robotic_arm_ik.ros.moveit.paths import read_path
 from robotic_arm_ik.ros.moveit.planning import PlanningServices
 from robotic_arm_ik.ros.moveit.scene_edits import SceneEdit
+from robotic_arm_ik.ros.moveit.scene_server import SceneEditor
 from robotic_arm_ik.ros.moveit.scene_state import SceneState
 from robotic_arm_ik.ros.runtime.actions import Goal, serve_action
 from robotic_arm_ik.ros.runtime.node import RELIABLE
@@ -40,7 +41,8 @@ MAX_WAITING = 100  # goals
 class ExecutionActions:
     """Goals are planned in order, in a thread of their own; the node's stays free for cancels."""
 
-    def __init__(self, bridge: BridgeContext, plans: PlanningServices) -> None:
+    def __init__(self, bridge: BridgeContext, plans: PlanningServices, editor: SceneEditor) -> None:
+        self._editor = editor
         self._bridge, self._plans, node = bridge, plans, bridge.node
         self._jobs: SimpleQueue[Callable[[], None]] = SimpleQueue()
         self._active_goals: set[ActiveGoal] = set()
@@ -134,7 +136,8 @@ class ExecutionActions:
 
     def _with_scene_diff(self, diff: PlanningScene) -> SceneState:
         """A goal's own changes to the scene. Clients leave `is_diff` unset when there are none."""
-        edit = SceneEdit(self._bridge, self._plans.current_state())
+        edit = SceneEdit(self._bridge, self._plans.current_state(), self._editor.settings)
         diff.is_diff = True
         edit.planning_scene(diff)
+        edit.finish()
         return edit.state

@@ -121,7 +121,7 @@ class KinematicsServices:
             body_type_2=kind(contact.second),
         )
         message.header.frame_id = self._bridge.planning_frame
-        base_in_root = state.link_pose(base)[:3]
-        fill_xyz(message.position, (base_in_root @ np.append(contact.point, 1.0)).tolist())
-        fill_xyz(message.normal, (base_in_root[:, :3] @ contact.normal).tolist())
+        base_pose = (state.root_pose @ state.link_pose(base))[:3]
+        fill_xyz(message.position, (base_pose @ np.append(contact.point, 1.0)).tolist())
+        fill_xyz(message.normal, (base_pose[:, :3] @ contact.normal).tolist())
         return message

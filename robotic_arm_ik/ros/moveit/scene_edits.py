@@ -1,11 +1,12 @@
 """MoveIt's scene messages as edits of a scene."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import zip_longest
+from typing import NamedTuple
 
 import numpy as np
-from geometry_msgs.msg import Pose
 from moveit_msgs.msg import (
     AttachedCollisionObject,
     CollisionObject,
@@ -16,15 +17,16 @@ from moveit_msgs.msg import (
 
 from robotic_arm_ik import lie
 from robotic_arm_ik.base.arrays import Array
-from robotic_arm_ik.base.checks import as_choice
+from robotic_arm_ik.base.checks import as_array, as_choice, as_number
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.base.status import Status
-from robotic_arm_ik.collision.geometry.shapes import Compound, HalfSpace, Shape, parts_of
+from robotic_arm_ik.collision.geometry.shapes import Compound, HalfSpace, Shape, parts_of, placement
+from robotic_arm_ik.collision.link_padding import MAX_PADDINGS
 from robotic_arm_ik.collision.scene_file import floor_name
-from robotic_arm_ik.collision.state import SceneObject
+from robotic_arm_ik.collision.state import MAX_SHAPES, SceneObject
 from robotic_arm_ik.model.link_frame import LinkFrame
 from robotic_arm_ik.planning.outcome import RefusalError
-from robotic_arm_ik.ros.conversions.messages import xyz, xyzw
+from robotic_arm_ik.ros.conversions.markers import Color
 from robotic_arm_ik.ros.moveit.allowed_collision_matrix import Rules, read_matrix
 from robotic_arm_ik.ros.moveit.bridge_context import BridgeContext, with_joints
 from robotic_arm_ik.ros.moveit.collision_objects import (
@@ -34,11 +36,24 @@ from robotic_arm_ik.ros.moveit.collision_objects import (
     read_object,
     read_pose,
     read_subframes,
+    read_transform,
     subframes_of,
 )
+from robotic_arm_ik.ros.moveit.error_codes import refused_as
+from robotic_arm_ik.ros.moveit.planning_frame import UNMOVED, keep_objects_in_place
 from robotic_arm_ik.ros.moveit.scene_state import SceneState
 
+MAX_LINK_PADDING = 1.0  # m
+
 _ADDING = (CollisionObject.ADD, CollisionObject.APPEND)
+
+
+class SceneSettings(NamedTuple):
+    """What MoveIt's messages have said beside the objects. It may name objects yet to come."""
+
+    rules: Rules  # of the last collision matrix
+    colors: Mapping[str, Color]
+    link_padding: Mapping[str, float]  # in m
 
 
 class SceneEdit:
@@ -49,36 +64,44 @@ class SceneEdit:
     """
 
     def __init__(
-        self, bridge: BridgeContext, state: SceneState, rules: Rules | None = None
+        self, bridge: BridgeContext, state: SceneState, settings: SceneSettings | None = None
     ) -> None:
-        self.state = state
-        self.rules = dict(rules or {})  # of the last collision matrix
-        self._bridge, self._scene = bridge, state.scene
+        settings = settings or SceneSettings({}, {}, {})
+        self.state, self._bridge, self._scene = state, bridge, state.scene
+        self._rules, self._colors = dict(settings.rules), dict(settings.colors)
+        self._link_padding = dict(settings.link_padding)
 
     def planning_scene(self, message: PlanningScene) -> None:
         robot, matrix = message.robot_state, message.allowed_collision_matrix
-        self._require_same_links(message)
         self.state = with_joints(self.state, robot)
         if not message.is_diff:
             self._clear(held=False)
             if not robot.is_diff:
                 self._clear(held=True)
+        self._read_links(message)
+        self._read_colors(message)
         self.attached_objects(robot)
-        self.world(message.world, is_diff=True)
+        attached = {item.object.id for item in robot.attached_collision_objects}
+        self.world(message.world, is_diff=True, attached=attached)
         if matrix.entry_names or matrix.default_entry_names or not message.is_diff:
             rules = read_matrix(matrix, self._scene)
-            for names in self.rules.keys() - rules.keys():
+            for names in self._rules.keys() - rules.keys():
                 self._allow(names, None)
-            self.rules = rules
-        self.apply_rules()
+            self._rules = rules
 
-    def world(self, message: PlanningSceneWorld, is_diff: bool = False) -> None:
+    def world(
+        self, message: PlanningSceneWorld, is_diff: bool = False, attached: Container[str] = ()
+    ) -> None:
+        """What the same message has `attached` has left the world, so its REMOVE is done."""
         if len(message.octomap.octomap.data):
             raise InputError("octomaps are not supported; send boxes or meshes instead")
         if not is_diff:
             self._clear(held=False)
         for item in message.collision_objects:
-            self.collision_object(item)
+            present = self._scene.objects.get(item.id)
+            is_taken = item.id in attached and present is not None and present.held
+            if not (is_taken and item.operation == CollisionObject.REMOVE):
+                self.collision_object(item)
 
     def attached_objects(self, message: RobotState) -> None:
         for item in message.attached_collision_objects:
@@ -117,11 +140,13 @@ class SceneEdit:
             else:
                 raise InputError("a held object takes only ADD, APPEND and REMOVE")
 
-    def apply_rules(self) -> None:
-        """Apply each rule of the collision matrix whose objects exist by now."""
-        for names, allowed in self.rules.items():
+    def finish(self) -> SceneSettings:
+        """Apply the link padding, and each rule of the matrix whose objects exist by now."""
+        for names, allowed in self._rules.items():
             if self._scene.allowed.get(names) != allowed:
                 self._allow(names, allowed)
+        self._scene._pad_links(self._link_padding)
+        return SceneSettings(self._rules, self._colors, self._link_padding)
 
     def _keep_floor(self, present: SceneObject | None) -> SceneObject | None:
         """A client's box named `floor` is another object than ours, which takes another name."""
@@ -208,46 +233,73 @@ class SceneEdit:
 
     def _remove(self, name: str) -> None:
         self._scene.remove(name)
-        self.rules = {names: rule for names, rule in self.rules.items() if name not in names}
+        self._colors.pop(name, None)
+        self._rules = {names: rule for names, rule in self._rules.items() if name not in names}
 
-    def _require_same_links(self, message: PlanningScene) -> None:
+    def _read_links(self, message: PlanningScene) -> None:
         for link in message.link_scale:
             if not abs(link.scale - 1) < 1e-9:
                 raise InputError(
                     f"{link.link_name} has a scale of {link.scale:g}; only 1 is supported"
                 )
         for link in message.link_padding:
-            if not link.padding <= self._scene.padding + 1e-9:
-                raise InputError(
-                    f"{link.link_name} has a padding of {link.padding:g} m; "
-                    "set the parameter padding to at least that"
-                )
+            name = f"the padding of {link.link_name!r:.60}"
+            padding = as_number(link.padding, name, -MAX_LINK_PADDING, MAX_LINK_PADDING)
+            if link.link_name in self.state.robot.links:
+                self._link_padding[link.link_name] = max(padding, 0.0)
+        if len(set(self._link_padding.values())) > MAX_PADDINGS:
+            raise InputError(f"the limit is {MAX_PADDINGS} different link paddings")
+
+    def _read_colors(self, message: PlanningScene) -> None:
+        if not message.is_diff:
+            self._colors = {}
+        for entry in message.object_colors:
+            color = [getattr(entry.color, channel) for channel in "rgba"]
+            r, g, b, a = as_array(color, f"the colour of {entry.id!r:.60}").clip(0, 1).tolist()
+            self._colors[entry.id] = r, g, b, a
+        if len(self._colors) > MAX_SHAPES:
+            raise InputError(f"the limit is {MAX_SHAPES} colours")
 
 
 def read_scene_state(
     bridge: BridgeContext, message: RobotState, present: SceneState | None = None
 ) -> SceneState:
     """A request's state: what it leaves out is as it is now, and what the arm holds stays held."""
-    state = with_joints(present or bridge.current_state(), message)
-    for transform in message.multi_dof_joint_state.transforms:
-        if any(xyz(transform.translation)) or any(xyzw(transform.rotation)[:3]):
-            raise RefusalError(
-                Status.INVALID_STATE, "a moved planar or floating joint is not supported"
-            )
+    state, virtual = (
+        with_joints(present or bridge.current_state(), message),
+        message.multi_dof_joint_state,
+    )
+    for name, transform in zip_longest(virtual.joint_names, virtual.transforms):
+        if name is None or transform is None:
+            raise RefusalError(Status.INVALID_STATE, "each multi-DOF joint needs one transform")
+        with refused_as(Status.INVALID_STATE):
+            pose = placement(read_transform(transform))
+        if name and name == bridge.world.joint:
+            state = _with_root_at(state, pose)
+        elif abs(pose - np.eye(4)).max() > UNMOVED:
+            words = f"{name!r:.60} is moved, but is not the SRDF's floating or planar virtual joint"
+            raise RefusalError(Status.INVALID_STATE, words)
     if message.attached_collision_objects:
         state = replace(state, scene=state.scene.copy())
         SceneEdit(bridge, state).attached_objects(message)
     return state
 
 
+def _with_root_at(state: SceneState, pose: Array) -> SceneState:
+    if abs(pose - state.root_pose).max() <= UNMOVED:
+        return state
+    scene = state.scene.copy()
+    keep_objects_in_place(scene, state.root_pose, pose)
+    return replace(state, scene=scene, root_pose=pose)
+
+
 def read_fixed_frames(message: PlanningScene, planning_frame: str) -> dict[str, Array]:
     """MoveIt names the frame in the header, and the planning frame as the child."""
-    frames = {}
-    for fixed in message.fixed_frame_transforms:
-        if fixed.child_frame_id == planning_frame:
-            pose = read_pose(Pose(orientation=fixed.transform.rotation))
-            frames[fixed.header.frame_id] = lie.pose(xyz(fixed.transform.translation)) @ pose
-    return frames
+    return {
+        fixed.header.frame_id: read_transform(fixed.transform)
+        for fixed in message.fixed_frame_transforms
+        if fixed.child_frame_id == planning_frame
+    }
 
 
 def _shape_like(

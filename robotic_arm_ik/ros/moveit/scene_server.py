@@ -1,34 +1,27 @@
 """The one scene, behind MoveIt's scene services and topics."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from builtin_interfaces.msg import Time
-from geometry_msgs.msg import TransformStamped
 from moveit_msgs.msg import (
     AttachedCollisionObject,
     CollisionObject,
-    LinkPadding,
     PlanningScene,
     PlanningSceneWorld,
 )
-from moveit_msgs.msg import PlanningSceneComponents as Components
 from moveit_msgs.srv import ApplyPlanningScene, GetPlanningScene
 from rclpy.qos import QoSProfile
 from rclpy.serialization import deserialize_message
 
-from robotic_arm_ik import lie
 from robotic_arm_ik.base.errors import InputError
-from robotic_arm_ik.model.link_frame import LinkFrame
 from robotic_arm_ik.planning.outcome import Outcome, refusal_for
-from robotic_arm_ik.ros.conversions.messages import fill_xyz, fill_xyzw
-from robotic_arm_ik.ros.moveit.allowed_collision_matrix import Rules, write_matrix
 from robotic_arm_ik.ros.moveit.bridge_context import BridgeContext
-from robotic_arm_ik.ros.moveit.collision_objects import write_object
 from robotic_arm_ik.ros.moveit.error_codes import attempt
-from robotic_arm_ik.ros.moveit.scene_edits import SceneEdit, read_fixed_frames
+from robotic_arm_ik.ros.moveit.scene_edits import SceneEdit, SceneSettings, read_fixed_frames
+from robotic_arm_ik.ros.moveit.scene_messages import EVERYTHING, SceneWriter
 from robotic_arm_ik.ros.runtime.callback_thread import CallbackThread
 from robotic_arm_ik.ros.runtime.status import request_stamp
 
@@ -55,7 +48,7 @@ class SceneEditor:
     """Applies each message whole or, with a status that says why, not at all."""
 
     def __init__(self, bridge: BridgeContext) -> None:
-        self.rules: Rules = {}
+        self.settings = SceneSettings({}, {}, {})
         self._bridge, self._updater = bridge, bridge.cell.updater
 
     def apply(self, source: str, change: Change, message: Any) -> bool:
@@ -83,7 +76,7 @@ class SceneEditor:
             if done:
                 done()
 
-    def restore_rules(self) -> None:
+    def restore_settings(self) -> None:
         """For the scene of a new description."""
         with self._updater.building:
             self._edit(lambda edit, _: None, None)
@@ -115,10 +108,10 @@ class SceneEditor:
             fixed = read_fixed_frames(message, bridge.planning_frame)
             bridge.fixed_frames = {**bridge.fixed_frames, **fixed}
         with present.scene.transaction():
-            edit = SceneEdit(bridge, present, self.rules)
+            edit = SceneEdit(bridge, present, self.settings)
             change(edit, message)
-            edit.apply_rules()
-            self.rules = edit.rules
+            self.settings = edit.finish()
+        bridge.cell.display.colors = self.settings.colors
 
 
 def _merged(updates: list[Update]) -> Iterator[list[Update]]:
@@ -152,7 +145,10 @@ def _only_added(message: Any) -> list[CollisionObject]:
     if isinstance(message, PlanningScene) and message.is_diff:
         matrix, state = message.allowed_collision_matrix, message.robot_state
         rest = matrix.entry_names, matrix.default_entry_names, message.fixed_frame_transforms
-        if not any(rest) and not state.attached_collision_objects:
+        if (
+            not any((*rest, message.object_colors, message.link_padding))
+            and not state.attached_collision_objects
+        ):
             objects = message.world.collision_objects
     return objects if all(item.operation == CollisionObject.ADD for item in objects) else []
 
@@ -185,37 +181,6 @@ class SceneServer:
 
     def _on_get(self, request: Any, response: Any) -> Any:
         self._bridge.cell.updater.flush()
-        wanted = request.components.components or ~0
-        bridge, message, present = self._bridge, response.scene, self._bridge.current_state()
-        scene_state = replace(present, scene=present.scene.copy())
-        scene = scene_state.scene
-        if wanted & Components.SCENE_SETTINGS:
-            message.robot_model_name = scene_state.robot.name
-        if wanted & (Components.ROBOT_STATE | Components.ROBOT_STATE_ATTACHED_OBJECTS):
-            with_held = bool(wanted & Components.ROBOT_STATE_ATTACHED_OBJECTS)
-            bridge.write_state(message.robot_state, scene_state, with_held)
-        for name, item in scene.objects.items():
-            if not item.held and wanted & Components.WORLD_OBJECT_GEOMETRY:
-                pose = LinkFrame(item.frame, item.pose).pose(scene_state)
-                described = write_object(name, item.shape, pose, bridge.planning_frame)
-                message.world.collision_objects.append(described)
-            elif not item.held and wanted & Components.WORLD_OBJECT_NAMES:
-                message.world.collision_objects.append(CollisionObject(id=name))
-        if wanted & Components.TRANSFORMS:
-            message.fixed_frame_transforms = self._fixed_frames()
-        if wanted & Components.ALLOWED_COLLISION_MATRIX:
-            message.allowed_collision_matrix = write_matrix(scene, self._editor.rules)
-        if wanted & Components.LINK_PADDING_AND_SCALING:
-            message.link_padding = [
-                LinkPadding(link_name=link, padding=scene.padding) for link in scene.checked_links
-            ]
+        writer = SceneWriter(self._bridge, self._editor.settings)
+        response.scene = writer.write_scene(request.components.components or EVERYTHING)
         return response
-
-    def _fixed_frames(self) -> list[TransformStamped]:
-        frames, own = [], self._bridge.planning_frame
-        for name, pose in {own: lie.pose(), **self._bridge.fixed_frames}.items():
-            frames.append(TransformStamped(child_frame_id=own))
-            frames[-1].header.frame_id = name
-            fill_xyz(frames[-1].transform.translation, pose[:3, 3].tolist())
-            fill_xyzw(frames[-1].transform.rotation, lie.quaternion(pose).tolist())
-        return frames

@@ -14,6 +14,7 @@ class SceneState(RobotState):
     """The robot's joints, and the objects that are around it and that it holds."""
 
     scene: Scene
+    root_pose: Array  # the root link in the planning frame
 
     def with_values(self, names: Sequence[str], q: Array) -> "SceneState":
         return replace(self, positions=super().with_values(names, q).positions)

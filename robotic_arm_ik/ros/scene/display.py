@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from visualization_msgs.msg import MarkerArray
 
@@ -10,7 +10,7 @@ from robotic_arm_ik import lie
 from robotic_arm_ik.collision.exact.contact import Contact
 from robotic_arm_ik.collision.geometry.shapes import Sphere
 from robotic_arm_ik.collision.scene import Scene
-from robotic_arm_ik.ros.conversions.markers import CONTACT, HELD, OBSTACLE, Drawing, draw
+from robotic_arm_ik.ros.conversions.markers import CONTACT, HELD, OBSTACLE, Color, Drawing, draw
 from robotic_arm_ik.ros.runtime.node import LATCHED, ArmNode
 from robotic_arm_ik.ros.runtime.process import Worker
 
@@ -25,6 +25,7 @@ class SceneDisplay:
         self._prefix = node.settings.frame_prefix
         self._scene = node.create_publisher(MarkerArray, "scene_markers", LATCHED)
         self._contacts = node.create_publisher(MarkerArray, "contact_markers", LATCHED)
+        self.colors: Mapping[str, Color] = {}  # by object, in place of the usual ones
         self._shows_contacts = False
         self._worker = Worker(node)
         self._lock = threading.Lock()
@@ -34,7 +35,12 @@ class SceneDisplay:
 
     def _publish(self, scene: Scene) -> None:
         drawings = (
-            Drawing(name, item.parts, self._prefix + item.frame, HELD if item.held else OBSTACLE)
+            Drawing(
+                name,
+                item.parts,
+                self._prefix + item.frame,
+                self.colors.get(name, HELD if item.held else OBSTACLE),
+            )
             for name, item in scene.objects.items()
         )
         self._scene.publish(draw(drawings, clear_in=self._prefix + scene.arm.base))

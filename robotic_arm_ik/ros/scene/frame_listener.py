@@ -2,7 +2,7 @@
 
 import threading
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from rclpy.callback_groups import CallbackGroup
@@ -17,6 +17,7 @@ from robotic_arm_ik.ros.scene.frame_tree import FrameTree, TransformSample
 _MOVING = QoSProfile(depth=100, reliability=ReliabilityPolicy.BEST_EFFORT)
 _STATIC = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 _UNREAD_MESSAGES = 2000
+_GLANCED = 200  # messages
 
 
 class FrameListener:
@@ -48,6 +49,11 @@ class FrameListener:
             for message in reversed(recent):
                 self._add(deserialize_message(message, TFMessage), static=False)
             yield self._tree
+
+    def mentions(self, frames: Iterable[str]) -> bool:
+        """Whether any of these frames may be in the newest messages, without reading those."""
+        names, unread = [frame.encode() + b"\0" for frame in frames], list(self._unread)
+        return any(name in message for _, message in unread[-_GLANCED:] for name in names)
 
     def _on_moving(self, message: bytes) -> None:
         now = self._clock.now().nanoseconds * 1e-9

@@ -75,7 +75,7 @@ class Workcell:
         self._heard_srdf = ""
         self._pending: Arm | None = None
         self.feedback = CallbackThread(node, "feedback")  # the arm's reports wait behind nothing
-        self._frames = FrameListener(node, self.feedback)
+        self.frames = FrameListener(node, self.feedback)
         self._markers = MarkerObstacles(self._robot_frames, self._refuse_obstacles)
         self.updater = SceneUpdater(
             node,
@@ -243,7 +243,7 @@ class Workcell:
 
     def _robot_frames(self, since: float) -> RobotFrames:
         prefix, max_age = self.node.settings.frame_prefix, self.node.settings.max_transform_age
-        with self._frames.tree(since=since - 2 * max_age) as tree:
+        with self.frames.tree(since=since - 2 * max_age) as tree:
             return RobotFrames(tree, self.arm, self.joints, prefix, max_age)
 
     def _on_joint_state(self, state: JointState) -> None:
@@ -270,7 +270,7 @@ class Workcell:
         max_age = (node or self.node).settings.max_transform_age
         prefix = self.node.settings.frame_prefix
         frame, stamp = frame.lstrip("/"), stamp or self.node.now()
-        with self._frames.tree(since=stamp - 2 * max_age) as tree:
+        with self.frames.tree(since=stamp - 2 * max_age) as tree:
             return pose_in_base(tree, self.arm, self.joints, prefix, frame, stamp, max_age)
 
     def pose_in_base(self, message: PoseStamped, node: ArmNode | None = None) -> Array:
