@@ -11,7 +11,17 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-PUBLIC_FOLDERS = ("", ".lie", ".ik", ".trajectory", ".collision", ".planning", ".servo")
+PUBLIC_FOLDERS = (
+    "",
+    ".lie",
+    ".ik",
+    ".trajectory",
+    ".collision",
+    ".planning",
+    ".servo",
+    ".programs",
+    ".formats.programs",
+)
 CHECKS_INPUT = re.compile(r"\braise |\b_?as_\w+\(|\._configuration\(|\._named\(")
 WITH_EXAMPLES = [
     ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")

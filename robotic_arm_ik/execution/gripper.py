@@ -28,7 +28,7 @@ class Gripper:
         self.position = self.goal = position
         self.blocked_at: float | None = None  # where the fingers stopped on an object
         self.travel = min(joint.upper - joint.lower, math.pi)
-        self._speed = min(joint.velocity, self.travel / _DEFAULT_TRAVEL_TIME)
+        self.speed = min(joint.velocity, self.travel / _DEFAULT_TRAVEL_TIME)
 
     @property
     def moving(self) -> bool:
@@ -50,5 +50,5 @@ class Gripper:
         self.goal = self.position
 
     def step(self, dt: float) -> None:
-        reach = self._speed * dt
+        reach = self.speed * dt
         self.position = min(max(self.goal, self.position - reach), self.position + reach)

@@ -56,8 +56,8 @@ class KeepAxis(ToolConstraint):
         self, axis: ArrayLike = (0, 0, 1), direction: ArrayLike = (0, 0, 1), tolerance: float = 0.1
     ) -> None:
         vars(self).update(
-            axis=_unit(axis, "axis"),
-            direction=_unit(direction, "direction"),
+            axis=as_direction(axis, "axis"),
+            direction=as_direction(direction, "direction"),
             tolerance=as_number(tolerance, "tolerance", MIN_TOLERANCE, math.pi),
         )
 
@@ -126,7 +126,8 @@ def _region(name: str, arm: Arm, vector: ArrayLike, shape: shapes.Shape, pose: A
     return ToolRegion(name, arm, np.array(vector), solid[0])
 
 
-def _unit(vector: ArrayLike, name: str) -> tuple[float, ...]:
+def as_direction(vector: ArrayLike, name: str) -> tuple[float, ...]:
+    """Check a vector (3,), and give it a length of 1."""
     values = as_array(vector, name, (3,))
     if not values.any():
         raise InputError(f"{name} must not be zero")

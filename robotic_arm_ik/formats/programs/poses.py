@@ -1,0 +1,123 @@
+"""The poses of a program file: by name or by numbers, in the base or in another frame."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.base.errors import InputError, spelling_hint, unknown_name
+from robotic_arm_ik.base.yaml_files import Value
+from robotic_arm_ik.collision.shape_entries import POSE_KEYS, located_at, read_pose
+
+PLACEMENT_KEYS = (*POSE_KEYS, "frame")
+
+FrameFinder = Callable[[str], Array]
+
+
+class KnownNames(NamedTuple):
+    """What a program's names may refer to, outside of it. `parse_program` describes the fields."""
+
+    find_frame: FrameFinder | None
+    states: Collection[str] | None
+    joint_names: Sequence[str] | None  # if empty, any will do: the program is only being checked
+
+
+class PoseReader:
+    """Gives poses in the arm's base frame."""
+
+    def __init__(self, sections: Mapping[str, Value], known: KnownNames) -> None:
+        self._find_frame, self._states, self._joint_names = known
+        self._frames: dict[str, Array] = {}
+        self._joints: dict[str, Array] = {}
+        self._default_frame = np.eye(4)
+        frames, poses = (
+            sections[k].mapping() if k in sections else {} for k in ("frames", "poses")
+        )
+        for name in frames.keys() & poses.keys():
+            raise poses[name].error("is already the name of a frame")
+        self._entries = frames | poses
+        for name, entry in frames.items():
+            self._frames[name] = self.pose(entry)
+        if "frame" in sections:
+            self._default_frame = self._frame(sections["frame"])
+        for name, entry in poses.items():
+            if entry.is_list or (entry.is_mapping and "joints" in entry.mapping()):
+                self._joints[name] = self._joint_values(entry)
+            else:
+                self._frames[name] = self.pose(entry)
+
+    def placement(self, entry: Value, fields: Mapping[str, Value]) -> Array:
+        """The pose that the `PLACEMENT_KEYS` among an entry's fields give."""
+        frame = self._frame(fields["frame"]) if "frame" in fields else self._default_frame
+        return frame @ read_pose(entry, fields)
+
+    def pose(self, value: Value) -> Array:
+        """A pose, or the name of one."""
+        if value.is_mapping and value.mapping() and "joints" not in value.mapping():
+            return self.placement(value, value.mapping(PLACEMENT_KEYS))
+        if value.is_list or value.is_mapping or not value.text():
+            raise value.error("must be a pose, as in {xyz: [0.4, 0, 0.2]}, or the name of one")
+        return self._named(value, "pose")
+
+    def poses(self, value: Value) -> Array:
+        """One pose (4, 4), or a list of them (n, 4, 4)."""
+        if not value.is_list:
+            return self.pose(value)
+        return np.array([self.pose(item) for item in value.items()]).reshape(-1, 4, 4)
+
+    def via(self, value: Value) -> Array:
+        """A pose or, if it gives no orientation of its own, a point (3,)."""
+        if value.is_list:
+            return (self._default_frame @ [*value.numbers(3), 1.0])[:3]
+        pose = self.pose(value)
+        while not value.is_mapping:
+            value = self._entries[value.text()]
+        return pose if value.mapping().keys() & {"rpy", "quaternion"} else pose[:3, 3]
+
+    def goal(self, value: Value) -> Array | str:
+        """Joint values, a pose, several poses, or the name of a pose or of an SRDF's state."""
+        if value.is_mapping:
+            return self._joint_values(value) if "joints" in value.mapping() else self.pose(value)
+        if value.is_list:
+            is_pose = (item.is_mapping or item.text() in self._frames for item in value.items())
+            return self.poses(value) if next(is_pose, False) else self._joint_values(value)
+        name = value.text()
+        if name in self._entries:
+            return self._joints[name] if name in self._joints else self._frames[name]
+        if self._states is not None and name not in self._states:
+            raise value.error(unknown_name("pose or state", name, [*self._entries, *self._states]))
+        return name
+
+    def _frame(self, value: Value) -> Array:
+        name = value.text()
+        if name in self._entries or self._find_frame is None:
+            return self._named(value, "frame")
+        if name not in self._frames:
+            with located_at(value):
+                try:
+                    self._frames[name] = self._find_frame(name)
+                except ValueError as error:
+                    raise InputError(f"{error}{spelling_hint(name, self._entries)}") from None
+        return self._frames[name]
+
+    def _named(self, value: Value, kind: str) -> Array:
+        name = value.text()
+        if name not in self._entries:
+            raise value.error(unknown_name(kind, name, self._entries))
+        if name in self._joints:
+            raise value.error(f"{name!r} is joint values, which only move_j takes")
+        if name not in self._frames:
+            raise value.error(f"{name!r} must be defined before it is used here")
+        return self._frames[name]
+
+    def _joint_values(self, value: Value) -> Array:
+        """A list in the chain's order or, under the key `joints`, also values by name."""
+        names = self._joint_names
+        value = value.mapping(["joints"])["joints"] if value.is_mapping else value
+        if not value.is_mapping:
+            return np.array(value.numbers(len(names) if names else None))
+        if names is None:
+            raise value.error("joints by name can be read only with the arm's `joint_names`")
+        fields = value.mapping(names or None, names)
+        return np.array([fields[name].number() for name in names or fields])

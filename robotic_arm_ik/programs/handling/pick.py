@@ -1,0 +1,132 @@
+"""Chooses a grasp for which every stage of a pick works."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.base.checks import as_choice
+from robotic_arm_ik.base.errors import InputError
+from robotic_arm_ik.base.status import Status
+from robotic_arm_ik.collision.geometry.shapes import HalfSpace
+from robotic_arm_ik.execution.gripper import Gripper
+from robotic_arm_ik.lie.groups import inverse
+from robotic_arm_ik.programs.grasp import Grasp
+from robotic_arm_ik.programs.hand import true_depth
+from robotic_arm_ik.programs.handling import stages
+from robotic_arm_ik.programs.handling.stages import CONTACT_TOLERANCE, NoCandidateError, StageError
+from robotic_arm_ik.programs.handling.top_grasps import top_grasps
+from robotic_arm_ik.programs.program_plan import Failure
+from robotic_arm_ik.programs.rehearsal import Rehearsal
+from robotic_arm_ik.programs.steps import Attach, Pick
+
+STAGES = ("open", "grasp", "approach", "grip", "lift", "reach")  # in the order of their checks
+
+
+def plan_pick(now: Rehearsal, step: Pick) -> Iterator[Rehearsal]:
+    """Yield the rehearsal after each way to pick the object, the best first.
+
+    Raises:
+        NoCandidateError: In place of ending. It tells why each grasp that failed did.
+    """
+    _require_pickable(now, step.name)
+    grasps = [with_fingers(now, grasp) for grasp in step.grasps or [Grasp()]]
+    reasons = []
+    for grasp in grasps:
+        failures: list[Failure] = []
+        yield from _with_grasp(now, step, grasp, failures)
+        reasons += [stages.furthest(failures, STAGES)] if failures else []
+    if reasons:
+        raise NoCandidateError("grasp", reasons, STAGES)
+
+
+def with_fingers(now: Rehearsal, grasp: Grasp) -> Grasp:
+    """The grasp with the ends of the gripper's travel where it gives no positions."""
+    hand = now.job.hand
+    if hand.joint is None:
+        return grasp
+    given = grasp.open, grasp.closed
+    ends = [end if value is None else value for value, end in zip(given, hand.ends(now.scene))]
+    for value in ends:
+        if not np.isfinite(value):
+            raise InputError(f"{hand.joint.name} has no limits, so give `open` and `closed`")
+        Gripper(hand.joint, value).aim(value)
+    return replace(grasp, open=ends[0], closed=ends[1])
+
+
+def _require_pickable(now: Rehearsal, name: str) -> None:
+    objects, fingers = now.scene.objects, now.job.hand.fingers
+    item = objects[as_choice(name, "object", objects)]
+    if item.held or isinstance(item.shape, HalfSpace):
+        raise InputError(f"{name} is already held" if item.held else f"{name} is a half-space")
+    for other in objects.values():
+        if other.held and other.name in now.grasps and fingers:
+            raise InputError(f"the fingers hold {other.name}; place it first")
+
+
+def _with_grasp(
+    now: Rehearsal, step: Pick, grasp: Grasp, failures: list[Failure]
+) -> Iterator[Rehearsal]:
+    opened = now.fork()
+    try:
+        stages.open_fingers(opened, "open", grasp.open, grasp.effort)
+    except StageError as error:
+        failures.append(error.failure)
+        return
+    lenient = opened.fork()
+    for link in now.job.hand.links:
+        lenient.scene.allow(link, step.name)
+    attempt = partial(_attempt, opened, step, grasp)
+    for poses in _tool_poses(now, step.name, grasp):
+        yield from stages.attempts(lenient, poses, "grasp", attempt, failures)
+
+
+def _tool_poses(now: Rehearsal, name: str, grasp: Grasp) -> Iterable[list[Array]]:
+    scene = now.scene
+    pose = scene.pose_of(name, now.q)
+    if grasp.pose is not None:
+        return [[pose @ grasp.pose]]
+    shape, has_fingers = scene.objects[name].shape, grasp.closed is not None
+    return top_grasps(shape, pose, stages.upward(scene), np.array(grasp.approach), has_fingers)
+
+
+def _attempt(opened: Rehearsal, step: Pick, grasp: Grasp, pose: Array, q: Array) -> Rehearsal:
+    """Plan the stages at the object first, since the search for a way there costs the most."""
+    scene, direction = opened.scene, np.array(grasp.approach)
+    tool = scene.arm.fk(q)
+    stages.require_tilt("grasp", tool, pose, direction)
+    stages.require_shallow(scene, "grasp", q, step.name)
+    back = -grasp.distance * tool[:3, :3] @ direction
+    approach = stages.plan_line(opened, step, "approach", q, back)
+
+    held = opened.fork()
+    held.start = q
+    _close_fingers(held, step.name, grasp)
+    held.edit(Attach(step.name, payload=step.payload), "attach")
+    lift = stages.plan_line(held, step, "lift", q, stages.lift_offset(scene, step))
+    stages.take_line(held, step, "lift", lift, is_inward=False)
+
+    before = opened.fork()
+    stages.travel_to(before, step, "reach", approach.far_end, step.constraints)
+    stages.take_line(before, step, "approach", approach, is_inward=True)
+    held.actions[:0] = opened.actions + before.actions
+    used = replace(grasp, pose=inverse(scene.pose_of(step.name, q)) @ tool)
+    held.grasps = {**held.grasps, step.name: used}
+    return held
+
+
+def _close_fingers(now: Rehearsal, name: str, grasp: Grasp) -> None:
+    contact = None if grasp.closed is None else now.grip(grasp.closed, grasp.effort, "grip")
+    if contact is not None and contact.second != name:
+        message = f"{contact.first} would hit {contact.second} as it closes"
+        raise StageError("grip", Status.COLLISION, message, contact)
+    fingers = now.job.hand.fingers
+    if contact is None and fingers:  # `closed` may be just the object's width
+        scene = now.scene.copy()
+        for link in fingers:
+            scene.allow(link, name, False)
+        near = (c for c in scene.contacts(now.q, CONTACT_TOLERANCE) if c.second == name)
+        if not any(c.first in fingers and true_depth(scene, c) >= -CONTACT_TOLERANCE for c in near):
+            raise StageError("grip", Status.EMPTY_GRASP, "the fingers would close on nothing")

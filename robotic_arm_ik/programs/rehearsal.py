@@ -1,0 +1,123 @@
+"""A program as far as it has been planned: the arm and a copy of the scene at that moment."""
+
+import copy
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.base.status import Status
+from robotic_arm_ik.collision.exact.contact import Contact
+from robotic_arm_ik.collision.scene import Scene
+from robotic_arm_ik.execution.gripper import Gripper
+from robotic_arm_ik.planning.context import Start, final_configuration
+from robotic_arm_ik.planning.goals.goal import Goal
+from robotic_arm_ik.planning.outcome import RefusalError, trajectory_of
+from robotic_arm_ik.planning.plan import Plan
+from robotic_arm_ik.planning.planner import Planner
+from robotic_arm_ik.planning.sequences.moves import Move, MoveJ
+from robotic_arm_ik.programs.actions import Action, EditAction, GripAction, MoveAction, Pair
+from robotic_arm_ik.programs.grasp import Grasp
+from robotic_arm_ik.programs.hand import Hand
+from robotic_arm_ik.programs.steps import Add, Attach, SceneEdit
+
+_REACHED = 0.03  # of the fingers' travel
+
+
+@dataclass
+class Job:
+    """What stays the same while one program is planned. `plan_program` describes the fields."""
+
+    planner: Planner
+    hand: Hand
+    pose_goal: Callable[[Array], Goal]
+    cancel: threading.Event | None
+    failed_searches: int = 0  # since the planning last got further than before
+
+    def check_cancelled(self) -> None:
+        if self.cancel is not None and self.cancel.is_set():
+            raise RefusalError(Status.CANCELLED, "the planning was cancelled")
+
+
+@dataclass
+class Rehearsal:
+    """Takes actions without moving anything, and lists them. To try something, `fork` it.
+
+    Attributes:
+        job: What all forks share.
+        scene: The rehearsal's own copy.
+        start: Where the next move starts.
+        grasps: By object, the grasp that it was last picked with.
+        step: The number of the step that is being planned.
+        label: What messages call that step.
+        actions: What has been done since the last `fork`.
+        notes: Remarks about those actions.
+    """
+
+    job: Job
+    scene: Scene
+    start: Start
+    grasps: Mapping[str, Grasp]
+    step: int = 0
+    label: str = ""
+    actions: list[Action] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def q(self) -> Array:
+        return final_configuration(self.start)
+
+    def fork(self) -> "Rehearsal":
+        return replace(self, scene=self.scene.copy(), actions=[], notes=[])
+
+    def plan(self, moves: Sequence[Move], labels: Sequence[str], start: Start) -> Plan:
+        """Plan moves in the scene as it is now, and do not take them yet."""
+        planner = copy.copy(self.job.planner)
+        planner.solver = self.job.planner.solver
+        planner.scene = None if planner.scene is None else self.scene
+        return planner.sequence(moves, start, cancel=self.job.cancel, names=labels)
+
+    def move(
+        self,
+        plan: Plan,
+        moves: Sequence[Move],
+        labels: Sequence[str],
+        stage: str = "",
+        touching: tuple[Pair, ...] = (),
+    ) -> None:
+        trajectory = trajectory_of(plan)
+        self.start = final_configuration(trajectory)
+        if isinstance(moves[-1], MoveJ):  # all that follows was planned from this IK solution
+            moves = [*moves[:-1], replace(moves[-1], goal=self.start)]
+        head = self.step, self.label, stage, trajectory.duration
+        self.actions.append(MoveAction(*head, plan, tuple(moves), tuple(labels), touching))
+
+    def grip(self, position: float, effort: float, stage: str = "") -> Contact | None:
+        """Move the fingers, and give what stops them short."""
+        hand, self.start = self.job.hand, self.q
+        if hand.joint is None:  # a gripper that is not in the description
+            self.actions.append(
+                GripAction(self.step, self.label, stage, 0.0, position, effort, position, np.inf)
+            )
+            return None
+        gripper = Gripper(hand.joint, hand.position(self.scene))
+        reached, contact = hand.travel(self.scene, self.q, position)
+        self.scene.set_joints({hand.joint.name: reached})
+        head = self.step, self.label, stage, abs(reached - gripper.position) / gripper.speed
+        expected = reached if hand.fingers else None
+        self.actions.append(
+            GripAction(*head, position, effort, expected, _REACHED * gripper.travel)
+        )
+        return contact
+
+    def edit(self, edit: SceneEdit, stage: str = "") -> None:
+        if isinstance(edit, Attach | Add):
+            self.grasps = {name: g for name, g in self.grasps.items() if name != edit.name}
+        if isinstance(edit, Attach):
+            touch = self.job.hand.links if edit.touch is None else edit.touch
+            edit = Attach(edit.name, edit.link or self.scene.arm.tip, touch, payload=edit.payload)
+        action = EditAction(self.step, self.label, stage, 0.0, edit)
+        action.apply(self.scene, self.q)
+        self.actions.append(action)
