@@ -3,24 +3,28 @@
 Friction and the inertia of the motors' rotors are not part of the model.
 """
 
+import threading
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy import empty, ndarray  # looking them up in `np` shows in the time of a call
 from numpy.typing import ArrayLike
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.checks import as_array
 from robotic_arm_ik.base.errors import InputError
+from robotic_arm_ik.base.jit.fixed_types import with_fixed_types
+from robotic_arm_ik.model.forward_kinematics import MAX_JOINTS
 from robotic_arm_ik.model.newton_euler import (
     BODY_COLUMNS,
     CENTRE,
-    GRAVITY,
     INERTIA,
     MASS,
+    UP,
     WORK_COLUMNS,
-    add_split_torques,
-    add_torques,
+    fill_split_torques,
+    fill_torques,
 )
 from robotic_arm_ik.model.payload import Payload, as_payload
 from robotic_arm_ik.model.robot import Inertial
@@ -33,7 +37,13 @@ STANDARD_GRAVITY = 9.81  # m/s², along -z of the robot's root link
 # The link that carries a body, the pose in it of the frame that the body is given in, and the body.
 Load = tuple[str, Array, Payload | Inertial]
 
-_FLOAT = np.dtype(np.float64)
+
+class _Memory(threading.local):
+    def __init__(self) -> None:
+        self.work = np.empty((MAX_JOINTS + 1, WORK_COLUMNS))
+
+
+_memory = _Memory()
 
 
 class InverseDynamics:
@@ -58,18 +68,19 @@ class InverseDynamics:
     ) -> None:
         self.payload, self._dof = payload, arm.dof
         robot, positions = arm.robot, positions or {}
-        links = [(name, np.eye(4), link.inertial) for name, link in robot.links.items()]
-        loads: list[Load] = [(name, pose, body) for name, pose, body in links if body]
-        if not any(arm.tree.moved_with[arm.tree.frame_of[n]] and b.mass > 0 for n, _, b in loads):
+        if not has_inertias(arm):
             raise InputError(
                 f"the moving links of {robot.name} have no <inertial> in the URDF, so its torques "
                 "are not known; give each link its mass and inertia"
             )
+        inertials = ((name, link.inertial) for name, link in robot.links.items())
+        loads: list[Load] = [(name, np.eye(4), body) for name, body in inertials if body]
         loads += [(arm.tip, arm.tool, as_payload(payload)), *held]
         self._bodies = _body_table(arm, loads, positions)
         up = robot.link_poses(positions)[arm.base][2, :3]
-        self._bodies[0, GRAVITY : GRAVITY + 3] = -STANDARD_GRAVITY * up
-        self._work_shape = len(self._bodies), WORK_COLUMNS
+        self._bodies[0, UP : UP + 3] = STANDARD_GRAVITY * up
+        state, out = np.zeros((3, arm.dof)), np.empty(arm.dof)
+        self._fill_torques = with_fixed_types(fill_torques, self._bodies, *state, _memory.work, out)
 
     def has(self, payload: Payload | float) -> bool:
         """Tell whether the payload is a plain number, and the same as this model's."""
@@ -82,14 +93,13 @@ class InverseDynamics:
     def torques(self, q: ArrayLike, q_dot: ArrayLike, q_ddot: ArrayLike) -> Array:
         """Check the input, and return what `Arm.torques` does."""
         # The kernel checks plain arrays itself, since `as_array` takes longer than all its work.
-        if (
-            type(q) is type(q_dot) is type(q_ddot) is np.ndarray
-            and q.dtype is q_dot.dtype is q_ddot.dtype is _FLOAT
-            and q.strides == q_dot.strides == q_ddot.strides == (8,)
-        ):
-            torques = np.zeros(self._dof)
-            if add_torques(self._bodies, q, q_dot, q_ddot, np.empty(self._work_shape), torques):
-                return torques
+        if type(q) is type(q_dot) is type(q_ddot) is ndarray:
+            torques = empty(self._dof)
+            try:
+                if self._fill_torques(self._bodies, q, q_dot, q_ddot, _memory.work, torques):
+                    return torques
+            except TypeError:
+                pass
         positions = as_array(q, "q", (self._dof,), (None, self._dof))
         rates = as_array(q_dot, "q_dot", positions.shape)
         changes = as_array(q_ddot, "q_ddot", positions.shape)
@@ -101,9 +111,16 @@ class InverseDynamics:
 
         The input is not checked: each array must be contiguous float64, of shape (n, dof).
         """
-        torques = np.zeros((2, *qs.shape))
-        add_split_torques(self._bodies, qs, q_dots, q_ddots, np.empty(self._work_shape), torques)
+        torques = np.empty((2, *qs.shape))
+        fill_split_torques(self._bodies, qs, q_dots, q_ddots, _memory.work, torques)
         return torques
+
+
+def has_inertias(arm: "Arm") -> bool:
+    """Tell whether any link that the arm moves has a mass."""
+    tree, links = arm.tree, arm.robot.links.values()
+    moving = (link for link in links if tree.moved_with[tree.frame_of[link.name]])
+    return any(link.inertial and link.inertial.mass > 0 for link in moving)
 
 
 def _body_table(arm: "Arm", loads: list[Load], positions: Mapping[str, float]) -> Array:

@@ -1,15 +1,15 @@
 """Kernels for inverse dynamics, by the recursive Newton-Euler algorithm.
 
 They read a body table: a joint table of `forward_kinematics`, in which each row goes on with the
-rigid body that the joint carries, in its moved frame. Row 0 is the base, and has gravity in place
-of a centre of mass. Twists and wrenches are in the base's frame and taken at its origin, so those
-of different bodies simply add.
+rigid body that the joint carries, in its moved frame. Row 0 is the base, and has in place of a
+centre of mass the upward acceleration that acts as gravity does. Twists and wrenches are in the
+base's frame and taken at its origin, so those of different bodies simply add.
 """
 
 import math
 
 from robotic_arm_ik.base.arrays import Array
-from robotic_arm_ik.base.jit import inlined, kernel, subroutine
+from robotic_arm_ik.base.jit import inlined, kernel
 from robotic_arm_ik.base.vectors import (
     ZERO,
     Vector,
@@ -31,11 +31,10 @@ from robotic_arm_ik.model.forward_kinematics import (
 )
 
 MASS, CENTRE, INERTIA, BODY_COLUMNS = 17, 18, 21, 30
-GRAVITY = CENTRE
+UP = CENTRE
 
-# Working memory has a row for each body: its frame, its twist and that twist's rate, and then,
-# summed over all that it carries, the wrench that the motion takes and the one that gravity takes.
-_TWIST, _RATE, _MOTION, _WEIGHT, WORK_COLUMNS = 12, 18, 24, 30, 36
+# Working memory has a row for each body: its frame, its twist, that twist's rate, and a wrench.
+_TWIST, _RATE, _WRENCH, WORK_COLUMNS = 12, 18, 24, 30
 
 Spatial = tuple[Vector, Vector]  # the angular part and the linear part
 
@@ -70,17 +69,22 @@ def _times_inertia(body: Array, rotation: Rotation, v: Vector) -> Vector:
 
 
 @inlined
-def _outward_pass(bodies: Array, q_dot: Array, q_ddot: Array, work: Array) -> None:
-    """From the base to the tips: each body's motion, and the wrenches that it alone takes."""
+def _outward_pass(bodies: Array, q_dot: Array, q_ddot: Array, up: Vector, work: Array) -> None:
+    """From the base to the tips: each body's motion, and the wrench that it alone takes."""
     for column in range(_TWIST, WORK_COLUMNS):
         work[0, column] = 0.0
+    _store_spatial(work[0], _RATE, (ZERO, up))
+    omega, v, alpha, a = ZERO, ZERO, ZERO, up
     for index in range(1, len(bodies)):
-        body, row, parent = bodies[index], work[index], work[int(bodies[index, PARENT])]
+        body, row = bodies[index], work[index]
+        if body[PARENT] != index - 1:  # along a chain, the parent is still in registers
+            omega, v = _load_spatial(work[int(body[PARENT])], _TWIST)
+            alpha, a = _load_spatial(work[int(body[PARENT])], _RATE)
         frame, speed = load_frame(row, 0), q_dot[int(body[DRIVER])]
         axis = _joint_axis(body, frame)
-        omega, v = _add_scaled(_load_spatial(parent, _TWIST), axis, speed)
+        omega, v = _add_scaled((omega, v), axis, speed)
         axis_rate = cross(omega, axis[0]), add(cross(omega, axis[1]), cross(v, axis[0]))
-        rate = _add_scaled(_load_spatial(parent, _RATE), axis, q_ddot[int(body[DRIVER])])
+        rate = _add_scaled((alpha, a), axis, q_ddot[int(body[DRIVER])])
         alpha, a = _add_scaled(rate, axis_rate, speed)
         _store_spatial(row, _TWIST, (omega, v))
         _store_spatial(row, _RATE, (alpha, a))
@@ -90,49 +94,49 @@ def _outward_pass(bodies: Array, q_dot: Array, q_ddot: Array, work: Array) -> No
         force = scale(add(add(a, cross(alpha, centre)), cross(omega, centre_velocity)), body[MASS])
         momentum = _times_inertia(body, frame[0], omega)
         moment = add(_times_inertia(body, frame[0], alpha), cross(omega, momentum))
-        _store_spatial(row, _MOTION, (add(moment, cross(centre, force)), force))
-        lift = scale(load(bodies[0], GRAVITY), -body[MASS])
-        _store_spatial(row, _WEIGHT, (cross(centre, lift), lift))
+        _store_spatial(row, _WRENCH, (add(moment, cross(centre, force)), force))
 
 
 @inlined
-def _inward_pass(bodies: Array, work: Array, wrench: int, torques: Array) -> None:
-    """From the tips to the base: sum the wrenches in that column, and add each joint's share."""
+def _inward_pass(bodies: Array, work: Array, torques: Array) -> None:
+    """From the tips to the base: sum the wrenches and take each joint's share."""
+    for joint in range(len(torques)):
+        torques[joint] = 0.0
     for index in range(len(bodies) - 1, 0, -1):
         body, row, parent = bodies[index], work[index], work[int(bodies[index, PARENT])]
-        axis, carried = _joint_axis(body, load_frame(row, 0)), _load_spatial(row, wrench)
+        axis, carried = _joint_axis(body, load_frame(row, 0)), _load_spatial(row, _WRENCH)
         torques[int(body[DRIVER])] += dot(axis[0], carried[0]) + dot(axis[1], carried[1])
-        _store_spatial(parent, wrench, _add_scaled(_load_spatial(parent, wrench), carried, 1.0))
-
-
-@subroutine
-def _add_torques(
-    bodies: Array, q: Array, q_dot: Array, q_ddot: Array, work: Array, motion: Array, weight: Array
-) -> None:
-    forward_kinematics(bodies, q, work)
-    _outward_pass(bodies, q_dot, q_ddot, work)
-    _inward_pass(bodies, work, _MOTION, motion)
-    _inward_pass(bodies, work, _WEIGHT, weight)
+        _store_spatial(parent, _WRENCH, _add_scaled(_load_spatial(parent, _WRENCH), carried, 1.0))
 
 
 @kernel
-def add_torques(
+def fill_torques(
     bodies: Array, q: Array, q_dot: Array, q_ddot: Array, work: Array, torques: Array
 ) -> bool:
-    """Add the torques of one state to `torques`. Return False if the state is not a valid one."""
+    """Fill in the torques of one state. Return False if the state is not a valid one."""
     if not len(q) == len(q_dot) == len(q_ddot) == len(torques):
         return False
     for joint in range(len(q)):
         if not math.isfinite(q[joint] + q_dot[joint] + q_ddot[joint]):
             return False
-    _add_torques(bodies, q, q_dot, q_ddot, work, torques, torques)
+    forward_kinematics(bodies, q, work)
+    _outward_pass(bodies, q_dot, q_ddot, load(bodies[0], UP), work)
+    _inward_pass(bodies, work, torques)
     return True
 
 
 @kernel
-def add_split_torques(
+def fill_split_torques(
     bodies: Array, qs: Array, q_dots: Array, q_ddots: Array, work: Array, torques: Array
 ) -> None:
-    """Add to `torques` (2, n, dof) what the motion takes, and what gravity takes."""
+    """Fill `torques` (2, n, dof) with what the motion takes, and what gravity takes."""
     for n in range(len(qs)):
-        _add_torques(bodies, qs[n], q_dots[n], q_ddots[n], work, torques[0, n], torques[1, n])
+        forward_kinematics(bodies, qs[n], work)
+        _outward_pass(bodies, q_dots[n], q_ddots[n], ZERO, work)
+        _inward_pass(bodies, work, torques[0, n])
+        for index in range(1, len(bodies)):
+            body, row = bodies[index], work[index]
+            centre = transform(load_frame(row, 0), load(body, CENTRE))
+            lift = scale(load(bodies[0], UP), body[MASS])
+            _store_spatial(row, _WRENCH, (cross(centre, lift), lift))
+        _inward_pass(bodies, work, torques[1, n])

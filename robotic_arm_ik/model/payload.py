@@ -13,6 +13,7 @@ MAX_MASS = 1e6  # kg
 MAX_CENTRE = 1e3  # m
 MAX_INERTIA = 1e9  # kg·m²
 
+_URDF_ORDER = np.array([[0, 1, 2], [1, 3, 4], [2, 4, 5]])
 _ROUNDING = 1e-6  # of the largest entry of an inertia matrix
 
 
@@ -26,7 +27,7 @@ class Payload:
         mass: The mass in kg.
         centre: The centre of mass (3,), in m.
         inertia: The inertia about that centre, in kg·m² and in the frame's axes: a (3, 3) matrix,
-            or its diagonal (3,). By default the load is a point.
+            its diagonal (3,), or a URDF's ixx, ixy, ixz, iyy, iyz, izz. By default it has none.
 
     Raises:
         InputError: If a value has the wrong shape, is out of range, or is not possible for a body.
@@ -58,8 +59,8 @@ def as_payload(value: Payload | float) -> Payload:
 
 
 def _as_inertia(value: ArrayLike) -> Array:
-    given = as_array(value, "the payload's inertia", (3, 3), (3,))
-    matrix = np.diag(given) if given.ndim == 1 else given
+    given = as_array(value, "the payload's inertia", (3, 3), (3,), (6,))
+    matrix = np.diag(given) if given.size == 3 else given[_URDF_ORDER] if given.size == 6 else given
     largest = abs(matrix).max()
     if largest > MAX_INERTIA:
         raise InputError(f"the payload's inertia must be at most {MAX_INERTIA:g} kg·m²")

@@ -422,6 +422,7 @@ class Planner:
         planner.along(self.arm.fk(near), home)
         planner.retime([home, near])
         interpolate(controller_points(move, planner.limits))
+        time_parameterization.warm_up_retiming(self._motion_context())
         if detours:
             from robotic_arm_ik.planning.detours import warm_up
 

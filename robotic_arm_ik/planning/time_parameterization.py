@@ -157,6 +157,15 @@ def to_rest_within_limits(context: PlanningContext, start: Start) -> Trajectory:
     return with_lead_in(braking, within_torque(context, inward))
 
 
+def warm_up_retiming(context: PlanningContext) -> None:
+    """Compile or load the kernels that only the profile or the torque limits need."""
+    context.profile.warm_up()
+    if context.torque is not None:
+        from robotic_arm_ik.trajectory.parameterization.retiming import warm_up_torque
+
+        warm_up_torque()
+
+
 def _from_rest(context: PlanningContext, points: Array) -> Iterator[Trajectory]:
     bounds = context.bounds.including(points[0])
     yield within_torque(context, context.profile.from_rest(points, bounds))

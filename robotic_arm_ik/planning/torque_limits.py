@@ -1,22 +1,27 @@
 """An arm's torque limits with what it carries, and the refusals that come of them."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
+from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.model.arm import Arm
-from robotic_arm_ik.model.inverse_dynamics import InverseDynamics, Load
+from robotic_arm_ik.model.inverse_dynamics import InverseDynamics, Load, has_inertias
 from robotic_arm_ik.model.payload import Payload
 from robotic_arm_ik.planning.plan import Plan
+from robotic_arm_ik.trajectory.bounds import JERK
 from robotic_arm_ik.trajectory.torque_check import TorqueLimits, first_overload
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 
 if TYPE_CHECKING:
     from robotic_arm_ik.collision import Scene
     from robotic_arm_ik.collision.state import SceneObject
+    from robotic_arm_ik.planning.planner import Planner
+
+_Carried: TypeAlias = "tuple[list[SceneObject], dict[str, float]]"  # and the joints off the chain
 
 _HOW_TO_GIVE = "give the real limits in the URDF's <limit effort>, or as max_effort in joint_limits"
 _PROBES = 256
@@ -34,26 +39,27 @@ class ArmTorqueLimits:
     def __init__(self, arm: Arm, payload: Payload) -> None:
         self._arm, self._payload = arm, payload
         _check_efforts(arm, InverseDynamics(arm))
-        self._latest = self._build((), {})
+        self._latest = self._with(([], {}))
+        self._latest[1].split(*np.zeros((3, 1, arm.dof)))  # so that no move waits for the kernel
 
     def in_scene(self, scene: "Scene | None") -> TorqueLimits:
         """Return the limits with the objects that are held now. This never waits for the scene."""
-        latest = self._latest  # read once: another thread may replace it
-        if scene is None:
-            return latest[1]
-        held = tuple(item for item in scene.objects.values() if item.held and item.payload)
-        chain = self._arm.joint_names
-        positions = {name: at for name, at in scene.joint_positions.items() if name not in chain}
-        if (held, positions) != latest[0]:
-            self._latest = latest = self._build(held, positions)
+        latest, carried = self._latest, _carried(self._arm, scene)
+        if carried != latest[0]:
+            self._latest = latest = self._with(carried)
         return latest[1]
 
-    def _build(
-        self, held: "tuple[SceneObject, ...]", positions: dict[str, float]
-    ) -> tuple[object, TorqueLimits]:
-        loads: list[Load] = [(each.frame, each.pose, each.payload) for each in held if each.payload]
-        dynamics = InverseDynamics(self._arm, self._payload, loads, positions)
-        return (held, positions), TorqueLimits(self._arm.effort_limits, dynamics.split)
+    def _with(self, carried: _Carried) -> tuple[_Carried, TorqueLimits]:
+        dynamics = _dynamics(self._arm, self._payload, *carried)
+        return carried, TorqueLimits(self._arm.effort_limits, dynamics.split)
+
+
+def torques_of(planner: "Planner", move: Trajectory) -> Callable[[Array], Array] | None:
+    """Return a move's torques with the planner's loads by time, or None without inertias."""
+    if not has_inertias(planner.arm):
+        return None
+    dynamics = _dynamics(planner.arm, planner.payload, *_carried(planner.arm, planner.scene))
+    return lambda times: dynamics.torques(*move.states(times, JERK))
 
 
 def find_torque_fault(
@@ -77,6 +83,21 @@ def find_torque_fault(
             f"effort limit of {limit:.4g}"
         )
     return Plan(Status.TORQUE_LIMIT, message), overload.time
+
+
+def _carried(arm: Arm, scene: "Scene | None") -> _Carried:
+    if scene is None:
+        return [], {}
+    held = [item for item in scene.objects.values() if item.held and item.payload]
+    positions = scene.joint_positions.items()
+    return held, {name: value for name, value in positions if name not in arm.joint_names}
+
+
+def _dynamics(
+    arm: Arm, payload: Payload, held: "list[SceneObject]", positions: dict[str, float]
+) -> InverseDynamics:
+    loads: list[Load] = [(item.frame, item.pose, item.payload) for item in held if item.payload]
+    return InverseDynamics(arm, payload, loads, positions)
 
 
 def _check_efforts(arm: Arm, unloaded: InverseDynamics) -> None:

@@ -1,6 +1,7 @@
 """The interface between a planner and a motion profile. The profiles are in `profiles/`."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -17,6 +18,8 @@ from robotic_arm_ik.trajectory.trajectory import Trajectory, concatenate
 
 if TYPE_CHECKING:
     from robotic_arm_ik.trajectory.torque_check import TorqueLimits
+
+Runner = Callable[[Callable[[], None]], None]  # runs a job in another thread
 
 _AT_REST = 1e-9
 _FEW_STOPS = 50
@@ -74,6 +77,9 @@ class MotionProfile(ABC):
     def quickest(self, move: Trajectory, bounds: Bounds) -> Trajectory:
         """Return a move from rest to rest with this profile's last word on its timing."""
         return move
+
+    def warm_up(self, run: Runner | None = None) -> None:  # noqa: B027
+        """Compile or load the kernels that no other profile needs: now, or as a job for `run`."""
 
     def is_at_rest(self, state: Array) -> bool:
         """Tell whether a move of this profile can start from the state as from rest."""

@@ -1,4 +1,4 @@
-"""A move's position and derivatives, as live plots in a panel of the browser view."""
+"""A move's position, derivatives and torque, as live plots in a panel of the browser view."""
 
 from typing import Any
 
@@ -9,6 +9,8 @@ from viser import uplot
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.limits import Limits
 from robotic_arm_ik.model.arm import Arm
+from robotic_arm_ik.model.inverse_dynamics import has_inertias
+from robotic_arm_ik.trajectory.bounds import JERK
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 from robotic_arm_ik.view.html_snippets import caption, legend
 
@@ -36,6 +38,11 @@ class LivePlots:
             with panel.add_tab(tab):
                 gui.add_html(legend(arm.joint_names, self._colors))
                 self._plots += [self._add_plot(quantity) for quantity in quantities]
+        self._torque = None
+        if has_inertias(arm):
+            with panel.add_tab("Torque"):
+                gui.add_html(legend(arm.joint_names, self._colors))
+                self._torque = self._add_plot("Torque, unloaded")
         panel.dock_left()
         panel.set_width(_WIDTH)
 
@@ -69,6 +76,12 @@ class LivePlots:
             units = " or ".join(unit + _POWERS[order] for unit in self._units)
             title.content = caption(quantity, units, peak_label(quantity, values, self._arm.limits))
             plot.data = (times, *np.ascontiguousarray(values.T))
+        if self._torque is not None:
+            quantity, title, plot = self._torque
+            torques = self._arm.torques(*trajectory.states(times, JERK))
+            units = " or ".join("N" if unit == "m" else "N·m" for unit in self._units)
+            title.content = caption(quantity, units, _peak(torques, self._arm.effort_limits))
+            plot.data = (times, *np.ascontiguousarray(torques.T))
 
 
 def sample_times(trajectory: Trajectory) -> Array:
@@ -81,7 +94,10 @@ def sample_times(trajectory: Trajectory) -> Array:
 
 
 def peak_label(quantity: str, values: Array, limits: Limits) -> str:
-    limit = getattr(limits, quantity.lower(), None)
+    return _peak(values, getattr(limits, quantity.lower(), None))
+
+
+def _peak(values: Array, limit: Array | None) -> str:
     if limit is None or not np.isfinite(limit).any():
         return ""
     return f"peak {(np.abs(values) / limit).max():.0%} of the limit"

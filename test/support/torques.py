@@ -18,6 +18,10 @@ class PinocchioTorques(PinocchioArm):
         self.data, self._folding = self.model.createData(), self.folding()
         self._at_zero, self._neutral = self.values(np.zeros(arm.dof)), pin.neutral(self.model)
 
+    def _value(self, name, q):
+        is_standing = name not in self.mimics and name not in self.arm.joint_names
+        return self.arm.robot.joints[name].rest if is_standing else super()._value(name, q)
+
     def torques(self, q, q_dot, q_ddot):
         fold = self._folding
         placed = self.pin.integrate(self.model, self._neutral, self._at_zero + fold @ q)

@@ -4,6 +4,7 @@ examples:
   robotic-arm-ik plan industrial_arm waypoints.csv -o move.csv --plot move.png
   robotic-arm-ik plan cobot poses.csv --path line --speed 0.1 -o move.yaml
   robotic-arm-ik plan cobot waypoints.csv --scene cell.yaml --detour
+  robotic-arm-ik plan cobot waypoints.csv --profile time_optimal --check-torque --payload 5
   ros2 topic pub --once joint_trajectory trajectory_msgs/msg/JointTrajectory "$(cat move.yaml)"
 
 A CSV file has a column for each joint, or those of a pose (x, y, z and roll, pitch, yaw or
@@ -25,6 +26,7 @@ from robotic_arm_ik.base.resources import profile_names
 from robotic_arm_ik.cli.helpers import options, output
 from robotic_arm_ik.cli.helpers.arm_options import add_arm_options, arm_files, load_arm
 from robotic_arm_ik.cli.helpers.scene_options import add_scene_options
+from robotic_arm_ik.cli.helpers.torque_options import add_torque_options
 from robotic_arm_ik.formats import SUFFIXES
 from robotic_arm_ik.formats.output_files import check_outputs, write_atomically
 from robotic_arm_ik.formats.text import as_json
@@ -55,7 +57,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         nargs="?",
         const="plan.png",
         metavar="FILE",
-        help="draw position to pop against the limits, as .png, .svg or .pdf (default: plan.png)",
+        help="draw position to pop, and torque, against the limits, as "
+        " .png, .svg or .pdf (default: plan.png)",
     )
     options.add_goal(parser)
     move = parser.add_argument_group("the move")
@@ -70,7 +73,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--profile",
         choices=profile_names(),
         default="minimum_snap",
-        help="smooth through the waypoints (the default), or trapezoids that stop at each",
+        help="smooth through the waypoints (the default), trapezoids that stop at each, or the "
+        "shortest time",
     )
     move.add_argument(
         "--speed-scale",
@@ -112,6 +116,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add_scene_options(move)
     move.add_argument("--srdf", metavar="FILE", help="pairs of links that may touch")
+    add_torque_options(parser)
 
 
 def run(args: Namespace) -> int:
@@ -178,6 +183,10 @@ def _check_options(args: Namespace) -> None:
 
 
 def _plot(args: Namespace, planner: "Planner", move: "Trajectory") -> bytes:
+    from robotic_arm_ik.planning.torque_limits import torques_of
     from robotic_arm_ik.view.plots import derivative_image
 
-    return derivative_image(planner.arm, move, planner.limits, args.plot[-3:].lower(), args.degrees)
+    file_format = args.plot[-3:].lower()
+    return derivative_image(
+        planner.arm, move, planner.limits, file_format, args.degrees, torques_of(planner, move)
+    )

@@ -10,6 +10,7 @@ from robotic_arm_ik.base.errors import FileError, InputError
 from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.cli.helpers.options import chosen_goal
 from robotic_arm_ik.cli.helpers.scene_options import add_obstacles, has_obstacles
+from robotic_arm_ik.cli.helpers.torque_options import torque_arguments
 from robotic_arm_ik.formats.waypoints import Waypoints
 from robotic_arm_ik.ik import IKSolver
 from robotic_arm_ik.model.arm import Arm
@@ -35,7 +36,14 @@ def make_planner(args: Namespace, arm: Arm, points: Waypoints) -> Planner:
         add_obstacles(args, scene)
     if points.are_poses or args.goal:
         solver = IKSolver(arm, goal=chosen_goal(args, points.oriented or not points.are_poses))
-    return Planner(arm, scene, profile=args.profile, speed_scale=args.speed_scale, solver=solver)
+    return Planner(
+        arm,
+        scene,
+        profile=args.profile,
+        speed_scale=args.speed_scale,
+        solver=solver,
+        **torque_arguments(args),
+    )
 
 
 def plan_waypoints(

@@ -115,7 +115,14 @@ class Retimer:
     def _retimed(self, path: RobotTrajectory) -> RobotTrajectory:
         bridge, ours = self._bridge, self._bridge.executor.planner
         scene = bridge.checked_scene(bridge.current_state(), ours.arm)
-        planner = Planner(ours.arm, scene, limits=ours.limits, solver=ours.solver)
+        planner = Planner(
+            ours.arm,
+            scene,
+            limits=ours.limits,
+            solver=ours.solver,
+            check_torque=ours.check_torque,
+            payload=ours.payload,
+        )
         answer = to_message(planner, trajectory_of(retime(planner, path)))
         answer.joint_trajectory.header = path.joint_trajectory.header
         return answer

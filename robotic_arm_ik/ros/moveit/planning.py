@@ -165,6 +165,8 @@ class PlanningServices:
         speed = self._speed_scaling(request, start)
         limits = speed.limits(group.arm, node_planner)
         context = PlanningContext.create(validator, limits, profile or node_planner.profile)
+        if list(group.joint_names) == node_planner.arm.joint_names:
+            context = context._replace(torque=node_planner._motion_context().torque)
         return GroupPlanner(group, context, speed)
 
     def _speed_scaling(self, request: Any, start: SceneState) -> SpeedScaling:

@@ -28,13 +28,14 @@ from robotic_arm_ik.ros.conversions.messages import check_point_count, from_traj
 from robotic_arm_ik.ros.nodes.execution_server import ExecutionServer
 from robotic_arm_ik.ros.runtime.callback_thread import CallbackThread
 from robotic_arm_ik.ros.runtime.description import describe
-from robotic_arm_ik.ros.runtime.from_settings import limits_from_settings
+from robotic_arm_ik.ros.runtime.from_settings import limits_from_settings, payload_from_settings
 from robotic_arm_ik.ros.runtime.node import ArmNode
 from robotic_arm_ik.ros.runtime.parameters import Settings
 from robotic_arm_ik.ros.runtime.process import Worker, run
 from robotic_arm_ik.ros.runtime.status import StatusPublisher, request_stamp, require_fresh
 from robotic_arm_ik.ros.scene.move_reporter import MoveReporter
 from robotic_arm_ik.ros.scene.workcell import Workcell
+from robotic_arm_ik.trajectory.profiles import PROFILES
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 
 # s between trajectories to a controller: it must report on one before we can splice the next.
@@ -57,7 +58,7 @@ class TrajectoryNode(ArmNode):
         self._execution = ExecutionServer(self, self.cell, self.reporter.alert)
         self._waiting = RequestQueue()
         self._requests = CallbackThread(self, "requests")
-        self._planning = Worker(self)
+        self._planning, self._loading = Worker(self), Worker(self)
         self._servo = None
         if self.settings.servo:  # only then are its kernels loaded
             from robotic_arm_ik.ros.nodes.servo_server import ServoServer
@@ -84,6 +85,7 @@ class TrajectoryNode(ArmNode):
 
     def apply(self, settings: Settings) -> None:
         planner = self._planner(settings)
+        PROFILES[planner.profile].warm_up(self._loading.put)  # `stop` is served meanwhile
         self._execution.configure(planner, settings)
         if settings.detours:
             self.cell.search.load(planner)
@@ -106,6 +108,8 @@ class TrajectoryNode(ArmNode):
             profile=settings.profile,
             speed_scale=settings.speed_scale,
             solver=self.cell.solver(settings),
+            check_torque=settings.check_torque,
+            payload=payload_from_settings(settings),
         )
 
     def _listen(self, message_type: Any, topic: str, read: Callable[[Any], Request]) -> None:

@@ -1,4 +1,4 @@
-"""The solver and the limits that a node's settings ask for."""
+"""The solver, the limits and the payload that a node's settings ask for."""
 
 import numpy as np
 
@@ -6,6 +6,7 @@ from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.base.limits import Limits
 from robotic_arm_ik.ik.solver import IKSolver
 from robotic_arm_ik.model.arm import Arm
+from robotic_arm_ik.model.payload import Payload
 from robotic_arm_ik.planning.planner import default_goal
 from robotic_arm_ik.ros.runtime.parameters import Settings
 
@@ -34,3 +35,9 @@ def limits_from_settings(arm: Arm, settings: Settings) -> Limits:
             stated = [getattr(arm.robot.joints[name], rate) for name in arm.joint_names]
             limits = limits.replace(**{rate: np.minimum(given, stated)})
     return limits
+
+
+def payload_from_settings(settings: Settings) -> Payload:
+    """The load at the tool. Without a centre and an inertia, it is a point at the tool's origin."""
+    centre, inertia = settings.payload_centre, settings.payload_inertia
+    return Payload(settings.payload, centre or (0, 0, 0), inertia or (0, 0, 0))

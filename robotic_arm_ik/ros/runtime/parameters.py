@@ -133,6 +133,19 @@ class PlanningParameters:
     tool_speed = Parameter(
         0.0, "Along `pose_waypoints`, in m/s; 0 for no cap", (0.0, 100.0), live=True
     )
+    check_torque = Parameter(False, "Whether planned moves keep the joints' effort limits")
+    payload = Parameter(
+        0.0, "The mass that `check_torque` counts at the tool, in kg", (0.0, 1e6), live=True
+    )
+    payload_centre: Parameter[list[float]] = Parameter(
+        [], "Its x, y and z in the tool's frame, in m", items=float, live=True
+    )
+    payload_inertia: Parameter[list[float]] = Parameter(
+        [],
+        "About that centre, in kg·m²: ixx, iyy, izz, or all six as in a URDF",
+        items=float,
+        live=True,
+    )
 
 
 class ExecutionParameters:

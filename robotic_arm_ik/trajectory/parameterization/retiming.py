@@ -5,13 +5,16 @@ import math
 import numpy as np
 
 from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.base.limits import Limits
 from robotic_arm_ik.trajectory.bounds import POSITION, Bounds
 from robotic_arm_ik.trajectory.cells import even_cuts, piece_sizes, split_at
 from robotic_arm_ik.trajectory.parameterization.path_constraints import PathConstraints
 from robotic_arm_ik.trajectory.parameterization.time_law import TimeLaw
+from robotic_arm_ik.trajectory.snap.curves import stop_at_each
 from robotic_arm_ik.trajectory.torque_check import (
     TorqueLimits,
     cells_for_torque,
+    first_overload,
     torque_time_scales,
 )
 from robotic_arm_ik.trajectory.trajectory import Trajectory
@@ -72,6 +75,16 @@ def slowed_for_torque(
     if slowed is None and (starts_at_rest or needed <= 1):
         return move.slowed(max(needed, 1.0))
     return slowed
+
+
+def warm_up_torque() -> None:
+    """Compile or load all that checking, slowing and braking for torque need."""
+    bounds = Bounds.of(Limits(velocity=1.0, acceleration=1.0), 1)
+    torque = TorqueLimits(np.full(1, 0.5), lambda q, q_dot, q_ddot: np.array((q_ddot, 0 * q)))
+    move = stop_at_each(np.array([[0.0], [0.1]]), bounds)
+    first_overload(move, torque)
+    slowed_for_torque(move, bounds, torque, is_smooth=True, starts_at_rest=True)
+    PathConstraints(move, move.breakpoints, bounds).hardest_braking()
 
 
 def grid_for(path: Trajectory, fewest: Array | float = 1.0) -> Array:

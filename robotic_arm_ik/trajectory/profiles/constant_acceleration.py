@@ -58,7 +58,7 @@ class ConstantAcceleration(MotionProfile):
     def stop_on_curve(
         self, move: Trajectory, bounds: Bounds, torque: "TorqueLimits | None"
     ) -> Trajectory:
-        if torque is not None or not self.keeps_to_lines:
+        if torque is not None:
             from robotic_arm_ik.trajectory.braking.hardest import hardest_stop
 
             if stop := hardest_stop(move, bounds, torque):

@@ -3,22 +3,30 @@
 The kernels are imported where they are used, so that the other profiles never load them.
 """
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.base.limits import Limits
 from robotic_arm_ik.trajectory.bounds import POSITION, Bounds
 from robotic_arm_ik.trajectory.inputs import cumulative_sum
+from robotic_arm_ik.trajectory.motion_profile import Runner
 from robotic_arm_ik.trajectory.profiles.constant_acceleration import ConstantAcceleration
 from robotic_arm_ik.trajectory.snap.curves import without_repeats
 from robotic_arm_ik.trajectory.spline_path import cubic_spline
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 from robotic_arm_ik.trajectory.trapezoid.curves import fastest_trapezoids
 
+if TYPE_CHECKING:
+    from robotic_arm_ik.trajectory.torque_check import TorqueLimits
+
 
 class TimeOptimal(ConstantAcceleration):
     """Cubic pieces, continuous in velocity. On one straight line, a trapezoid is the optimum."""
 
     keeps_to_lines = False
+    _is_loading = _is_loaded = False
 
     def stop_at_each(self, waypoints: Array, bounds: Bounds) -> Trajectory:
         return fastest_trapezoids(waypoints, bounds)
@@ -50,6 +58,33 @@ class TimeOptimal(ConstantAcceleration):
         from robotic_arm_ik.trajectory.parameterization.retiming import quickest_along_move
 
         return quickest_along_move(move, bounds)
+
+    def stop_on_curve(
+        self, move: Trajectory, bounds: Bounds, torque: "TorqueLimits | None"
+    ) -> Trajectory:
+        if torque is None and not self._is_loading:  # a stop never waits for the compiler
+            from robotic_arm_ik.trajectory.braking.hardest import hardest_stop
+
+            if stop := hardest_stop(move, bounds, None):
+                return stop
+        return super().stop_on_curve(move, bounds, torque)
+
+    def warm_up(self, run: Runner | None = None) -> None:
+        if self._is_loaded:
+            return
+        self._is_loading = True
+        if run is None:
+            self._load()
+        else:
+            run(self._load)
+
+    def _load(self) -> None:
+        from robotic_arm_ik.trajectory.braking.hardest import hardest_stop
+
+        bounds = Bounds.of(Limits(velocity=1.0, acceleration=1.0), 2)
+        move = self.from_rest(np.array([[0.0, 0.0], [1.0, 0.5], [2.0, 0.0]]), bounds)
+        hardest_stop(move.between(move.duration / 4, move.duration), bounds, None)
+        self._is_loading, self._is_loaded = False, True
 
 
 def path_through(waypoints: Array, bounds: Bounds) -> Trajectory | None:
