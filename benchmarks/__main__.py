@@ -16,6 +16,7 @@ LIBRARY = (
     "trajectories",
     "collision",
     "planning",
+    "sequences",
     "execution",
     "servo",
     "command_line",

@@ -34,10 +34,15 @@ def noting_orientation(plan: Plan, solver: IKSolver, target: Array) -> Plan:
     """The plan, with a note if it ends with another orientation than the target's."""
     if solver.goal != "position_first" or not plan.success or plan.end is None:
         return plan
-    missed = np.degrees(angle_between(solver.arm.fk(plan.end), target))
-    if missed < 0.05:
-        return plan
-    return with_note(plan, f"the orientation is {missed:.1f}° from the one asked for")
+    return with_note(plan, describe_orientation_miss(solver, plan.end, target))
+
+
+def describe_orientation_miss(solver: IKSolver, q: Array, target: Array) -> str:
+    """By how much a `position_first` solution misses the target's orientation, if it does."""
+    if solver.goal != "position_first":
+        return ""
+    missed = np.degrees(angle_between(solver.arm.fk(q), target))
+    return f"the orientation is {missed:.1f}° from the one asked for" if missed >= 0.05 else ""
 
 
 def _without_valid_solution(

@@ -1,7 +1,7 @@
 """What a planner answers."""
 
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.status import Status
@@ -11,6 +11,16 @@ if TYPE_CHECKING:
     from robotic_arm_ik.collision.exact.contact import Contact
 
 PlanStatus = Status  # its released name
+
+
+class Slowdown(NamedTuple):
+    """A stretch of a sequence on which the joints keep the tool below the speed asked for."""
+
+    step: int  # the index of the move in which it is slowest
+    start: float  # s
+    end: float
+    speed: float  # the lowest, in m/s
+    pose: Array  # the tool's, there
 
 
 @dataclass(frozen=True)
@@ -29,6 +39,7 @@ class Plan:
         step_ends: From `sequence`, when each move ends (n,), in s. A blended move ends in the
             middle of its blend.
         failed_step: From `sequence`, the index of the move that cannot be made.
+        slowdowns: From `sequence`, the stretches on which a move's `speed` is not held.
     """
 
     status: Status
@@ -39,6 +50,7 @@ class Plan:
     path: Array | None = field(default=None, compare=False)
     step_ends: Array | None = field(default=None, compare=False)
     failed_step: int | None = None
+    slowdowns: tuple[Slowdown, ...] = field(default=(), compare=False)
 
     @property
     def end(self) -> Array | None:

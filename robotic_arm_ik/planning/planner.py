@@ -31,7 +31,7 @@ from robotic_arm_ik.planning.goals.joint_goal import JointGoal
 from robotic_arm_ik.planning.goals.pose_goal import PoseGoal
 from robotic_arm_ik.planning.pipeline import direct_path, plan_to_goal
 from robotic_arm_ik.planning.plan import Plan, with_note
-from robotic_arm_ik.planning.sequences.moves import Move
+from robotic_arm_ik.planning.sequences.moves import Move, MoveJ, MoveL
 from robotic_arm_ik.planning.state_validator import StateValidator, snapshot_of
 from robotic_arm_ik.trajectory.inputs import as_rows, as_times, check_count, within_size
 from robotic_arm_ik.trajectory.points import controller_points, interpolate
@@ -343,11 +343,13 @@ class Planner:
             InputError: A move does not fit the arm, or an arc's three points are in a line.
         """
         # Imported here, so that only those who plan sequences load their kernels.
+        from robotic_arm_ik.planning.sequences.joint_moves import JointMovePlanner
         from robotic_arm_ik.planning.sequences.sequence import SequencePlanner
 
         srdf = self.scene.srdf if self.scene else None
-        parts = self._context(), self.solver, srdf, self.limits, self.profile
-        planner = SequencePlanner(*parts, timeout, seed, cancel)
+        joint_moves = JointMovePlanner(self.solver, srdf, timeout, seed, cancel)
+        settings = self.limits, self.profile, self.speed_scale
+        planner = SequencePlanner(self._context(), *settings, joint_moves)
         return planner.plan(moves, as_start(start, self.arm), names)
 
     def retime(
@@ -421,6 +423,7 @@ class Planner:
         planner.to_pose(self.arm.fk(near), move.between(move.duration / 4, move.duration))
         planner.along(self.arm.fk(near), home)
         planner.retime([home, near])
+        planner.sequence([MoveJ(near, blend=0.01), MoveL(self.arm.fk(home))], home)
         interpolate(controller_points(move, planner.limits))
         time_parameterization.warm_up_retiming(self._motion_context())
         if detours:

@@ -8,6 +8,7 @@ from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.ik import IKSolver
+from robotic_arm_ik.planning.cartesian.blended_path import BlendedPath
 from robotic_arm_ik.planning.cartesian.tool_path import ToolPath
 from robotic_arm_ik.planning.plan import Plan
 from robotic_arm_ik.trajectory.bounds import HIGH, LOW, POSITION, Bounds
@@ -34,16 +35,20 @@ class PathTracker:
     """Turns a tool path into a path in joint space."""
 
     solver: IKSolver
-    path: ToolPath
+    path: ToolPath | BlendedPath
     bounds: Bounds
 
-    def track(self, begun: Array) -> tuple[Array, Plan | None]:
-        """Extend rows of joint values and progress. Add a refusal if they end before the path."""
+    def track(self, begun: Array, until: float | None = None) -> tuple[Array, Plan | None]:
+        """Extend rows of joint values and progress, to the path's end or `until` a progress.
+
+        A refusal comes with them if they end before that.
+        """
+        corners = self.path.corners if until is None else np.array([begun[-1, -1], until])
         # A segment counts as 1 m at most: a far pose is out of reach, not too many steps.
-        _check_size(np.diff(self.path.corners).clip(max=1.0).sum() / _LONGEST_STEP)
+        _check_size(np.diff(corners).clip(max=1.0).sum() / _LONGEST_STEP)
         q, progress, step = begun[-1, :-1], float(begun[-1, -1]), _LONGEST_STEP / 4
         rows = list(begun)
-        for corner in self.path.corners[1:]:
+        for corner in corners[1:]:
             while progress < corner:
                 parts = np.ceil((corner - progress) / step)  # leaves no sliver before the corner
                 ahead = corner if parts == 1 else progress + (corner - progress) / parts

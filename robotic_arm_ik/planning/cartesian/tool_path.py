@@ -14,10 +14,10 @@ PATHS = ("line", "screw")
 POSITION_TOLERANCE, ROTATION_TOLERANCE = 1e-4, 1e-3
 
 # Progress along the path is in metres, with a turn counted as the two tolerances compare.
-_METRES_PER_RADIAN = POSITION_TOLERANCE / ROTATION_TOLERANCE
-_SAME_POSE = 5e-6
+METRES_PER_RADIAN = POSITION_TOLERANCE / ROTATION_TOLERANCE
+SAME_POSE = 5e-6
 _CORNER = np.radians(20)
-_HALF_TURN = np.pi - 2e-3  # so that 3.14 counts as one
+HALF_TURN = np.pi - 2e-3  # so that 3.14 counts as one
 
 
 class ToolPath:
@@ -37,10 +37,10 @@ class ToolPath:
         for index, end in enumerate(poses[1:]):
             twist = log(inverse(start) @ end)
             self._angles[index] = _fill_terms(start, end, twist, kind, self._terms[index])
-            turn = 0.0 if goal == "position" else _METRES_PER_RADIAN
+            turn = 0.0 if goal == "position" else METRES_PER_RADIAN
             shift = start[:3, :3] @ twist[3:] if kind == "screw" else end[:3, 3] - start[:3, 3]
             move = np.append(turn * start[:3, :3] @ twist[:3], shift)
-            if np.linalg.norm(move) > _SAME_POSE:
+            if np.linalg.norm(move) > SAME_POSE:
                 moves[index], start = move, end
         lengths = np.linalg.norm(moves, axis=1)
         self.marks = cumulative_sum(lengths)  # the progress at each pose
@@ -49,7 +49,7 @@ class ToolPath:
         self._terms, self._angles = self._terms[moving], self._angles[moving]
         self.corners = cumulative_sum(lengths[moving])  # the same, without repeats
         # The share of the tolerance that is left on each segment, after denoising and merging.
-        used = np.maximum(shifts[:-1], shifts[1:]) * (1 + _SAME_POSE / POSITION_TOLERANCE)
+        used = np.maximum(shifts[:-1], shifts[1:]) * (1 + SAME_POSE / POSITION_TOLERANCE)
         self._room = 1 - np.maximum.reduceat(used, np.append(0, np.flatnonzero(moving) + 1)[:-1])
         self._moves = moves[moving]
 
@@ -61,7 +61,7 @@ class ToolPath:
     @property
     def half_turns(self) -> Array:
         """The progress at the start of each segment that turns by 180°, either way round."""
-        return self.corners[:-1][self._angles > _HALF_TURN]
+        return self.corners[:-1][self._angles > HALF_TURN]
 
     def with_turn_reversed(self, progress: float) -> "ToolPath":
         """Return this path, with the half turn that starts there going the other way round."""
@@ -82,27 +82,38 @@ class ToolPath:
 
     def deviation(self, poses: Array, progress: Array) -> Array:
         """How far poses are from the path at their progress, as a share of the tolerance."""
-        squares = (poses - self.at(progress)) ** 2
-        off = np.sqrt(squares[:, :3, 3].sum(axis=1)) / POSITION_TOLERANCE
-        if self._goal == "pose":
-            turn = np.sqrt(squares[:, :3, :3].sum(axis=(1, 2)) / 2)
-        elif self._goal == "axis":
-            turn = np.sqrt(squares[:, :3, 2].sum(axis=1))
-        else:
-            turn = 0.0
-        return np.maximum(off, turn / ROTATION_TOLERANCE) / self._room[self._segment(progress)]
+        off = pose_deviation(poses, self.at(progress), self._goal)
+        return off / self._room[self._segment(progress)]
 
     def place(self, progress: float) -> str:
         """Words for where on the path that is."""
         heading_for = self.marks[1:-1].searchsorted(progress, "right")
-        x, y, z = self.at(np.array([progress]))[0, :3, 3]
+        position = describe_position(self.at(np.array([progress]))[0])
         return (
-            f"{100 * progress / self.length:.1f}% along the path, at ({x:.3f}, {y:.3f}, {z:.3f}) "
+            f"{100 * progress / self.length:.1f}% along the path, {position} "
             f"on the way to pose {heading_for}"
         )
 
     def _segment(self, progress: Array) -> IntArray:
         return self.corners[1:-1].searchsorted(progress, "right")
+
+
+def pose_deviation(poses: Array, wanted: Array, goal: str) -> Array:
+    """How far poses (n, 4, 4) miss what the IK goal asks of them, as a share of the tolerance."""
+    squares = (poses - wanted) ** 2
+    off = np.sqrt(squares[:, :3, 3].sum(axis=1)) / POSITION_TOLERANCE
+    if goal == "pose":
+        turn = np.sqrt(squares[:, :3, :3].sum(axis=(1, 2)) / 2)
+    elif goal == "axis":
+        turn = np.sqrt(squares[:, :3, 2].sum(axis=1))
+    else:
+        turn = 0.0
+    return np.maximum(off, turn / ROTATION_TOLERANCE)
+
+
+def describe_position(pose: Array) -> str:
+    x, y, z = pose[:3, 3].round(3) + 0.0
+    return f"at ({x:.3f}, {y:.3f}, {z:.3f})"
 
 
 def _denoised(poses: Array, goal: str) -> tuple[Array, Array]:

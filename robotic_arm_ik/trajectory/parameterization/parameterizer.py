@@ -80,7 +80,7 @@ class PathParameterizer:
         squares, slopes, bends = self._max_squared_speeds.copy(), self._slopes / easing, self._bends
         squares /= slowing**2
         cells = _cell_maxima(slowing)[:, None] ** 2
-        _forward_backward_pass(self._steps, slopes * cells, bends * cells, squares)
+        forward_backward_pass(self._steps, slopes * cells, bends * cells, squares)
         speeds = np.sqrt(squares)
         times = cumulative_sum(2 * self._steps / (speeds[:-1] + speeds[1:]))
         check_duration(times[-1])
@@ -161,7 +161,7 @@ def _cell_maxima(values: Array) -> Array:
 
 
 @kernel
-def _forward_backward_pass(steps: Array, slopes: Array, bends: Array, squares: Array) -> None:
+def forward_backward_pass(steps: Array, slopes: Array, bends: Array, squares: Array) -> None:
     """Lower the squared speeds s′², in place, until the acceleration fits in every cell.
 
     That is, slope · |s″| + bend · s′² ≤ 1 for each joint. `slopes` is |dq/ds| and `bends` is
