@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 
 from sensor_msgs.msg import JointState
+from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
 from robotic_arm_ik.base.errors import InputError
@@ -17,7 +18,7 @@ from robotic_arm_ik.ros.conversions.messages import to_time
 from robotic_arm_ik.ros.nodes.gripper_server import GripperServer
 from robotic_arm_ik.ros.outputs.base import make_output
 from robotic_arm_ik.ros.runtime.description import initial_positions
-from robotic_arm_ik.ros.runtime.node import RELIABLE, ArmNode
+from robotic_arm_ik.ros.runtime.node import LATCHED, RELIABLE, ArmNode
 from robotic_arm_ik.ros.runtime.parameters import Settings
 from robotic_arm_ik.ros.runtime.process import Worker, urgently
 from robotic_arm_ik.ros.scene.workcell import Workcell
@@ -42,6 +43,8 @@ class ExecutionServer:
         self._period = 1 / node.settings.rate if self.stream else _CONTROLLER_TICK
         self._ticks = node.create_timer(self._period, self._tick, clock=node.steady_clock)
         self._ticks.cancel()
+        self._stop_reasons = node.create_publisher(String, "stop_reason", LATCHED)
+        self._stop_reason: str | None = None  # as last published
 
     def load(self, planner: Planner) -> None:
         """For a new robot. A latch and an unconfirmed stop outlast the description."""
@@ -71,6 +74,7 @@ class ExecutionServer:
 
     def _serve(self) -> None:
         node = self._node
+        self._publish_stop_reason()
         node.create_service(Trigger, "stop", self._on_stop)
         node.create_service(Trigger, "resume", self._on_resume)
         if self.stream and self.stream.gripper_name:
@@ -89,6 +93,7 @@ class ExecutionServer:
     def _tick(self) -> None:
         executor = self.executor
         executor.tick()
+        self._publish_stop_reason()
         self._step_gripper()
         if executor.is_moving and executor.scene_changed:
             self._watcher.put(executor.watch_scene)
@@ -99,6 +104,12 @@ class ExecutionServer:
         if self.executor.is_active:  # also if another thread has started a move just now
             self._ticks.reset()
 
+    def _publish_stop_reason(self) -> None:
+        """For clients that came after the stop."""
+        if self._stop_reason != (reason := self.executor.latch):
+            self._stop_reason = reason
+            self._stop_reasons.publish(String(data=reason))
+
     def _stop(self, reason: str) -> Outcome:
         with urgently():
             outcome = self.executor.stop(reason)
@@ -108,11 +119,13 @@ class ExecutionServer:
 
     def _on_stop(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         outcome = self._stop("stop was called")
+        self._publish_stop_reason()
         response.success, response.message = outcome.success, outcome.message
         return response
 
     def _on_resume(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         self.executor.resume()
+        self._publish_stop_reason()
         response.success, response.message = True, "targets are taken again"
         return response
 
