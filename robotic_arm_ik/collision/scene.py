@@ -2,31 +2,31 @@
 
 import copy
 import math
-import warnings
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from types import MappingProxyType
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.base.arrays import Array, BoolArray
 from robotic_arm_ik.base.checks import as_array, as_choice, as_number
-from robotic_arm_ik.base.errors import InputError, RobotWarning
+from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.base.text_files import FilePath
 from robotic_arm_ik.collision.exact.contact import Contact, Hit, proximity
+from robotic_arm_ik.collision.exact.points import outside
 from robotic_arm_ik.collision.exact.snapshot import Snapshot
 from robotic_arm_ik.collision.exact.sweep import as_curve, first_hit
-from robotic_arm_ik.collision.geometry.layout import HALF_SPACE, MAX_CARRIED_SOLIDS
-from robotic_arm_ik.collision.geometry.shapes import MAX_LENGTH, HalfSpace, Shape, Sphere, placement
+from robotic_arm_ik.collision.floor import floor_object
+from robotic_arm_ik.collision.geometry.point_cloud import as_points
+from robotic_arm_ik.collision.geometry.shapes import MAX_LENGTH, Shape, Sphere, placement
 from robotic_arm_ik.collision.geometry.solids import BROAD_PHASES, solids_of
-from robotic_arm_ik.collision.permanent_contacts import standing_on
 from robotic_arm_ik.collision.robot_geometry import RobotGeometry
 from robotic_arm_ik.collision.snapshot_builder import SnapshotBuilder
 from robotic_arm_ik.collision.state import SceneObject, SceneState, SceneStore
 from robotic_arm_ik.lie.groups import inverse
-from robotic_arm_ik.lie.poses import pose as pose_at
 from robotic_arm_ik.model.arm import Arm
 from robotic_arm_ik.model.parsers.srdf import Srdf
 from robotic_arm_ik.model.payload import Payload, as_payload
@@ -34,7 +34,6 @@ from robotic_arm_ik.model.payload import Payload, as_payload
 DEFAULT_BROAD_PHASE = "aabb"
 FLOOR = "floor"
 
-_UPRIGHT = 1.0  # degrees: a base that is tilted by no more stands level
 _FLOAT = np.dtype(np.float64)
 
 
@@ -225,6 +224,28 @@ class Scene:
         """
         return first_hit(self.snapshot(), as_curve(breakpoints, coefficients, self.arm.dof))
 
+    def outside_robot(
+        self, points: ArrayLike, q: ArrayLike, padding: float = 0.02, *, objects: Iterable[str] = ()
+    ) -> BoolArray:
+        """Tell which of a camera's points are not on the robot, nor on what it holds.
+
+        Args:
+            points: The (n, 3) points in the arm's base frame, in m. One with a NaN is outside.
+            q: The (dof,) joint values when the points were measured, in rad or m.
+            padding: How far from a body a point still counts as on it, in m.
+            objects: The names of obstacles whose points are to be dropped as well.
+
+        Returns:
+            The (n,) mask of the points to keep.
+
+        Raises:
+            InputError: An argument is not valid, or there are more points than a cloud may have.
+        """
+        state, padding = self._store.read(), as_number(padding, "padding", 0.0, MAX_LENGTH)
+        names = {as_choice(name, "object", state.objects) for name in _listed(objects)}
+        snapshot = self._builder.snapshot(state)
+        return outside(snapshot, as_points(points), self._configuration(q), padding, names)
+
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """Group the edits of a `with` block. Other threads see all of them at its end, or none."""
@@ -261,14 +282,13 @@ class Scene:
         if link is not None and frame is not None:
             raise InputError(f"{name}: give `link` for a held object or `frame` for an obstacle")
         anchor = next(given for given in (link, frame, self.arm.base) if given is not None)
-        touching = touch if isinstance(touch, Iterable) and not isinstance(touch, str) else [touch]
         item = SceneObject(
             name,
             shape,
             placement(np.eye(4) if pose is None else pose),
             as_choice(anchor, "link", links),
             held=link is not None,
-            touch=frozenset(as_choice(other, "link", links) for other in touching),
+            touch=frozenset(as_choice(other, "link", links) for other in _listed(touch)),
             solids=solids_of(shape),
             payload=None if payload is None else as_payload(payload),
         )
@@ -372,23 +392,8 @@ class Scene:
         Raises:
             InputError: The height is out of range, the frame is unknown, or a link has that name.
         """
-        arm, robot = self.arm, self.arm.robot
-        level = placement(pose_at((0.0, 0.0, as_number(height, "the floor's height"))))
-        link = as_choice(arm.base if frame is None else frame, "link", robot.links)
-        upright = robot.link_poses(self.joint_positions)[link][2, 2]
-        if frame is None and (tilt := math.degrees(math.acos(np.clip(upright, -1, 1)))) > _UPRIGHT:
-            how = "upside down" if tilt > 180 - _UPRIGHT else f"tilted by {tilt:.0f}°"
-            warnings.warn(
-                f"the base {link!r} is {how} in the root link {robot.root!r}, and so is this "
-                f"floor; for a level one, set floor_frame to {robot.root} (--floor-frame on the "
-                "command line, frame= in set_floor)",
-                RobotWarning,
-                stacklevel=2,
-            )
-        shape = HalfSpace()
-        floor = SceneObject("", shape, level, link, False, frozenset(), solids_of(shape))
-        standing = standing_on(floor, robot, self._geometry.links, self._padding)
-        self.add(name, shape, level, touch=standing, frame=link)
+        links, positions = self._geometry.links, self.joint_positions
+        self._update([floor_object(name, height, frame, self.arm, positions, links, self._padding)])
 
     def allow(self, first: str, second: str | None = None, allowed: bool | None = True) -> None:
         """Let two bodies touch, or have them checked.
@@ -409,11 +414,7 @@ class Scene:
                     as_choice(name, "link or object", [*self.arm.robot.links, *state.objects])
             if first == second:
                 raise InputError(f"{first!r} is never checked against itself; name two bodies")
-            pairs = {**state.allowed, frozenset(names): bool(allowed)}
-            if allowed is None or (second is None and not allowed):
-                del pairs[frozenset(names)]
-            if pairs != state.allowed:
-                self._store.write(replace(state, allowed=pairs, edits=state.edits + 1))
+            self._store.write(state.with_allowed(frozenset(names), allowed))
 
     def set_joints(self, positions: Mapping[str, float]) -> None:
         """Record measured joint values, which place the joints off the chain. Never waits.
@@ -453,19 +454,11 @@ class Scene:
         if not put and not remove:
             return
         for item in put:
-            if not isinstance(item.name, str) or not item.name or item.name in self.arm.robot.links:
-                raise InputError(f"an object needs a name that no link has, not {item.name!r:.60}")
-            if item.held and (item.solids.rows["kind"] == HALF_SPACE).any():
-                raise InputError(f"{item.name}: a half-space cannot be held; use a Box")
+            self._geometry.check_object(item)
         with self._store.editing() as state:
             state = state.with_objects(put, remove)
             if name := next((item.name for item in put if item.held), ""):
-                held = [item.solids for item in state.objects.values() if item.held]
-                carried = sum(len(body.rows) for body in (*self._geometry.links.values(), *held))
-                if carried > MAX_CARRIED_SOLIDS:
-                    raise InputError(
-                        f"{name}: the limit is {MAX_CARRIED_SOLIDS} shapes on the robot"
-                    )
+                self._geometry.check_load(name, state.objects.values())
             self._store.write(state)
 
     def _pad_links(self, paddings: Mapping[str, float]) -> None:
@@ -482,6 +475,11 @@ class Scene:
             if math.isfinite(sum(usual.tolist())):
                 return usual
         return as_array(q, "q", (self.arm.dof,))
+
+
+def _listed(names: Iterable[str]) -> Iterable[Any]:
+    """One name may be given without a list around it."""
+    return names if isinstance(names, Iterable) and not isinstance(names, str) else [names]
 
 
 def _checked(arm: Arm) -> Arm:

@@ -8,9 +8,11 @@ from typing import Any
 import numpy as np
 
 from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.base.checks import as_positive
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.base.yaml_files import Value
 from robotic_arm_ik.collision.geometry.mesh import Mesh
+from robotic_arm_ik.collision.geometry.point_cloud import RESOLUTION, PointCloud
 from robotic_arm_ik.collision.geometry.shapes import (
     Box,
     Capsule,
@@ -23,12 +25,21 @@ from robotic_arm_ik.collision.geometry.shapes import (
 )
 from robotic_arm_ik.lie.poses import pose, quaternion
 
-SHAPE_KEYS = ("box", "sphere", "cylinder", "capsule", "mesh", "half_space", "compound")
+SHAPE_KEYS = (
+    "box",
+    "sphere",
+    "cylinder",
+    "capsule",
+    "mesh",
+    "point_cloud",
+    "half_space",
+    "compound",
+)
 POSE_KEYS = ("xyz", "rpy", "quaternion")
 
 
 class ShapeReader:
-    """Reads the shapes of one text. The paths of meshes start at `folder`.
+    """Reads the shapes of one text. The paths of meshes and clouds start at `folder`.
 
     Without a folder the text came from the network, and so it may name no file.
     """
@@ -36,7 +47,8 @@ class ShapeReader:
     def __init__(self, folder: Path | None) -> None:
         self._folder = folder
         self._meshes: dict[tuple[str, tuple[float, ...]], Mesh] = {}
-        self.from_files: list[tuple[Value, Mesh]] = []  # each value that names a file
+        self._clouds: dict[tuple[str, float, float], PointCloud] = {}
+        self.from_files: list[tuple[Value, Shape]] = []  # each value that names a file
 
     def read(self, entry: Value, fields: Mapping[str, Value]) -> Shape:
         """The shape of an entry, which has one of `SHAPE_KEYS` among its fields."""
@@ -51,6 +63,8 @@ class ShapeReader:
                 return Sphere(_dimensions(value, "radius")[0].number())
             if kind == "mesh":
                 return self._mesh(value)
+            if kind == "point_cloud":
+                return self._cloud(value)
             if kind == "half_space":
                 value.mapping(())
                 return HalfSpace()
@@ -78,6 +92,23 @@ class ShapeReader:
         self.from_files.append((value, self._meshes[key]))
         return self._meshes[key]
 
+    def _cloud(self, value: Value) -> PointCloud:
+        keys = ("file", "points", "resolution", "scale")
+        fields = value.mapping(keys) if value.is_mapping else {"file": value}
+        resolution = fields["resolution"].number() if "resolution" in fields else RESOLUTION
+        scale = as_positive(fields["scale"].number(), "scale") if "scale" in fields else 1.0
+        if ("file" in fields) == ("points" in fields):
+            raise value.error("needs the key 'file', or else 'points'")
+        if "points" in fields:
+            return PointCloud(scale * np.array(_rows(fields["points"])), resolution)
+        if self._folder is None:
+            raise value.error("text from a topic can name no file; give points")
+        key = fields["file"].text(), resolution, scale
+        if key not in self._clouds:
+            self._clouds[key] = PointCloud.from_file(*key, near=self._folder)
+        self.from_files.append((value, self._clouds[key]))
+        return self._clouds[key]
+
 
 def read_pose(entry: Value, fields: Mapping[str, Value]) -> Array:
     """The pose that the `POSE_KEYS` among an entry's fields give."""
@@ -101,6 +132,9 @@ def shape_entry(shape: Shape) -> dict[str, Any]:
         vertices, index = np.unique(shape.vertices, axis=0, return_inverse=True)
         triangles = index.ravel()[shape.triangles]
         return {"mesh": {"vertices": vertices.tolist(), "triangles": triangles.tolist()}}
+    if isinstance(shape, PointCloud):
+        points = shape.centres.round(6).tolist()  # still well inside the smallest voxels
+        return {"point_cloud": {"points": points, "resolution": shape.resolution}}
     if isinstance(shape, HalfSpace):
         return {"half_space": {}}
     if isinstance(shape, Compound):

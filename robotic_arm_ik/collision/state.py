@@ -70,6 +70,13 @@ class SceneState:
             raise InputError(f"{name}: a scene's limit is {MAX_SHAPES} shapes")
         return replace(self, objects=objects, allowed=allowed, shapes=shapes, edits=self.edits + 1)
 
+    def with_allowed(self, names: frozenset[str], allowed: bool | None) -> "SceneState":
+        """Set whether two bodies may touch, or one may touch anything. None is the default."""
+        pairs = {**self.allowed, names: bool(allowed)}
+        if allowed is None or (len(names) == 1 and not allowed):
+            del pairs[names]
+        return self if pairs == self.allowed else replace(self, allowed=pairs, edits=self.edits + 1)
+
     def with_positions(self, measured: Mapping[str, float], robot: Robot) -> "SceneState":
         steps = dict(self.steps)
         for name, value in measured.items():

@@ -7,7 +7,7 @@ import math
 
 from robotic_arm_ik.base.jit import inlined, subroutine
 from robotic_arm_ik.collision.exact.bounding_volumes import store_volume, volume_gap
-from robotic_arm_ik.collision.exact.distance import core_gap
+from robotic_arm_ik.collision.exact.clouds import core_gap
 from robotic_arm_ik.collision.geometry.layout import ALL_OBSTACLES, NONE, Row, SceneTables, Table
 from robotic_arm_ik.lie.frames import Frame, compose, load_frame, relative
 

@@ -109,6 +109,8 @@ def proximity(
         1.5
     """
     a, b = solids_of(first), solids_of(second)
+    if len(a.rows) == 0 or len(b.rows) == 0:
+        raise InputError("a cloud without points has no distance")
     rows, meshes = concatenated([a.rows, b.rows], SOLID), a.meshes + b.meshes
     poses = np.repeat(
         [placement(first_pose), placement(second_pose)], [len(a.rows), len(b.rows)], 0

@@ -12,18 +12,18 @@ from robotic_arm_ik.collision.exact.bounding_volumes import box_extent, oriented
 from robotic_arm_ik.collision.exact.containment import contains
 from robotic_arm_ik.collision.exact.gjk import Gap, convex_gap
 from robotic_arm_ik.collision.exact.support import Piece, convex_core, triangle
-from robotic_arm_ik.collision.geometry.layout import HALF_SPACE, NONE, Meshes, Row, Table
+from robotic_arm_ik.collision.geometry.layout import CLOUD, HALF_SPACE, NONE, Meshes, Row, Table
 from robotic_arm_ik.lie.frames import IDENTITY, Frame, compose, load_frame, relative, unrotate
 
 Box = tuple[Frame, Vector]  # pose and half extents
 
-_TIE = 1e-10  # m
+TIE = 1e-10  # m
 
 
 @inlined
 def is_convex_pair(a: Row, b: Row) -> bool:
     """Whether the solids are exactly as far apart as their convex hulls."""
-    return bool((a["convex"] and b["convex"]) or b["kind"] == HALF_SPACE)
+    return bool((a["convex"] and b["convex"]) or (b["kind"] == HALF_SPACE and a["kind"] != CLOUD))
 
 
 @inlined
@@ -67,9 +67,10 @@ def _leaf(solid: Row, nodes: Table, index: int) -> Piece:
 
 
 @inlined
-def _push(scratch: Row, size: int, below: int, node_a: int, node_b: int, gap: float) -> None:
+def push_pair(
+    pairs: Table, gaps: Table, size: int, below: int, node_a: int, node_b: int, gap: float
+) -> None:
     """Stack a pair of nodes, under its sibling if that is nearer and so should be opened first."""
-    pairs, gaps = scratch["node_pairs"], scratch["node_gaps"]
     if size > below and gaps[below] < gap:
         pairs[size, 0], pairs[size, 1], gaps[size] = pairs[below, 0], pairs[below, 1], gaps[below]
         size = below
@@ -91,7 +92,7 @@ def _surface_gap(
 
     Most boxes are apart across the normal of the `hulls`' gap, and no leaves are nearer than that.
     """
-    axis, least = hulls[2], (hulls[0] + _TIE if hulls[0] > enough else enough)
+    axis, least = hulls[2], (hulls[0] + TIE if hulls[0] > enough else enough)
     nodes, pairs, gaps = meshes.nodes, scratch["node_pairs"], scratch["node_gaps"]
     best = (math.inf, a_from_b[1], a_from_b[0][2])
     pairs[0, 0], pairs[0, 1], gaps[0], size = 0, 0, 0.0, 1
@@ -107,7 +108,7 @@ def _surface_gap(
             gap = convex_gap(leaf_a, leaf_b, a_from_b, meshes.points, cutoff, enough)
             if gap[0] <= cutoff:
                 # Flat faces tie in thousands of pairs; only a real gain is worth a further look.
-                best, cutoff = gap, gap[0] - _TIE
+                best, cutoff = gap, gap[0] - TIE
             continue
         below = size
         for side in range(2):
@@ -117,16 +118,16 @@ def _surface_gap(
             box_a, box_b = _box(a, nodes, next_a), _box(b, nodes, next_b)
             apart = _box_gap(box_a, box_b, a_from_b, axis, cutoff)
             if apart <= cutoff:
-                _push(scratch, size, below, next_a, next_b, apart)
+                push_pair(pairs, gaps, size, below, next_a, next_b, apart)
                 size += 1
     return best
 
 
 @subroutine
-def core_gap(
+def solid_gap(
     a: Row, b: Row, a_from_b: Frame, meshes: Meshes, scratch: Row, cutoff: float, enough: float
 ) -> Gap:
-    """The gap between two solids without their margins, as `convex_gap` gives it for pieces.
+    """The gap between two primitives or meshes without their margins, as `convex_gap` gives it.
 
     Two links meet as surfaces, as in MoveIt and Pinocchio: neither can enter the other otherwise.
     """

@@ -146,7 +146,7 @@ def convex_depth(
         if depth - planes[nearest, 3] <= _TOLERANCE:
             return depth, normal
         store(vertices[apex], 0, vertex)
-        count = _expand(scratch, count, apex)
+        count = _expand(scratch, count | 0, apex)  # or Numba compiles it for the first count too
     # Around a cylinder's axis all directions are equally deep, so the polytope never converges.
     # Those directions are perpendicular to the axis.
     for axis in ((0.0, 0.0, 1.0), a_from_b[0][2]):

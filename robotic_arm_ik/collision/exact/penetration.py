@@ -1,13 +1,13 @@
 """Signed distance between two solids: how far apart, or how far one must move to come free.
 
-EPA gives the depth of convex solids. For a concave mesh, a local search shortens a separating move.
+EPA gives the depth of convex solids. For a concave mesh or a cloud, a local search shortens a
+separating move.
 """
-
-import math
 
 from robotic_arm_ik.base.jit import inlined, subroutine
 from robotic_arm_ik.base.vectors import Vector, add, dot, norm, scale
-from robotic_arm_ik.collision.exact.distance import core_gap, is_convex_pair
+from robotic_arm_ik.collision.exact.clouds import core_gap
+from robotic_arm_ik.collision.exact.distance import is_convex_pair
 from robotic_arm_ik.collision.exact.epa import convex_depth
 from robotic_arm_ik.collision.exact.gjk import Gap
 from robotic_arm_ik.collision.exact.support import convex_core
@@ -75,14 +75,15 @@ def _gap_after_move(
 def signed_gap(a: Row, b: Row, a_from_b: Frame, meshes: Meshes, scratch: Row, cutoff: float) -> Gap:
     """The gap between two solids with their margins, in a's frame; negative where they overlap.
 
-    An overlap whose signed distance is plainly above `cutoff` is not measured closely. Between
+    A signed distance that is plainly above `cutoff` is not measured closely. Between
     convex solids the depth is the least possible. With a concave mesh it is that of a local
     search: the move does free them, but a shorter one may exist.
     """
     margins, concave = a["margin"] + b["margin"], not is_convex_pair(a, b)
     # Rounding a convex solid shifts its distances and no more. A concave one must be searched.
     rounding = margins if concave else 0.0
-    distance, point, normal = core_gap(a, b, a_from_b, meshes, scratch, math.inf, TOUCHING)
+    reach = max(cutoff, 0.0) + margins + TOUCHING
+    distance, point, normal = core_gap(a, b, a_from_b, meshes, scratch, reach, TOUCHING)
     if distance <= rounding + TOUCHING and b["kind"] != HALF_SPACE:
         guess = scale(normal, rounding - distance + _CLEAR)
         depth, normal = convex_depth(

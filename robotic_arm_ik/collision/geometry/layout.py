@@ -18,7 +18,7 @@ TOUCHING = 1e-9  # m: bodies no farther apart than this are in contact
 
 # A solid is a core of one of these kinds, grown by a margin. A sphere's core is a box of size 0,
 # a capsule's is a line, and a half-space is a very large box of which only the top face counts.
-BOX, CYLINDER, HULL, HALF_SPACE = range(4)
+BOX, CYLINDER, HULL, HALF_SPACE, CLOUD = range(5)
 AABB, OBB, SPHERES = range(3)
 
 NONE = -1  # no child, no tree, no solid
@@ -33,9 +33,10 @@ SOLID = np.dtype(
         ("half", "f8", (3,)),
         ("radius", "f8"),  # of the sphere that bounds the core
         ("margin", "f8"),
+        ("resolution", "f8"),  # of a cloud
         ("kind", "i8"),
         ("frame", "i8"),
-        ("tree", "i8"),  # a mesh's first row in `nodes`
+        ("tree", "i8"),  # a mesh's first row in `nodes`, or a cloud's in `voxel_boxes`
         ("triangles", "i8"),  # these four are rows in `points`
         ("hull", "i8"),
         ("probes", "i8"),
@@ -60,10 +61,14 @@ NODE = np.dtype(
     align=True,
 )
 
+# A box of a cloud's tree, in voxels from the cloud's lowest corner. Its children are `child`
+# and `child + 1` rows from it. A leaf has 0 there, and is filled with voxels.
+VOXEL_BOX = np.dtype([("low", "u2", (3,)), ("high", "u2", (3,)), ("child", "i4")], align=True)
+
 MAX_CARRIED_SOLIDS = 2000
 POLYTOPE_VERTICES = 256
 POLYTOPE_FACES = 2 * POLYTOPE_VERTICES
-_STACK = 128  # more than the depths of two balanced trees together
+_STACK = 128  # more than the depths of two trees together
 
 SCRATCH = np.dtype(
     [
@@ -74,6 +79,9 @@ SCRATCH = np.dtype(
         ("listed", "i8"),  # how many pairs a search has listed
         ("node_pairs", "i8", (_STACK, 2)),
         ("node_gaps", "f8", (_STACK,)),
+        ("box_pairs", "i8", (_STACK, 2)),  # these three are for clouds
+        ("box_gaps", "f8", (_STACK,)),
+        ("box_solids", SOLID, (2,)),
         ("obstacle_nodes", "i8", (_STACK,)),
         ("vertices", "f8", (POLYTOPE_VERTICES, 3)),
         ("planes", "f8", (POLYTOPE_FACES, 4)),
@@ -85,10 +93,11 @@ SCRATCH = np.dtype(
 
 
 class Meshes(NamedTuple):
-    """The data of all meshes, end to end."""
+    """The data of all meshes and clouds, end to end."""
 
     nodes: Table  # NODE
     points: Table  # (n, 3)
+    voxel_boxes: Table  # VOXEL_BOX
 
 
 class SceneTables(NamedTuple):
@@ -105,6 +114,9 @@ class SceneTables(NamedTuple):
 class _PerThread(threading.local):
     def __init__(self) -> None:
         self.scratch = np.empty(1, SCRATCH)  # pages that no kernel touches cost nothing
+        boxes = self.scratch["box_solids"]
+        boxes[:] = 0
+        boxes["kind"], boxes["tree"], boxes["convex"] = BOX, NONE, True
         self.one_pair = np.empty((1, 2), np.int64)
 
 

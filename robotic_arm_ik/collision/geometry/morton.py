@@ -7,6 +7,8 @@ import numpy as np
 from robotic_arm_ik.base.arrays import Array, IntArray
 from robotic_arm_ik.base.jit import inlined, kernel
 
+BITS = 48  # of a code
+
 
 @inlined
 def _spread(index: int) -> int:

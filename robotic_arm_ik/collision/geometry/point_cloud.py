@@ -1,14 +1,21 @@
 """Point clouds, as the voxels that their points fall in."""
 
+from pathlib import Path
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from robotic_arm_ik.base.arrays import Array, IntArray
-from robotic_arm_ik.base.checks import as_floats, as_number
-from robotic_arm_ik.base.errors import InputError
+from robotic_arm_ik.base.checks import as_floats, as_number, as_positive
+from robotic_arm_ik.base.errors import FileError, InputError
+from robotic_arm_ik.base.text_files import FilePath
 from robotic_arm_ik.collision.geometry import morton
+from robotic_arm_ik.collision.geometry.layout import VOXEL_BOX, Table
 from robotic_arm_ik.collision.geometry.shapes import MAX_LENGTH, Shape
+from robotic_arm_ik.collision.geometry.voxel_tree import build_voxel_tree
+from robotic_arm_ik.model.parsers.packages import find_file
 
+RESOLUTION = 0.01  # m, unless another is given
 MAX_POINTS = 10_000_000
 MAX_EXTENT = 65_000  # voxels along each axis, so that an index fits 16 bits
 MIN_RESOLUTION, MAX_RESOLUTION = 1e-4, 10.0  # m
@@ -33,12 +40,12 @@ class PointCloud(Shape):
         array([[0.25, 0.25, 0.25]])
     """
 
-    def __init__(self, points: ArrayLike, resolution: float = 0.01) -> None:
+    def __init__(self, points: ArrayLike, resolution: float = RESOLUTION) -> None:
         self._resolution = _as_resolution(resolution)
         self._occupy(as_points(points), 1 / self._resolution)
 
     @classmethod
-    def from_voxels(cls, voxels: ArrayLike, resolution: float = 0.01) -> "PointCloud":
+    def from_voxels(cls, voxels: ArrayLike, resolution: float = RESOLUTION) -> "PointCloud":
         """Make a cloud from the indices of its voxels.
 
         Args:
@@ -54,6 +61,43 @@ class PointCloud(Shape):
         cloud = cls.__new__(cls)
         cloud._resolution = _as_resolution(resolution)
         cloud._occupy(as_points(voxels), 1.0)
+        return cloud
+
+    @classmethod
+    def from_file(
+        cls,
+        address: FilePath,
+        resolution: float = RESOLUTION,
+        scale: float = 1.0,
+        *,
+        near: Path | None = None,
+    ) -> "PointCloud":
+        """Read a cloud from a PLY, PCD or .npy file.
+
+        Args:
+            address: A path, or a `file://` or `package://` address.
+            resolution: The side of a voxel, in m.
+            scale: The file's unit in m, such as 0.001 for millimetres.
+            near: The folder where a relative path starts; by default the working directory.
+
+        Returns:
+            The cloud.
+
+        Raises:
+            FileError: The file is missing, damaged, without a finite point, or over a limit.
+        """
+        # Imported here, since most clouds come from no file.
+        from robotic_arm_ik.collision.geometry.cloud_files import read_points
+
+        resolution, scale = _as_resolution(resolution), as_positive(scale, "a cloud's scale")
+        path = find_file(str(address), near or Path.cwd())
+        points = read_points(path)
+        try:
+            cloud = cls(points * scale, resolution)
+        except InputError as error:
+            raise FileError(f"{path}: {error}") from None
+        if len(cloud._codes) == 0:
+            raise FileError(f"{path}: has no point with finite coordinates")
         return cloud
 
     @property
@@ -77,26 +121,28 @@ class PointCloud(Shape):
         return f"<PointCloud of {len(self._codes)} voxels of {self._resolution:g} m>"
 
     def _occupy(self, points: Array, scale: float) -> None:
-        """Keep the sorted codes of the voxels. `scale` turns a coordinate into voxels."""
+        """Keep the voxels' sorted codes and their tree. `scale` turns a coordinate into voxels."""
+        self._boxes: Table = np.empty(0, VOXEL_BOX)
         self._corner, self._codes = np.zeros(3, np.int64), np.empty(0, np.int64)
         low, high = morton.bounds(points)
         if low > high:
             return
         if max(map(abs, low + high)) * scale * self._resolution > MAX_LENGTH:
             raise InputError(
-                f"the cloud reaches beyond the limit of {MAX_LENGTH:g} m; its unit must be metres"
+                f"the cloud reaches beyond the limit of {MAX_LENGTH:g} m; check its scale"
             )
         self._corner, last = np.floor(np.array([low, high]) * scale).astype(np.int64)
         if (extent := int((last - self._corner).max()) + 1) > MAX_EXTENT:
             raise InputError(
                 f"the cloud is {extent * self._resolution:g} m across, over the limit of "
-                f"{MAX_EXTENT} voxels of {self._resolution:g} m; check that its unit is metres, "
+                f"{MAX_EXTENT} voxels of {self._resolution:g} m; check its scale, "
                 "crop it, or choose a coarser resolution"
             )
         codes = np.empty(len(points), np.int64)
         codes = codes[: morton.encode(points, scale, self._corner, codes)]
         codes.sort()
         self._codes = codes[np.append(True, codes[1:] != codes[:-1])]
+        self._boxes = build_voxel_tree(self._codes)
 
 
 def as_points(points: ArrayLike) -> Array:
@@ -104,10 +150,14 @@ def as_points(points: ArrayLike) -> Array:
     array = points if isinstance(points, np.ndarray) else as_floats(points, "the points")
     if array.shape != (0,) and (array.ndim != 2 or array.shape[1] != 3):
         raise InputError(f"the points must have shape (N, 3), not {array.shape}")
-    if len(array) > MAX_POINTS:
-        raise InputError(f"there are {len(array)} points, over the limit of {MAX_POINTS}")
+    check_point_count(len(array))
     is_ready = type(array) is np.ndarray and array.dtype == np.float64 and array.flags.carray
     return (array if is_ready else as_floats(array, "the points")).reshape(-1, 3)
+
+
+def check_point_count(count: int) -> None:
+    if count > MAX_POINTS:
+        raise InputError(f"there are {count} points, over the limit of {MAX_POINTS}")
 
 
 def _as_resolution(resolution: float) -> float:

@@ -129,8 +129,8 @@ def parts_of(shape: Shape, pose: Array) -> list[tuple[Shape, Array]]:
 def as_shape(shape: Shape) -> Shape:
     if not isinstance(shape, Shape) or type(shape) is Shape:
         raise InputError(
-            "a shape must be a Box, Sphere, Cylinder, Capsule, Mesh, HalfSpace or Compound, "
-            f"not {shape!r:.60}"
+            "a shape must be a Box, Sphere, Cylinder, Capsule, Mesh, PointCloud, HalfSpace or "
+            f"Compound, not {shape!r:.60}"
         )
     return shape
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import product
+from itertools import accumulate, product
 from typing import NamedTuple
 
 import numpy as np
@@ -11,8 +11,17 @@ from numpy.typing import DTypeLike
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.collision.geometry import layout
 from robotic_arm_ik.collision.geometry.bvh import build_tree
-from robotic_arm_ik.collision.geometry.layout import NODE, NONE, ORIGIN, SOLID, Meshes, Table
+from robotic_arm_ik.collision.geometry.layout import (
+    NODE,
+    NONE,
+    ORIGIN,
+    SOLID,
+    VOXEL_BOX,
+    Meshes,
+    Table,
+)
 from robotic_arm_ik.collision.geometry.mesh import Mesh
+from robotic_arm_ik.collision.geometry.point_cloud import PointCloud
 from robotic_arm_ik.collision.geometry.shapes import (
     MAX_LENGTH,
     Box,
@@ -25,9 +34,12 @@ from robotic_arm_ik.collision.geometry.shapes import (
 )
 from robotic_arm_ik.lie.frames import packed
 
+Detailed = Mesh | PointCloud  # the shapes that have a tree of their own
+
 BROAD_PHASES = {"aabb": layout.AABB, "obb": layout.OBB, "spheres": layout.SPHERES}
 
 _HALF_SPACE_EXTENT = 8 * MAX_LENGTH  # half the side of the box that stands for a half-space
+_POINT = np.dtype((np.float64, 3))
 _CORNERS = np.array(list(product((-1.0, 1.0), repeat=3)))
 
 
@@ -35,19 +47,33 @@ class Solids(NamedTuple):
     """The simple shapes of one body, in its frame."""
 
     rows: Table  # SOLID
-    meshes: tuple[Mesh | None, ...]  # row by row
+    meshes: tuple[Detailed | None, ...]  # row by row
 
 
 def solids_of(shape: Shape) -> Solids:
     """A shape's solids, in its own frame. The rows are shared, and must not be written to."""
     if isinstance(shape, Mesh):
         return Solids(shape.tables.solid, (shape,))
+    if isinstance(shape, PointCloud):
+        return _cloud_solids(shape)
     if not isinstance(shape, Compound):
         return _primitive_solids(as_shape(shape))
     parts = [solids_of(part) for part, _ in shape.parts]
     rows = concatenated((part.rows for part in parts), SOLID)
-    rows["pose"] = transformed(np.array([pose for _, pose in shape.parts]), rows["pose"])
-    return Solids(rows, tuple(part.meshes[0] for part in parts))
+    poses = [pose for (_, pose), part in zip(shape.parts, parts) if part.meshes]
+    rows["pose"] = transformed(np.reshape(poses, (-1, 4, 4)), rows["pose"])
+    return Solids(rows, tuple(mesh for part in parts for mesh in part.meshes))
+
+
+def _cloud_solids(cloud: PointCloud) -> Solids:
+    """One solid in the frame of the cloud's bounding box, or none if the cloud is empty."""
+    if len(cloud._boxes) == 0:
+        return Solids(np.zeros(0, SOLID), ())
+    row, half = np.zeros(1, SOLID), cloud._boxes["high"][0] * (cloud.resolution / 2)
+    row["pose"] = *np.eye(3).flat, *(cloud._corner * cloud.resolution + half)
+    row["half"], row["radius"] = half, np.linalg.norm(half)
+    row["kind"], row["resolution"] = layout.CLOUD, cloud.resolution
+    return Solids(row, (cloud,))
 
 
 @lru_cache(maxsize=1024)
@@ -86,33 +112,50 @@ def concatenated(tables: Iterable[Table], dtype: DTypeLike) -> Table:
 
 
 class MeshPool:
-    """The data of some meshes in one place, each once."""
+    """The data of some meshes and clouds in one place, each once.
 
-    def __init__(self, meshes: Iterable[Mesh | None] = ()) -> None:
-        self._starts: dict[Mesh, tuple[int, int]] = {}
-        nodes = points = 0
-        for mesh in meshes:
-            if mesh is not None and mesh not in self._starts:
-                self._starts[mesh] = nodes, points
-                nodes, points = nodes + len(mesh.tables.nodes), points + len(mesh.tables.points)
-        # As bytes, which NumPy copies without the GIL; records it would copy with it.
-        trees = [mesh.tables.nodes.view(np.uint8) for mesh in self._starts]
-        self.data = Meshes(
-            np.concatenate([np.empty(0, np.uint8), *trees]).view(NODE),
-            np.concatenate([np.empty((0, 3)), *(mesh.tables.points for mesh in self._starts)]),
-        )
+    The meshes' data is shared with an `earlier` pool of the same meshes, and a single cloud's with
+    the cloud. So replacing a camera's cloud copies nothing.
+    """
 
-    def for_meshes(self, meshes: Sequence[Mesh | None]) -> "MeshPool":
-        """This pool if it has just those meshes, or else a new one."""
-        return self if {*meshes} - {None} == self._starts.keys() else MeshPool(meshes)
+    def __init__(self, shapes: Iterable[Detailed | None] = (), earlier: "MeshPool | None" = None):
+        distinct = dict.fromkeys(shapes)
+        meshes = [shape for shape in distinct if isinstance(shape, Mesh)]
+        clouds = [shape for shape in distinct if isinstance(shape, PointCloud)]
+        if earlier is not None and earlier._meshes.keys() == {*meshes}:
+            self._meshes: dict[Mesh, tuple[int, int]] = earlier._meshes
+            nodes, points = earlier.data.nodes, earlier.data.points
+        else:
+            nodes, first_nodes = _end_to_end([mesh.tables.nodes for mesh in meshes], NODE)
+            points, first_points = _end_to_end([mesh.tables.points for mesh in meshes], _POINT)
+            self._meshes = dict(zip(meshes, zip(first_nodes, first_points)))
+        boxes, first_boxes = _end_to_end([cloud._boxes for cloud in clouds], VOXEL_BOX)
+        self._clouds = dict(zip(clouds, first_boxes))
+        self.data: Meshes = Meshes(nodes, points, boxes)
 
-    def link(self, rows: Table, meshes: Sequence[Mesh | None]) -> None:
-        """Point the solids' rows at their meshes' data."""
-        for index, mesh in enumerate(meshes):
-            if mesh is not None:
-                rows["tree"][index], first_point = self._starts[mesh]
+    def for_meshes(self, shapes: Sequence[Detailed | None]) -> "MeshPool":
+        """This pool if it has just those meshes and clouds, or else a new one."""
+        is_same = {*shapes, None} == {*self._meshes, *self._clouds, None}
+        return self if is_same else MeshPool(shapes, self)
+
+    def link(self, rows: Table, shapes: Sequence[Detailed | None]) -> None:
+        """Point the solids' rows at their data."""
+        for index, shape in enumerate(shapes):
+            if isinstance(shape, Mesh):
+                rows["tree"][index], first_point = self._meshes[shape]
                 for name in ("triangles", "hull", "probes", "end"):
                     rows[name][index] += first_point
+            elif shape is not None:
+                rows["tree"][index] = self._clouds[shape]
+
+
+def _end_to_end(tables: Sequence[Table], dtype: DTypeLike) -> tuple[Table, list[int]]:
+    """Join large tables, and give each one's first row."""
+    if len(tables) == 1:
+        return tables[0], [0]
+    # As bytes, which NumPy copies without the GIL; records it would copy with it.
+    content = np.concatenate([np.empty(0, np.uint8), *(t.view(np.uint8).ravel() for t in tables)])
+    return np.frombuffer(content.data, dtype), [0, *accumulate(map(len, tables))]
 
 
 def obstacle_tree(rows: Table, first: int, broad_phase: int) -> Table:

@@ -16,8 +16,8 @@ from robotic_arm_ik.base.jit.lanes import (
     lowest,
 )
 from robotic_arm_ik.base.vectors import Vector, load
-from robotic_arm_ik.collision.geometry.layout import HULL, Row
-from robotic_arm_ik.collision.spheres.descent import against_mesh, against_primitive, against_tree
+from robotic_arm_ik.collision.geometry.layout import NONE, Row
+from robotic_arm_ik.collision.spheres.descent import against_boxes, against_primitive, against_tree
 from robotic_arm_ik.collision.spheres.distances import to_core, to_point
 from robotic_arm_ik.collision.spheres.kinematics import frame_at, load_vector
 from robotic_arm_ik.collision.spheres.layout import Checker
@@ -50,7 +50,7 @@ def _overlapping(boxes: LaneTable, block: int, low: Vector, high: Vector) -> int
 
 @inlined
 def _lanes_near(obstacle: Row, centre: Vector, radius: Lanes) -> int:
-    """The mask of the lanes in which a ball meets a primitive, or the box around a mesh."""
+    """The mask of the lanes in which a ball meets a primitive, or the box around another solid."""
     point, near = untransform(load_frame(obstacle["pose"], 0), centre), radius + obstacle["margin"]
     return less(to_core(point, obstacle["kind"], load(obstacle["half"], 0)), near * near)
 
@@ -66,8 +66,8 @@ def _against_obstacle(
         root, solid = checker.roots[row, 0], checker.roots[row, 1]
         if checker.exempt[solid, index]:
             continue
-        if obstacle["kind"] == HULL:
-            live = against_mesh(checker, root, obstacle, pose, margin, live, each)
+        if obstacle["tree"] != NONE:
+            live = against_boxes(checker, root, obstacle, pose, margin, live, each)
         else:
             live = against_primitive(checker, root, obstacle, pose, margin, live, each)
     return live
@@ -102,13 +102,18 @@ def _against_robot(checker: Checker, check: Row, margin: Lanes, live: int, each:
     return live
 
 
-@subroutine
+@inlined
 def free_lanes(checker: Checker, count: int, live: int, each: bool) -> int:
     """Return those of the `live` lanes that pass the first `count` of the selected checks.
 
     Unless `each` lane is asked about, one hit is enough for the answer 0.
     """
-    live, each = live | 0, bool(each)  # Numba compiles a callee anew for each constant
+    # Numba compiles a callee anew for each constant, and these are then no constants.
+    return _free_lanes(checker, count | 0, live | 0, bool(each))
+
+
+@subroutine
+def _free_lanes(checker: Checker, count: int, live: int, each: bool) -> int:
     for index in checker.selected[:count]:
         if not live:
             break

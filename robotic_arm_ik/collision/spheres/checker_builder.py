@@ -10,7 +10,7 @@ from robotic_arm_ik.base.jit import inlined, kernel
 from robotic_arm_ik.base.jit.lanes import LANES, LaneTable, lane_table
 from robotic_arm_ik.base.vectors import Vector, dot, load, norm, scale, store
 from robotic_arm_ik.collision.exact.snapshot import Snapshot
-from robotic_arm_ik.collision.geometry.layout import HALF_SPACE, HULL, Row, Table
+from robotic_arm_ik.collision.geometry.layout import HALF_SPACE, NONE, Row, Table
 from robotic_arm_ik.collision.spheres.layout import FAR, OBSTACLE, STACK, Checker
 from robotic_arm_ik.collision.spheres.robot_spheres import robot_spheres
 from robotic_arm_ik.lie.frames import Frame, load_frame, store_frame
@@ -78,10 +78,10 @@ def _fill_obstacles(solids: Table, obstacles: Table, boxes: LaneTable) -> None:
         ((x, y, z), origin), half = for_float32(solid)
         store_frame(obstacle["pose"], 0, ((x, y, z), origin))
         store(obstacle["half"], 0, half)
-        size = norm(origin) + (solid["radius"] if solid["kind"] == HULL else 0.0)
+        size = norm(origin) + (solid["radius"] if solid["tree"] != NONE else 0.0)
         obstacle["margin"] = solid["margin"] + ROUNDING * size
         obstacle["kind"], obstacle["tree"] = solid["kind"], solid["tree"]
-        obstacle["triangles"] = solid["triangles"]
+        obstacle["triangles"], obstacle["resolution"] = solid["triangles"], solid["resolution"]
         for axis in range(3):
             reach = dot(half, (abs(x[axis]), abs(y[axis]), abs(z[axis]))) + obstacle["margin"]
             row, lane = 6 * (index // LANES) + axis, index % LANES

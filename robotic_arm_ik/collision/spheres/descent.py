@@ -1,4 +1,4 @@
-"""Descends a sphere tree against a primitive, a mesh or another tree, in all lanes at once.
+"""Descends a sphere tree against a primitive, a mesh, a cloud or another tree, in all lanes.
 
 A sphere is opened if any lane has its outer radius within the `margin`, which may be negative. A
 lane is hit if the solid radius is within it, and so a deep contact ends far above the leaves.
@@ -9,13 +9,14 @@ it is asked about `each` lane, the first hit ends all of them.
 
 from robotic_arm_ik.base.jit import inlined, subroutine
 from robotic_arm_ik.base.jit.lanes import Lanes, less
-from robotic_arm_ik.base.vectors import load
-from robotic_arm_ik.collision.geometry.layout import BOX, NONE, Row
+from robotic_arm_ik.base.vectors import load, subtract
+from robotic_arm_ik.collision.geometry.layout import BOX, CLOUD, NONE, Row
+from robotic_arm_ik.collision.geometry.voxel_tree import placed_box
 from robotic_arm_ik.collision.spheres.distances import to_core, to_point, to_triangle
 from robotic_arm_ik.collision.spheres.layout import Checker
 from robotic_arm_ik.lie.frames import Frame, load_frame, transform, untransform
 
-_MESH_WORK = 3  # a test in a mesh takes about so many others' time
+_MESH_WORK = 3  # a test in a mesh or a cloud takes about so many others' time
 
 
 @inlined
@@ -93,30 +94,40 @@ def against_tree(
 
 
 @subroutine
-def against_mesh(
+def against_boxes(
     checker: Checker, root: int, obstacle: Row, pose: Frame, margin: Lanes, live: int, each: bool
 ) -> int:
-    """Only the mesh's surface counts. The stack holds pairs of a sphere and a box of its tree."""
+    """Against a mesh's surface or a cloud. The stack holds pairs of a sphere and a box."""
     meshes, stack, rim = checker.meshes, checker.stack, obstacle["margin"] + margin
-    stack[0, 0], stack[0, 1], size = root, 0, 1
+    is_cloud, tree = obstacle["kind"] == CLOUD, obstacle["tree"]
+    stack[0, 0], stack[0, 1], size = root, tree, 1
     while size and live:
         size -= 1
         checker.work[0] += _MESH_WORK
         row, index = stack[size, 0], stack[size, 1]
-        sphere, node = checker.spheres[row], meshes.nodes[obstacle["tree"] + index]
-        point, is_triangle = transform(pose, load(sphere["centre"], 0)), node["child"] == NONE
-        in_box = untransform(load_frame(node["pose"], 0), point)
-        near, hit = _compare(to_core(in_box, BOX, load(node["half"], 0)), sphere, rim, rim)
-        if near & live and is_triangle:
-            square = to_triangle(point, meshes.points, obstacle["triangles"] + 3 * node["item"])
-            near, hit = _compare(square, sphere, rim, rim)
+        sphere = checker.spheres[row]
+        point = transform(pose, load(sphere["centre"], 0))
+        if is_cloud:
+            centre, half, radius, step = placed_box(obstacle, meshes.voxel_boxes[index])
+            in_box, is_leaf, first = subtract(point, centre), step == 0, index + step
+        else:
+            node = meshes.nodes[index]
+            in_box = untransform(load_frame(node["pose"], 0), point)
+            half, radius = load(node["half"], 0), node["radius"]
+            is_leaf, first = node["child"] == NONE, tree + node["child"]
+        square = to_core(in_box, BOX, half)
+        near, hit = _compare(square, sphere, rim, rim)
+        if near & live and is_leaf:
+            if not is_cloud:
+                corner = obstacle["triangles"] + 3 * meshes.nodes[index]["item"]
+                near, hit = _compare(to_triangle(point, meshes.points, corner), sphere, rim, rim)
             live = _without(live, hit, each)
         if not near & live:
             continue
-        if is_triangle or _excess(sphere) > node["radius"]:
+        if is_leaf or _excess(sphere) > radius:
             for child in range(sphere["child"], sphere["child"] + sphere["children"]):
                 stack[size, 0], stack[size, 1], size = child, index, size + 1
         else:
-            for child in range(node["child"], node["child"] + 2):
+            for child in range(first, first + 2):
                 stack[size, 0], stack[size, 1], size = row, child, size + 1
     return live

@@ -38,6 +38,7 @@ OBSTACLE = np.dtype(
         ("pose", "f4", (12,)),
         ("half", "f4", (3,)),
         ("margin", "f4"),
+        ("resolution", "f8"),
         ("kind", "i8"),
         ("tree", "i8"),
         ("triangles", "i8"),

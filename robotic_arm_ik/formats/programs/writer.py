@@ -77,13 +77,13 @@ def program_text(path: FilePath) -> str:
     text, shapes = read_text(path, MAX_YAML_BYTES), shapes_near(path)
     read_sections(parse_yaml(text, str(path)), shapes, KnownNames(lambda _: np.eye(4), None, ()))
     starts = _line_starts(text)
-    spans = {_span(value, starts): mesh for value, mesh in shapes.from_files}
-    for (start, end), mesh in sorted(spans.items(), reverse=True):
+    spans = {_span(value, starts): shape for value, shape in shapes.from_files}
+    for (start, end), shape in sorted(spans.items(), reverse=True):
         old = text[start:end]
         anchor = found.group() + " " if (found := _ANCHOR.match(old)) else ""
         # A value of several lines ends where the next key begins, which must keep its column.
         rest = "\n" * old.count("\n") + old[len(old.rstrip(" ")) :]
-        text = text[:start] + anchor + json.dumps(shape_entry(mesh)["mesh"]) + rest + text[end:]
+        text = text[:start] + anchor + json.dumps(*shape_entry(shape).values()) + rest + text[end:]
     parse_yaml(text, f"{path}, with its meshes")
     return text
 

@@ -6,7 +6,10 @@ import numpy as np
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.collision.geometry.layout import CYLINDER, Row
+from robotic_arm_ik.collision.geometry.mesh import Mesh
+from robotic_arm_ik.collision.geometry.point_cloud import PointCloud
 from robotic_arm_ik.collision.geometry.solids import Solids
+from robotic_arm_ik.collision.geometry.voxel_tree import leaf_corners
 
 _SIDES = 48  # of the prism around a cylinder
 _BALL_POINTS = 300
@@ -18,10 +21,13 @@ _NEXT, _PREVIOUS = _STARTING_AT[1:]
 
 
 def surface_of(solids: Solids) -> Array:
-    """Return a mesh's own triangles, and for a primitive those of a polyhedron around it."""
+    """Return the triangles of a mesh, of a cloud's boxes, or of a polyhedron around a primitive."""
     parts = []
     for row, mesh in zip(solids.rows, solids.meshes):
-        corners = _around(row) if mesh is None else mesh.tables.points[: row["hull"]]
+        if isinstance(mesh, Mesh):
+            corners = mesh.tables.points[: row["hull"]]
+        else:
+            corners = _around(row) if mesh is None else _of_cloud(mesh) - row["half"]
         pose = row["pose"].reshape(4, 3)
         parts.append(corners.reshape(-1, 3) @ pose[:3] + pose[3])
     return np.concatenate(parts).reshape(-1, 3, 3)
@@ -54,6 +60,15 @@ def subdivided(triangles: Array, longest: float) -> Array:
         cut = triangles[np.flatnonzero(is_long)[:, None], _STARTING_AT[first[is_long]]]
         triangles = np.concatenate([cut, cut])
         triangles[: len(cut), 0] = triangles[len(cut) :, 1] = (cut[:, 0] + cut[:, 1]) / 2
+
+
+def _of_cloud(cloud: PointCloud) -> Array:
+    """The corners of its boxes' triangles, counted from the lowest corner of all."""
+    from scipy.spatial import ConvexHull
+
+    cube = np.array(list(product((False, True), repeat=3)))
+    is_high, (low, high) = cube[ConvexHull(cube).simplices.ravel()], leaf_corners(cloud._boxes)
+    return np.where(is_high, high[:, None], low[:, None]) * cloud.resolution
 
 
 def _around(primitive: Row) -> Array:
