@@ -73,6 +73,7 @@ class Planner:
             torque is to be checked without real inertias and effort limits.
 
     Example:
+        >>> import numpy as np
         >>> arm = Arm.from_urdf("industrial_arm")
         >>> plan = Planner(arm, speed_scale=0.5).to_joints(arm.home + 0.1, start=arm.home)
         >>> plan.success, bool(np.allclose(plan.trajectory(99.0), arm.home + 0.1))
@@ -156,6 +157,7 @@ class Planner:
                 or there are over 256 poses or 16 constraints.
 
         Example:
+            >>> import numpy as np
             >>> from robotic_arm_ik.collision import Scene, Sphere
             >>> arm = Arm.from_urdf("industrial_arm")
             >>> scene, swing = Scene(arm), np.array([0.8, 0, 0, 0, 0, 0])

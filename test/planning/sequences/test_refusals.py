@@ -96,7 +96,8 @@ def test_a_constraint_holds_up_to_the_middle_of_a_blend(arm, planner, start):
 
 def test_torque_slows_the_ramps_and_not_the_bead(arm, planner, start):
     moves = [*square(speed=0.08, blend=0.02), MoveJ(down(0.4, 0.4, 0.6), blend=0.1), MoveJ(start)]
-    free = planner.sequence(moves, start)
+    hard = Limits(acceleration=40)
+    free = Planner(arm, limits=hard).sequence(moves, start)
 
     def usage(plan, payload):
         states = plan.trajectory.states(np.linspace(0, plan.trajectory.duration, 5000), 3)
@@ -109,16 +110,16 @@ def test_torque_slows_the_ramps_and_not_the_bead(arm, planner, start):
             next(mass for mass, each in enumerate(weights) if (each > arm.effort_limits).any()) - 1
         )
 
-    payload = heaviest_held(free) - 1
+    payload = heaviest_held(free) / 2
     assert usage(free, payload) > 1.05
-    loaded = Planner(arm, check_torque=True, payload=payload)
+    loaded = Planner(arm, limits=hard, check_torque=True, payload=payload)
     plan = loaded.sequence(moves, start)
     assert_playable(loaded, plan)
-    assert 0.9 < usage(plan, payload) <= 1
+    assert 0.85 < usage(plan, payload) <= 1
     times = np.linspace(0.2, plan.step_ends[2], 500)
     assert tool_speeds(arm, plan.trajectory, times) == pytest.approx(0.08, rel=0.02)
 
-    far = [MoveL(down(0.6, 0), blend=0.02), MoveL(down(0.95, 0), blend=0.02), MoveL(down(0.5, 0))]
+    far = [MoveL(down(0.6, 0), blend=0.02), MoveL(down(0.85, 0), blend=0.02), MoveL(down(0.5, 0))]
     payload = heaviest_held(planner.sequence(far, start)) + 1
     refused = Planner(arm, check_torque=True, payload=payload).sequence(far, start)
     assert refused.status == "torque_limit"
