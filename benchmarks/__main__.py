@@ -14,6 +14,7 @@ LIBRARY = (
     "ik_nearest",
     "ik_kinematics",
     "trajectories",
+    "torque",
     "collision",
     "planning",
     "sequences",

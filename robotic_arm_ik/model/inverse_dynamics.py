@@ -3,7 +3,6 @@
 Friction and the inertia of the motors' rotors are not part of the model.
 """
 
-import threading
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
@@ -14,15 +13,13 @@ from numpy.typing import ArrayLike
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.checks import as_array
 from robotic_arm_ik.base.errors import InputError
-from robotic_arm_ik.base.jit.fixed_types import with_fixed_types
-from robotic_arm_ik.model.forward_kinematics import MAX_JOINTS
+from robotic_arm_ik.base.jit.short_calls import with_fixed_types
 from robotic_arm_ik.model.newton_euler import (
-    BODY_COLUMNS,
     CENTRE,
+    COLUMNS,
     INERTIA,
     MASS,
     UP,
-    WORK_COLUMNS,
     fill_split_torques,
     fill_torques,
 )
@@ -36,14 +33,6 @@ STANDARD_GRAVITY = 9.81  # m/s², along -z of the robot's root link
 
 # The link that carries a body, the pose in it of the frame that the body is given in, and the body.
 Load = tuple[str, Array, Payload | Inertial]
-
-
-class _Memory(threading.local):
-    def __init__(self) -> None:
-        self.work = np.empty((MAX_JOINTS + 1, WORK_COLUMNS))
-
-
-_memory = _Memory()
 
 
 class InverseDynamics:
@@ -79,8 +68,8 @@ class InverseDynamics:
         self._bodies = _body_table(arm, loads, positions)
         up = robot.link_poses(positions)[arm.base][2, :3]
         self._bodies[0, UP : UP + 3] = STANDARD_GRAVITY * up
-        state, out = np.zeros((3, arm.dof)), np.empty(arm.dof)
-        self._fill_torques = with_fixed_types(fill_torques, self._bodies, *state, _memory.work, out)
+        self._tables = np.array((self._bodies, self._bodies))
+        self._fill_torques = with_fixed_types(fill_torques, self._tables, *np.zeros((4, arm.dof)))
 
     def has(self, payload: Payload | float) -> bool:
         """Tell whether the payload is a plain number, and the same as this model's."""
@@ -96,7 +85,7 @@ class InverseDynamics:
         if type(q) is type(q_dot) is type(q_ddot) is ndarray:
             torques = empty(self._dof)
             try:
-                if self._fill_torques(self._bodies, q, q_dot, q_ddot, _memory.work, torques):
+                if self._fill_torques(self._tables, q, q_dot, q_ddot, torques):
                     return torques
             except TypeError:
                 pass
@@ -112,7 +101,7 @@ class InverseDynamics:
         The input is not checked: each array must be contiguous float64, of shape (n, dof).
         """
         torques = np.empty((2, *qs.shape))
-        fill_split_torques(self._bodies, qs, q_dots, q_ddots, _memory.work, torques)
+        fill_split_torques(self._bodies, qs, q_dots, q_ddots, np.empty_like(self._bodies), torques)
         return torques
 
 
@@ -134,7 +123,7 @@ def _body_table(arm: "Arm", loads: list[Load], positions: Mapping[str, float]) -
     centres += poses[:, :3, 3]
     inertias = rotations @ [body.inertia for _, _, body in loads] @ rotations.transpose(0, 2, 1)
 
-    table = np.zeros((len(joints), BODY_COLUMNS))
+    table = np.zeros((len(joints), COLUMNS))
     table[:, :MASS] = joints
     np.add.at(table[:, MASS], rows, masses)
     shares = masses / np.where(table[:, MASS], table[:, MASS], 1.0)[rows]

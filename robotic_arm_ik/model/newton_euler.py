@@ -10,6 +10,7 @@ import math
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.jit import inlined, kernel
+from robotic_arm_ik.base.jit.short_calls import kernel_with_gil
 from robotic_arm_ik.base.vectors import (
     ZERO,
     Vector,
@@ -30,11 +31,13 @@ from robotic_arm_ik.model.forward_kinematics import (
     forward_kinematics,
 )
 
-MASS, CENTRE, INERTIA, BODY_COLUMNS = 17, 18, 21, 30
+MASS, CENTRE, INERTIA, COLUMNS = 17, 18, 21, 30
 UP = CENTRE
 
-# Working memory has a row for each body: its frame, its twist, that twist's rate, and a wrench.
-_TWIST, _RATE, _WRENCH, WORK_COLUMNS = 12, 18, 24, 30
+# Working memory has the same shape. A row holds a frame, a twist, its rate, and a wrench.
+_TWIST, _RATE, _WRENCH = 12, 18, 24
+
+_ROUNDING = 1e-13  # rad or m
 
 Spatial = tuple[Vector, Vector]  # the angular part and the linear part
 
@@ -71,7 +74,7 @@ def _times_inertia(body: Array, rotation: Rotation, v: Vector) -> Vector:
 @inlined
 def _outward_pass(bodies: Array, q_dot: Array, q_ddot: Array, up: Vector, work: Array) -> None:
     """From the base to the tips: each body's motion, and the wrench that it alone takes."""
-    for column in range(_TWIST, WORK_COLUMNS):
+    for column in range(_TWIST, COLUMNS):
         work[0, column] = 0.0
     _store_spatial(work[0], _RATE, (ZERO, up))
     omega, v, alpha, a = ZERO, ZERO, ZERO, up
@@ -109,11 +112,32 @@ def _inward_pass(bodies: Array, work: Array, torques: Array) -> None:
         _store_spatial(parent, _WRENCH, _add_scaled(_load_spatial(parent, _WRENCH), carried, 1.0))
 
 
-@kernel
-def fill_torques(
-    bodies: Array, q: Array, q_dot: Array, q_ddot: Array, work: Array, torques: Array
-) -> bool:
-    """Fill in the torques of one state. Return False if the state is not a valid one."""
+@inlined
+def _weigh(bodies: Array, work: Array) -> None:
+    """Give each body the wrench that holds it against gravity."""
+    _store_spatial(work[0], _WRENCH, (ZERO, ZERO))
+    for index in range(1, len(bodies)):
+        body, row = bodies[index], work[index]
+        centre = transform(load_frame(row, 0), load(body, CENTRE))
+        lift = scale(load(bodies[0], UP), body[MASS])
+        _store_spatial(row, _WRENCH, (cross(centre, lift), lift))
+
+
+@inlined
+def _differs(q: Array, other: Array) -> bool:
+    largest = 0.0
+    for joint in range(len(q)):
+        largest = max(largest, abs(q[joint] - other[joint]))
+    return largest > _ROUNDING
+
+
+@kernel_with_gil
+def fill_torques(tables: Array, q: Array, q_dot: Array, q_ddot: Array, torques: Array) -> bool:
+    """Fill in the torques of one state. Return False if the state is not a valid one.
+
+    `tables` holds the body table and the working memory, since each argument takes time to pass.
+    """
+    bodies, work = tables[0], tables[1]
     if not len(q) == len(q_dot) == len(q_ddot) == len(torques):
         return False
     for joint in range(len(q)):
@@ -129,14 +153,18 @@ def fill_torques(
 def fill_split_torques(
     bodies: Array, qs: Array, q_dots: Array, q_ddots: Array, work: Array, torques: Array
 ) -> None:
-    """Fill `torques` (2, n, dof) with what the motion takes, and what gravity takes."""
+    """Fill `torques` (2, n, dof) with what the motion takes, and what gravity takes.
+
+    Neighbouring rows with the same position share the work that depends on it alone.
+    """
+    placed = 0  # the row of `qs` that the frames are for
     for n in range(len(qs)):
-        forward_kinematics(bodies, qs[n], work)
+        if n == 0 or _differs(qs[n], qs[placed]):
+            placed = n
+            forward_kinematics(bodies, qs[n], work)
+            _weigh(bodies, work)
+            _inward_pass(bodies, work, torques[1, n])
+        for joint in range(qs.shape[1]):
+            torques[1, n, joint] = torques[1, placed, joint]
         _outward_pass(bodies, q_dots[n], q_ddots[n], ZERO, work)
         _inward_pass(bodies, work, torques[0, n])
-        for index in range(1, len(bodies)):
-            body, row = bodies[index], work[index]
-            centre = transform(load_frame(row, 0), load(body, CENTRE))
-            lift = scale(load(bodies[0], UP), body[MASS])
-            _store_spatial(row, _WRENCH, (cross(centre, lift), lift))
-        _inward_pass(bodies, work, torques[1, n])

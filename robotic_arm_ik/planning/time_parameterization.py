@@ -168,7 +168,12 @@ def warm_up_retiming(context: PlanningContext) -> None:
 
 def _from_rest(context: PlanningContext, points: Array) -> Iterator[Trajectory]:
     bounds = context.bounds.including(points[0])
-    yield within_torque(context, context.profile.from_rest(points, bounds))
+    if context.torque is None:
+        yield context.profile.from_rest(points, bounds)
+    else:
+        yield within_torque(
+            context, context.profile.from_rest_under(context.torque, points, bounds)
+        )
     if not context.profile.keeps_to_lines and len(points) > 2:
         yield within_torque(context, context.profile.stop_at_each(points, bounds))
 
@@ -186,8 +191,10 @@ def _from_motion(
         yield blend
     braking = brake(context, running)
     q = final_configuration(braking)
-    if blend is None and context.torque is None:
-        yield profile.blend_from_braking(braking, waypoints, bounds.including(q))
+    if blend is None:
+        later = profile.blend_from_braking(braking, waypoints, bounds.including(q))
+        if slowed := _slowed_for_torque(context, later, starts_at_rest=False):
+            yield slowed
     for onward in _from_rest(context, np.vstack((q, waypoints))):
         yield with_lead_in(braking, onward)
 

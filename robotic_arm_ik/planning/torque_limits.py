@@ -39,7 +39,7 @@ class ArmTorqueLimits:
     def __init__(self, arm: Arm, payload: Payload) -> None:
         self._arm, self._payload = arm, payload
         _check_efforts(arm, InverseDynamics(arm))
-        self._latest = self._with(([], {}))
+        self._efforts, self._latest = arm.effort_limits, self._with(([], {}))
         self._latest[1].split(*np.zeros((3, 1, arm.dof)))  # so that no move waits for the kernel
 
     def in_scene(self, scene: "Scene | None") -> TorqueLimits:
@@ -47,11 +47,10 @@ class ArmTorqueLimits:
         latest, carried = self._latest, _carried(self._arm, scene)
         if carried != latest[0]:
             self._latest = latest = self._with(carried)
-        return latest[1]
+        return TorqueLimits(self._efforts, latest[1].split)
 
-    def _with(self, carried: _Carried) -> tuple[_Carried, TorqueLimits]:
-        dynamics = _dynamics(self._arm, self._payload, *carried)
-        return carried, TorqueLimits(self._arm.effort_limits, dynamics.split)
+    def _with(self, carried: _Carried) -> tuple[_Carried, InverseDynamics]:
+        return carried, _dynamics(self._arm, self._payload, *carried)
 
 
 def torques_of(planner: "Planner", move: Trajectory) -> Callable[[Array], Array] | None:

@@ -70,6 +70,12 @@ class MotionProfile(ABC):
         The times stay the same, so the result may break the rate limits.
         """
 
+    def from_rest_under(
+        self, torque: "TorqueLimits", waypoints: Array, bounds: Bounds
+    ) -> Trajectory:
+        """Do as `from_rest`, for a move that will then be slowed to these torque limits."""
+        return self.from_rest(waypoints, bounds)
+
     def stop_at_each(self, waypoints: Array, bounds: Bounds) -> Trajectory:
         """Return the quickest move on the straight lines between the waypoints."""
         return (self.from_rest if self.keeps_to_lines else stop_at_each)(waypoints, bounds)

@@ -5,6 +5,7 @@ samples follows it to about 0.01% of the limit, and the peak of each parabola is
 """
 
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -19,14 +20,18 @@ from robotic_arm_ik.trajectory.trajectory import Trajectory
 USABLE = 0.999
 
 _SHARES = np.array([0.0, 0.5, 1.0])
-_CELL_TRAVEL = 0.05  # rad or m, of any joint
+_CELL_TRAVEL = 0.08  # rad or m, of any joint
 _CELL_RIPPLE = 0.006  # of the move's peak acceleration
 _MOST_FOR_RIPPLE = 32
 _MOST_CELLS = 500_000
 
 
-class TorqueLimits(NamedTuple):
+@dataclass(eq=False)
+class TorqueLimits:
     """A robot's dynamics and effort limits, as far as timing needs to know them.
+
+    One serves a single request. It remembers the torques of the latest move, since the stage that
+    times a move and the one that validates it both ask for them.
 
     Attributes:
         efforts: The limits (dof,), in N·m or N.
@@ -36,6 +41,7 @@ class TorqueLimits(NamedTuple):
 
     efforts: Array
     split: Callable[[Array, Array, Array], Array]
+    _latest: tuple[Array, Array, Array] | None = field(default=None, init=False, repr=False)
 
     def allow(self, move: Trajectory) -> bool:
         """Tell whether a move keeps the limits, with the margin that a planned one has."""
@@ -43,9 +49,27 @@ class TorqueLimits(NamedTuple):
 
     def path_terms(self, q: Array, slopes: Array, bends: Array) -> tuple[Array, Array, Array]:
         """Return a, b and c of torque = a·s″ + b·s′² + c, from q, dq/ds and d²q/ds² (n, dof)."""
-        q, slopes, bends = (np.ascontiguousarray(rows) for rows in (q, slopes, bends))
-        for_speed, gravity = self.split(q, slopes, bends)
-        return self.split(q, np.zeros_like(q), slopes)[0], for_speed, gravity
+        states = np.zeros((3, 2 * len(q), q.shape[1]))
+        states[:, ::2] = q, slopes, bends
+        states[::2, 1::2] = q, slopes
+        motion, gravity = self.split(*states)
+        return motion[1::2], motion[::2], gravity[::2]
+
+    def slowed(self, move: Trajectory, factor: float) -> Trajectory:
+        """Return `move.slowed(factor)`, and remember its torques, which follow from the move's."""
+        cells, (motion, gravity) = self.along(move)
+        slowed = move.slowed(factor)
+        self._latest = slowed.coefficients, cells * factor, np.array((motion / factor**2, gravity))
+        return slowed
+
+    def along(self, move: Trajectory) -> tuple[Array, Array]:
+        """Return the cells' ends, and the torques of motion and of gravity (2, cells, 3, dof)."""
+        if self._latest is None or self._latest[0] is not move.coefficients:
+            cells = split_at(move, even_cuts(move.breakpoints, cells_for_torque(move)))
+            states = sample_pieces(cells, _SHARES, JERK)
+            torques = self.split(*states.reshape(JERK, -1, move.dof)).reshape(2, *states.shape[1:])
+            self._latest = move.coefficients, cells.breakpoints, torques
+        return self._latest[1:]
 
 
 class Overload(NamedTuple):
@@ -62,7 +86,7 @@ def first_overload(move: Trajectory, limits: TorqueLimits) -> Overload | None:
 
     That is at one of its ends, if they cannot be held, or else at the first peak beyond a limit.
     """
-    cells, torques = _sampled_torques(move, limits)
+    cells, torques = limits.along(move)
     for time, gravity in ((0.0, torques[1, 0, 0]), (move.duration, torques[1, -1, -1])):
         joint = (abs(gravity) / limits.efforts).argmax()
         if abs(gravity[joint]) > HEADROOM * limits.efforts[joint]:
@@ -86,7 +110,7 @@ def torque_time_scales(move: Trajectory, limits: TorqueLimits) -> Array:
 
     It is infinite for a piece on which gravity alone is too much.
     """
-    cells, torques = _sampled_torques(move, limits)
+    cells, torques = limits.along(move)
     scales = np.empty(len(cells) - 1)
     _fill_scales(torques, limits.efforts, scales)
     return np.maximum.reduceat(scales, cells.searchsorted(move.breakpoints[:-1]))
@@ -99,14 +123,6 @@ def cells_for_torque(move: Trajectory) -> Array:
     for_travel = sizes.speed * sizes.duration / _CELL_TRAVEL
     for_travel /= max(for_travel.sum() / _MOST_CELLS, 1.0)
     return np.maximum(for_travel, for_ripple.clip(max=_MOST_FOR_RIPPLE))
-
-
-def _sampled_torques(move: Trajectory, limits: TorqueLimits) -> tuple[Array, Array]:
-    """The cells' ends, and the torques of motion and of gravity as (2, cells, 3, dof)."""
-    cells = split_at(move, even_cuts(move.breakpoints, cells_for_torque(move)))
-    states = sample_pieces(cells, _SHARES, JERK)
-    torques = limits.split(*states.reshape(JERK, -1, move.dof))
-    return cells.breakpoints, torques.reshape(2, *states.shape[1:])
 
 
 @inlined

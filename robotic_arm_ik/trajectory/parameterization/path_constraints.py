@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.base.arrays import Array, IntArray
 from robotic_arm_ik.trajectory.bounds import HEADROOM, HIGH, POSITION, VELOCITY, Bounds
 from robotic_arm_ik.trajectory.cells import ENDS, sample_pieces, split_at
 from robotic_arm_ik.trajectory.limit_check import piece_time_scales, stays_within
@@ -12,6 +12,7 @@ from robotic_arm_ik.trajectory.parameterization.reachability import (
     OFFSET,
     RAMP,
     SPEED,
+    STRIP,
     fill_hardest_braking,
     lower_to_fastest,
     lower_to_velocities,
@@ -26,7 +27,7 @@ from robotic_arm_ik.trajectory.torque_check import USABLE, TorqueLimits, torque_
 from robotic_arm_ik.trajectory.trajectory import Trajectory, drop_empty_pieces
 
 _ROUNDS = 6
-_EVEN_ENOUGH = 1.001  # a move that needs no more slowing than this gets it all along
+_EVEN_ENOUGH = 1.002  # a move that needs no more slowing than this gets it all along
 _ROUNDING = 1 + 1e-7
 _SMOOTH_HEADROOM = 0.99  # on torque; a controller interpolates such a move less exactly
 
@@ -38,7 +39,7 @@ class PathConstraints:
         path: The path. It may be a move, whose own time is then s.
         nodes: The grid. All of the path's breakpoints must be in it.
         bounds: The limits on position and its derivatives.
-        torque: The limits on torque, if any. The whole path must be one that can be held at rest.
+        torque: The limits on torque, if any.
         is_smooth: Whether the law is to be smooth, and to keep the jerk limit.
     """
 
@@ -55,9 +56,11 @@ class PathConstraints:
         q, self._slopes, bends, *twists = sample_pieces(split_at(path, nodes), ENDS, 3 + is_smooth)
         self._velocity, acceleration, jerk = _ROUNDING * bounds.aim[HIGH, VELOCITY:]
         groups = [(acceleration, {SPEED: bends, RAMP: self._slopes})]
+        self._can_hold = True
         if torque is not None:
-            rows = (each.reshape(-1, path.dof) for each in (q, self._slopes, bends))
-            ramp, speed, gravity = (term.reshape(q.shape) for term in torque.path_terms(*rows))
+            piece_ends = nodes.searchsorted(path.breakpoints[1:]) - 1
+            ramp, speed, gravity = _torque_terms(torque, piece_ends, q, self._slopes, bends)
+            self._can_hold = bool((abs(gravity) <= HEADROOM * torque.efforts).all())
             aim = _SMOOTH_HEADROOM if is_smooth else HEADROOM
             terms = {SPEED: speed / aim, RAMP: ramp / aim, OFFSET: gravity}
             groups.append((USABLE * torque.efforts, terms))
@@ -103,14 +106,15 @@ class PathConstraints:
         Where it breaks one between two nodes, the constraints are tightened and `find_law` is
         called again. What remains is mended by slowing all of it, if it starts at rest.
         """
+        # A running move may start right at a limit. Any other leaves a margin for the controller.
         exact, ranges = self._bounds.exact.copy(), self._bounds.up_to(POSITION).tolerant
-        exact[:, VELOCITY:] *= _ROUNDING / HEADROOM
-        without_headroom = Bounds(exact)
+        exact[:, VELOCITY:] *= (USABLE if starts_at_rest else _ROUNDING) / HEADROOM
+        accepted = Bounds(exact)
         for round_ in range(1, _ROUNDS + 1):
-            if (law := find_law()) is None:
+            if not self._can_hold or (law := find_law()) is None:
                 return None
             move = law.along(self.path)
-            needed = piece_time_scales(move, without_headroom)
+            needed = piece_time_scales(move, accepted)
             if self._torque is not None:
                 needed = np.maximum(needed, torque_time_scales(move, self._torque))
             worst = needed.max()
@@ -118,12 +122,23 @@ class PathConstraints:
                 return None
             if worst <= 1 or (starts_at_rest and (worst < _EVEN_ENOUGH or round_ == _ROUNDS)):
                 move = drop_empty_pieces(move.breakpoints, move.coefficients, move.times)
-                move = move if worst <= 1 else move.slowed(worst)
+                if worst > 1:
+                    slow = Trajectory.slowed if self._torque is None else self._torque.slowed
+                    move = slow(move, worst * _ROUNDING)
                 return move if stays_within(move, ranges) else None
             piece = law.nodes[1:-1].searchsorted(self.nodes[:-1], "right")
             self._shares /= np.where(needed > 1, needed**2 / HEADROOM**round_, 1.0)[piece]
         return None
 
     def _for_kernels(self) -> tuple[Array, Array, Array, Array, Array]:
-        lines = np.empty((4 * len(self._limits), 3))
-        return self.nodes, self._terms, self._limits, self._shares, lines
+        strips = np.empty((2 * len(self._limits), STRIP))
+        return self.nodes, self._terms, self._limits, self._shares, strips
+
+
+def _torque_terms(torque: TorqueLimits, piece_ends: IntArray, *samples: Array) -> list[Array]:
+    """The terms (cells, 2, dof). A cell ends as the next begins, unless it ends a piece too."""
+    cells = np.arange(len(samples[0]))
+    rows = np.column_stack((cells, cells + 1))
+    rows[piece_ends, 1] = len(cells) + np.arange(len(piece_ends))
+    distinct = (np.concatenate((each[:, 0], each[piece_ends, 1])) for each in samples)
+    return [term.take(rows, axis=0) for term in torque.path_terms(*distinct)]

@@ -21,8 +21,9 @@ from robotic_arm_ik.trajectory.trajectory import Trajectory
 
 # A cell has one s″, where the optimum's changes. The time that this costs grows with how much the
 # path's slope changes within a cell.
-_SLOPE_CHANGE, _MOST_SLOPE_CHANGE = 0.05, 4.0  # in a cell, and counted for a piece
+_SLOPE_CHANGE, _MOST_SLOPE_CHANGE = 0.06, 4.0  # in a cell, and counted for a piece
 _FEWEST_CELLS, _MOST_CELLS = 100, 60_000
+_END_CUTS = 0.25 ** np.arange(1, 7)  # of a cell at rest, which would otherwise last long
 _FREE = 1e12  # a squared speed that no limit is near
 _MOST_SPEED_UP = 4.0
 
@@ -34,12 +35,19 @@ _NEARLY_FULL_SPEED = 0.98
 _SMOOTH_ENOUGH = 0.997  # leaves torque for the error of a controller's quintics
 
 
-def quickest_along_path(path: Trajectory, bounds: Bounds) -> Trajectory | None:
-    """Return the time-optimal move, from rest to rest, along a path whose slope has no steps."""
-    nodes = grid_for(path)
+def quickest_along_path(
+    path: Trajectory, bounds: Bounds, torque: TorqueLimits | None
+) -> Trajectory | None:
+    """Return the time-optimal move, from rest to rest, along a path whose slope has no steps.
+
+    There is none if a pose on the path cannot be held.
+    """
+    nodes = grid_for(path, cells_for_torque(path) if torque else 1.0)
+    near_ends = nodes[1] * _END_CUTS, nodes[-1] - (nodes[-1] - nodes[-2]) * _END_CUTS
+    nodes = np.unique(np.concatenate((nodes, *near_ends)))
     ceilings = np.full(len(nodes), _FREE)
     ceilings[[0, -1]] = 0.0
-    return _ramped_move(PathConstraints(path, nodes, bounds), ceilings)
+    return _ramped_move(PathConstraints(path, nodes, bounds, torque), ceilings)
 
 
 def quickest_along_move(move: Trajectory, bounds: Bounds) -> Trajectory:
@@ -73,7 +81,7 @@ def slowed_for_torque(
         constraints = PathConstraints(move, nodes, bounds, torque)
         slowed = _ramped_move(constraints, np.ones(len(nodes)), starts_at_rest)
     if slowed is None and (starts_at_rest or needed <= 1):
-        return move.slowed(max(needed, 1.0))
+        return torque.slowed(move, max(needed, 1.0))
     return slowed
 
 

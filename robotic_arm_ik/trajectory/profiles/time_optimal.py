@@ -16,7 +16,7 @@ from robotic_arm_ik.trajectory.profiles.constant_acceleration import ConstantAcc
 from robotic_arm_ik.trajectory.snap.curves import without_repeats
 from robotic_arm_ik.trajectory.spline_path import cubic_spline
 from robotic_arm_ik.trajectory.trajectory import Trajectory
-from robotic_arm_ik.trajectory.trapezoid.curves import fastest_trapezoids
+from robotic_arm_ik.trajectory.trapezoid.curves import fastest_trapezoids, line_times
 
 if TYPE_CHECKING:
     from robotic_arm_ik.trajectory.torque_check import TorqueLimits
@@ -32,19 +32,33 @@ class TimeOptimal(ConstantAcceleration):
         return fastest_trapezoids(waypoints, bounds)
 
     def from_rest(self, waypoints: Array, bounds: Bounds) -> Trajectory:
-        stopping = self.stop_at_each(waypoints, bounds)
-        path = path_through(waypoints, bounds)
-        if path is None:
-            return stopping
-        from robotic_arm_ik.trajectory.parameterization.retiming import quickest_along_path
+        return self.from_rest_under(None, waypoints, bounds)
 
-        move = quickest_along_path(path, bounds)
-        return move if move and move.duration < stopping.duration else stopping
+    def from_rest_under(
+        self, torque: "TorqueLimits | None", waypoints: Array, bounds: Bounds
+    ) -> Trajectory:
+        if (path := path_through(waypoints, bounds)) is None:
+            return self.stop_at_each(waypoints, bounds)
+        from robotic_arm_ik.trajectory.parameterization.retiming import (
+            quickest_along_path,
+            slowed_for_torque,
+        )
+
+        move = quickest_along_path(path, bounds, torque)
+        if move and move.duration < line_times(waypoints, bounds)[0].sum():
+            return move
+        stopping = self.stop_at_each(waypoints, bounds)  # quicker where the path turns back
+        if move and torque:
+            slowed = slowed_for_torque(
+                stopping, bounds, torque, is_smooth=False, starts_at_rest=True
+            )
+            return slowed if slowed and slowed.duration < move.duration else move
+        return stopping
 
     def at_times(self, waypoints: Array, times: Array, bounds: Bounds) -> Trajectory:
         if len(waypoints) < 3:
             return super().at_times(waypoints, times, bounds)
-        return cubic_spline(times, waypoints, _ranges(waypoints, bounds), "clamped")
+        return cubic_spline(times, waypoints, _ranges(waypoints, bounds), is_clamped=True)
 
     def without_overshoot(self, move: Trajectory) -> Trajectory:
         knots = np.unique(move.times)
@@ -52,7 +66,7 @@ class TimeOptimal(ConstantAcceleration):
             return move
         points = move(knots)
         between = np.sort((points[:-1], points[1:]), axis=0)
-        return cubic_spline(knots, points, between, "clamped").with_times(move.times)
+        return cubic_spline(knots, points, between, is_clamped=True).with_times(move.times)
 
     def quickest(self, move: Trajectory, bounds: Bounds) -> Trajectory:
         from robotic_arm_ik.trajectory.parameterization.retiming import quickest_along_move
@@ -96,7 +110,9 @@ def path_through(waypoints: Array, bounds: Bounds) -> Trajectory | None:
     if len(points) < 3:
         return None
     knots = cumulative_sum(np.linalg.norm(np.diff(points, axis=0), axis=1))
-    return cubic_spline(knots, points, _ranges(points, bounds)).with_times(knots[visits])
+    return cubic_spline(knots, points, _ranges(points, bounds), is_clamped=False).with_times(
+        knots[visits]
+    )
 
 
 def _ranges(points: Array, bounds: Bounds) -> Array:

@@ -11,6 +11,12 @@ from robotic_arm_ik.trajectory.trajectory import Trajectory, drop_empty_pieces
 
 def fastest_trapezoids(waypoints: Array, bounds: Bounds) -> Trajectory:
     """Run each line in the least time that the velocity and acceleration bounds allow."""
+    durations, ramps = line_times(waypoints, bounds)
+    return _trapezoids(waypoints, cumulative_sum(durations), ramps)
+
+
+def line_times(waypoints: Array, bounds: Bounds) -> tuple[Array, Array]:
+    """Return the least time for each line from rest to rest, and that of each of its ramps."""
     moves = np.diff(waypoints, axis=0)
     # For a line of length 1, these are 1 / v and 1 / a.
     cruising, reaching = (
@@ -21,7 +27,7 @@ def fastest_trapezoids(waypoints: Array, bounds: Bounds) -> Trajectory:
         raise InputError("give times, or an acceleration limit for a joint that moves")
     unramped = np.maximum(cruising, np.sqrt(reaching))
     ramps = np.minimum(safe_divide(reaching, unramped), unramped)
-    return _trapezoids(waypoints, cumulative_sum(unramped + ramps), ramps)
+    return unramped + ramps, ramps
 
 
 def trapezoids_at(waypoints: Array, times: Array, bounds: Bounds) -> Trajectory:
