@@ -13,7 +13,7 @@ import numpy as np
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.planning.context import PlanningContext, Start, final_configuration
-from robotic_arm_ik.planning.validation import find_broken_limit
+from robotic_arm_ik.planning.validation import find_broken_limit, find_overload
 from robotic_arm_ik.trajectory.bounds import ACCELERATION, POSITION
 from robotic_arm_ik.trajectory.gentler_bounds import gentler_bounds
 from robotic_arm_ik.trajectory.inputs import all_within
@@ -140,10 +140,14 @@ def merging_into(
 
 
 def brake(context: PlanningContext, start: Start) -> Trajectory:
-    """To rest, on the running move's own path."""
+    """To rest, on the running move's own path.
+
+    A move that is already beyond the torque limits, as after a load was added, must still stop.
+    """
     if not isinstance(start, Trajectory):
         return Trajectory.hold(start)
-    return context.profile.brake(start, context.bounds, context.torque)
+    stop = context.profile.brake(start, context.bounds, context.torque)
+    return context.profile.brake(start, context.bounds) if find_overload(context, stop) else stop
 
 
 def to_rest_within_limits(context: PlanningContext, start: Start) -> Trajectory:
