@@ -17,6 +17,7 @@ LIBRARY = (
     "torque",
     "collision",
     "planning",
+    "point_clouds",
     "sequences",
     "execution",
     "servo",

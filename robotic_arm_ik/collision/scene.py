@@ -1,29 +1,23 @@
-"""A robot among objects: whether, where and when they touch."""
+"""A robot among objects, and the edits to them. What it can be asked is in `scene_queries`."""
 
 import copy
-import math
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from types import MappingProxyType
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from robotic_arm_ik.base.arrays import Array, BoolArray
+from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.checks import as_array, as_choice, as_number
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.base.text_files import FilePath
-from robotic_arm_ik.collision.exact.contact import Contact, Hit, proximity
-from robotic_arm_ik.collision.exact.points import outside
-from robotic_arm_ik.collision.exact.snapshot import Snapshot
-from robotic_arm_ik.collision.exact.sweep import as_curve, first_hit
 from robotic_arm_ik.collision.floor import floor_object
-from robotic_arm_ik.collision.geometry.point_cloud import as_points
-from robotic_arm_ik.collision.geometry.shapes import MAX_LENGTH, Shape, Sphere, placement
+from robotic_arm_ik.collision.geometry.shapes import MAX_LENGTH, Shape, placement
 from robotic_arm_ik.collision.geometry.solids import BROAD_PHASES, solids_of
 from robotic_arm_ik.collision.robot_geometry import RobotGeometry
+from robotic_arm_ik.collision.scene_queries import SceneQueries, listed
 from robotic_arm_ik.collision.snapshot_builder import SnapshotBuilder
 from robotic_arm_ik.collision.state import SceneObject, SceneState, SceneStore
 from robotic_arm_ik.lie.groups import inverse
@@ -34,10 +28,8 @@ from robotic_arm_ik.model.payload import Payload, as_payload
 DEFAULT_BROAD_PHASE = "aabb"
 FLOOR = "floor"
 
-_FLOAT = np.dtype(np.float64)
 
-
-class Scene:
+class Scene(SceneQueries):
     """A robot's collision geometry, with obstacles and held objects.
 
     Threads may query while others edit: a query sees the scene as it was at one moment, and never
@@ -55,6 +47,7 @@ class Scene:
         InputError: An argument is not valid, or a mesh or the SRDF cannot be read.
 
     Example:
+        >>> from robotic_arm_ik.collision import Sphere
         >>> scene = Scene(Arm.from_urdf("industrial_arm"))
         >>> scene.in_collision(scene.arm.home)
         False
@@ -151,101 +144,6 @@ class Scene:
         view._use_arm(arm)
         return view
 
-    def in_collision(self, q: ArrayLike) -> bool:
-        """Return whether any checked pair of bodies touches or overlaps.
-
-        Args:
-            q: The (dof,) joint values, in rad or m.
-
-        Raises:
-            InputError: `q` has another shape or is not finite.
-        """
-        return self.snapshot().in_collision(self._configuration(q))
-
-    def contacts(self, q: ArrayLike, margin: float = 0.0) -> list[Contact]:
-        """Find the pairs of bodies that touch, or nearly do.
-
-        Args:
-            q: The (dof,) joint values, in rad or m.
-            margin: The largest distance that counts, in m.
-
-        Returns:
-            One contact for each pair, the deepest first.
-
-        Raises:
-            InputError: `q` has another shape or is not finite, or the margin is negative.
-        """
-        margin = as_number(margin, "margin", 0.0, MAX_LENGTH)
-        return self.snapshot().contacts(self._configuration(q), margin)
-
-    def distance(self, q: ArrayLike) -> float:
-        """Measure the least signed distance of any checked pair of bodies.
-
-        Args:
-            q: The (dof,) joint values, in rad or m.
-
-        Returns:
-            The distance in m: negative for an overlap, and infinite if no pair is checked.
-
-        Raises:
-            InputError: `q` has another shape or is not finite.
-        """
-        return self.snapshot().distance(self._configuration(q))
-
-    def nearest(self, q: ArrayLike) -> Contact | None:
-        """Find the pair of bodies that `distance` measures.
-
-        Args:
-            q: The (dof,) joint values, in rad or m.
-
-        Returns:
-            Their contact, or None if no pair is checked.
-
-        Raises:
-            InputError: `q` has another shape or is not finite.
-        """
-        return self.snapshot().nearest(self._configuration(q))
-
-    def sweep(self, breakpoints: ArrayLike, coefficients: ArrayLike) -> Hit | None:
-        """Find the first contact along a piecewise polynomial in joint space, without sampling.
-
-        A pair that starts in contact counts only if it goes deeper, or parts and touches again.
-
-        Args:
-            breakpoints: The (pieces + 1,) times at which the pieces meet, in s.
-            coefficients: Of shape (pieces, degree + 1, dof), in rising powers of the time into
-                each piece.
-
-        Returns:
-            The last free instant before the contact, or None if the whole motion is free.
-
-        Raises:
-            InputError: The curve is malformed, or jumps at a breakpoint.
-        """
-        return first_hit(self.snapshot(), as_curve(breakpoints, coefficients, self.arm.dof))
-
-    def outside_robot(
-        self, points: ArrayLike, q: ArrayLike, padding: float = 0.02, *, objects: Iterable[str] = ()
-    ) -> BoolArray:
-        """Tell which of a camera's points are not on the robot, nor on what it holds.
-
-        Args:
-            points: The (n, 3) points in the arm's base frame, in m. One with a NaN is outside.
-            q: The (dof,) joint values when the points were measured, in rad or m.
-            padding: How far from a body a point still counts as on it, in m.
-            objects: The names of obstacles whose points are to be dropped as well.
-
-        Returns:
-            The (n,) mask of the points to keep.
-
-        Raises:
-            InputError: An argument is not valid, or there are more points than a cloud may have.
-        """
-        state, padding = self._store.read(), as_number(padding, "padding", 0.0, MAX_LENGTH)
-        names = {as_choice(name, "object", state.objects) for name in _listed(objects)}
-        snapshot = self._builder.snapshot(state)
-        return outside(snapshot, as_points(points), self._configuration(q), padding, names)
-
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """Group the edits of a `with` block. Other threads see all of them at its end, or none."""
@@ -288,7 +186,7 @@ class Scene:
             placement(np.eye(4) if pose is None else pose),
             as_choice(anchor, "link", links),
             held=link is not None,
-            touch=frozenset(as_choice(other, "link", links) for other in _listed(touch)),
+            touch=frozenset(as_choice(other, "link", links) for other in listed(touch)),
             solids=solids_of(shape),
             payload=None if payload is None else as_payload(payload),
         )
@@ -433,17 +331,8 @@ class Scene:
         measured = {name: value for name, value in zip(names, values) if name in robot.drivers}
         self._store.measure(lambda state: state.with_positions(measured, robot))
 
-    def warm_up(self) -> None:
-        """Compile or load every kernel now, so that no later query waits for that."""
-        self.sweep((0.0, 1.0), np.zeros((1, 1, self.arm.dof)))
-        proximity(Sphere(1.0), np.eye(4), Sphere(1.0), np.eye(4))
-
     def __repr__(self) -> str:
         return f"<Scene of {self.arm.robot.name} with {len(self.objects)} objects>"
-
-    def snapshot(self) -> Snapshot:
-        """Return the scene as the kernels read it. This is for the package's own use."""
-        return self._builder.snapshot(self._store.read())
 
     def _named(self, name: str) -> SceneObject:
         objects = self._store.read().objects
@@ -467,19 +356,6 @@ class Scene:
         with self._store.editing() as state:
             if extra != state.link_padding:
                 self._store.write(replace(state, link_padding=extra, edits=state.edits + 1))
-
-    def _configuration(self, q: ArrayLike) -> Array:
-        """Check q. A float array has a shortcut, as `as_array` takes as long as a whole query."""
-        if type(q) is np.ndarray and q.dtype is _FLOAT and q.shape == (self.arm.dof,):
-            usual: Array = q.copy()
-            if math.isfinite(sum(usual.tolist())):
-                return usual
-        return as_array(q, "q", (self.arm.dof,))
-
-
-def _listed(names: Iterable[str]) -> Iterable[Any]:
-    """One name may be given without a list around it."""
-    return names if isinstance(names, Iterable) and not isinstance(names, str) else [names]
 
 
 def _checked(arm: Arm) -> Arm:

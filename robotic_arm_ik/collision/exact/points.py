@@ -41,13 +41,12 @@ _NEAR_ENOUGH = 0.1  # of the padding: a smaller distance is not measured more cl
 _SQUARE, _IS_OUTSIDE = 3, 4
 
 
-def outside(
-    snapshot: Snapshot, points: Array, q: Array, padding: float, obstacles: Collection[str]
+def outside_bodies(
+    snapshot: Snapshot, points: Array, q: Array, padding: float, names: Collection[str]
 ) -> BoolArray:
-    """Return whether each point is over `padding` from the robot and from the named obstacles."""
+    """Return whether each point is over `padding` from all of the named links and objects."""
     tables, mask = snapshot.tables, np.ones(len(points), bool)
-    is_chosen = np.array([name in obstacles for name in snapshot.names], bool)[snapshot.body_of]
-    is_chosen[: len(tables.exempt)] = True
+    is_chosen = np.array([name in names for name in snapshot.names], bool)[snapshot.body_of]
     if is_chosen.any():
         # A scene in which a point is all that is carried, and the chosen solids are the obstacles.
         rows = concatenated([solids_of(Sphere(0.0)).rows, tables.solids[is_chosen]], SOLID)

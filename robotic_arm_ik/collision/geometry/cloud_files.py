@@ -56,7 +56,7 @@ def read_points(path: Path) -> Array:
         raise
     except (ValueError, OSError) as error:
         raise FileError(f"{path}: cannot be read as {suffix.upper()}: {error}") from None
-    except (LookupError, TypeError, OverflowError, SyntaxError, struct.error):
+    except Exception:  # a missing line or an unknown type, or whatever it leads NumPy into
         raise FileError(
             f"{path}: cannot be read as {suffix.upper()}: its header is damaged"
         ) from None
@@ -111,9 +111,11 @@ def _read_pcd(path: Path) -> Array:
     header = {keyword: words for keyword, *words in _header(file, "data")}
     names = header["fields"]
     columns = names, header["type"], header["size"], header.get("count", ["1"] * len(names))
+    if len({*map(len, columns)}) > 1:
+        raise ValueError("its header must give a SIZE, a TYPE and a COUNT for each of its FIELDS")
     fields = [
         _Field(name, np.dtype(f"<{kind}{size}"), _count(values))
-        for name, kind, size, values in zip(*columns, strict=True)
+        for name, kind, size, values in zip(*columns)
     ]
     if "points" in header:
         count = _count(header["points"][0])
