@@ -345,14 +345,12 @@ class Planner:
             InputError: A move does not fit the arm, or an arc's three points are in a line.
         """
         # Imported here, so that only those who plan sequences load their kernels.
-        from robotic_arm_ik.planning.sequences.joint_moves import JointMovePlanner
-        from robotic_arm_ik.planning.sequences.sequence import SequencePlanner
+        from robotic_arm_ik.planning.sequences.request import SequenceRequest
 
         srdf = self.scene.srdf if self.scene else None
-        joint_moves = JointMovePlanner(self.solver, srdf, timeout, seed, cancel)
-        settings = self.limits, self.profile, self.speed_scale
-        planner = SequencePlanner(self._context(), *settings, joint_moves)
-        return planner.plan(moves, as_start(start, self.arm), names)
+        settings = self.solver, srdf, self.limits, self.profile, self.speed_scale
+        request = SequenceRequest(*settings, timeout, seed, cancel)
+        return request.plan(self._context(), moves, as_start(start, self.arm), names)
 
     def retime(
         self, waypoints: ArrayLike, tolerance: float = 0.02, *, short_way: bool = False

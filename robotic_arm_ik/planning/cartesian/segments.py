@@ -12,6 +12,11 @@ from robotic_arm_ik.planning.cartesian.tool_path import HALF_TURN, METRES_PER_RA
 
 _LEAST_TRAVEL = 1e-4  # m for each radian; a segment with less is a turn on the spot
 _IN_LINE = 1e-5  # m: the least height of the triangle of an arc's three points
+_RADIUS_SLACK = 0.01  # m, by which an arc's ends may differ in their distance from its centre
+
+
+class NoCircleError(InputError):
+    """The points of an arc do not make one circle."""
 
 
 class Segment(NamedTuple):
@@ -59,7 +64,7 @@ def arc(start: Array, via: Array, end: Array, may_turn: bool) -> Segment:
     normal = np.cross(to_via, to_end)
     area, sides = math.hypot(*normal), [math.hypot(*v) for v in (to_via, to_end, to_end - to_via)]
     if area <= _IN_LINE * max(sides):
-        raise InputError(
+        raise NoCircleError(
             "the arc's start, via point and end are in a line, so no circle goes through them; "
             "use MoveL for a line, and two arcs for a full circle"
         )
@@ -76,6 +81,23 @@ def arc(start: Array, via: Array, end: Array, may_turn: bool) -> Segment:
         turns = [_turns(start, via, True) / share, _turns(via, end, True) / (1 - share)]
     travel = radius * bend
     return Segment(travel, travel, origin, tangent, inward, bend, share, rotation, np.array(turns))
+
+
+def arc_about(start: Array, centre: Array, end: Array, may_turn: bool) -> Segment:
+    """The shorter arc from one pose to another about a centre (3,), which may be slightly off."""
+    spokes = np.array([start[:3, 3], end[:3, 3]]) - centre
+    radii = np.linalg.norm(spokes, axis=1)
+    if np.ptp(radii) > _RADIUS_SLACK:
+        raise NoCircleError(
+            f"the arc starts {radii[0]:.4g} m from its centre and ends {radii[1]:.4g} m from it"
+        )
+    if math.hypot(*np.cross(*spokes)) <= _IN_LINE * radii.sum():
+        raise NoCircleError(
+            "the arc's start, centre and end are in a line, so its plane is not known; "
+            "give a point on the arc for half a circle"
+        )
+    middle = (spokes / radii[:, None]).sum(axis=0)
+    return arc(start, centre + radii.mean() * middle / math.hypot(*middle), end, may_turn)
 
 
 class Segments:

@@ -6,7 +6,6 @@ from itertools import pairwise
 import numpy as np
 
 from robotic_arm_ik.base.arrays import Array
-from robotic_arm_ik.model.arm import Arm
 from robotic_arm_ik.planning import validation
 from robotic_arm_ik.planning.cartesian.tool_path import describe_position
 from robotic_arm_ik.planning.sequences.steps import SMALLEST_RADIUS, Step, blend_cause
@@ -28,7 +27,7 @@ class Leg:
         path: The joints by a distance s, in m, that is about the tool's travel.
         steps: The steps that it makes, or makes a part of.
         ends: The s at which each of them ends.
-        speeds: The tool's speed on each, in m/s; infinite where it has none to hold.
+        tool_limits: For each, the speed that the tool holds, and caps on s′ and s″; or infinity.
         head: How far a blend from the leg before may reach into this one.
         tail: How far back from the end a blend into the next leg may reach.
     """
@@ -36,20 +35,24 @@ class Leg:
     path: Trajectory
     steps: list[Step]
     ends: Array
-    speeds: Array
+    tool_limits: Array
     head: float = 0.0
     tail: float = 0.0
+
+    @property
+    def speeds(self) -> Array:
+        return self.tool_limits[:, 0]
 
     @property
     def end(self) -> Array:
         return self.path(self.path.duration)
 
 
-def joined(legs: list[Leg], arm: Arm) -> list[Leg]:
+def joined(legs: list[Leg]) -> list[Leg]:
     """Blend each leg into the next. Each leg that results goes from one stop to another."""
     groups: list[tuple[list[Leg], list[Trajectory]]] = [([legs[0]], [])]
     for before, after in pairwise(legs):
-        if blend := _free_blend(before, after, arm):
+        if blend := _free_blend(before, after):
             groups[-1][0].append(after)
             groups[-1][1].append(blend)
         else:
@@ -57,12 +60,12 @@ def joined(legs: list[Leg], arm: Arm) -> list[Leg]:
     return [_merged(*group) for group in groups]
 
 
-def find_obstruction(curve: Trajectory, steps: list[Step], ends: Array, arm: Arm) -> Fault | None:
+def find_obstruction(curve: Trajectory, steps: list[Step], ends: Array) -> Fault | None:
     """A collision on the curve, or a broken constraint of the step that ends at each of `ends`.
 
     The curve need not be timed, so a collision is told by the tool's place.
     """
-    context = steps[0].context
+    context, arm = steps[0].context, steps[0].solver.arm
     if fault := validation.find_collision(context, curve):
         (plan, at), scene = fault, context.validator.scene
         assert plan.contact is not None
@@ -80,16 +83,16 @@ def find_obstruction(curve: Trajectory, steps: list[Step], ends: Array, arm: Arm
     return None
 
 
-def _free_blend(before: Leg, after: Leg, arm: Arm) -> Trajectory | None:
+def _free_blend(before: Leg, after: Leg) -> Trajectory | None:
     """The widest blend found that is free and keeps the tool within the radius, or None."""
     steps, reach = [before.steps[-1], after.steps[0]], min(before.tail, after.head)
-    step = steps[0]
+    step, arm = steps[0], steps[0].solver.arm
     if reach < SMALLEST_RADIUS:
         return None
     if step is steps[1]:  # a corner of a detour
         for share in _DETOUR_SHARES:
             blend = _blend(before, after, share * reach)
-            if not find_obstruction(blend, [step], blend.breakpoints[-1:], arm):
+            if not find_obstruction(blend, [step], blend.breakpoints[-1:]):
                 return blend
         return None
     step.fit_blend(reach)
@@ -100,7 +103,7 @@ def _free_blend(before: Leg, after: Leg, arm: Arm) -> Trajectory | None:
         furthest = np.linalg.norm(positions - corner, axis=1).max()
         if furthest > step.radius * (1 + 1e-6):
             reach *= 0.99 * step.radius / furthest
-        elif fault := find_obstruction(blend, steps, reach * np.array([1.0, 2.0]), arm):
+        elif fault := find_obstruction(blend, steps, reach * np.array([1.0, 2.0])):
             step.shrink_blend(reach, blend_cause(fault[0]))
         else:
             return blend
@@ -135,5 +138,6 @@ def _merged(legs: list[Leg], blends: list[Trajectory]) -> Leg:
         parts += blends[index : index + 1]
         ends.append(offset + leg.ends)
         offset += leg.path.duration
-    steps, speeds = [step for leg in legs for step in leg.steps], [leg.speeds for leg in legs]
-    return Leg(concatenate(parts), steps, np.concatenate(ends), np.concatenate(speeds))
+    steps = [step for leg in legs for step in leg.steps]
+    tool_limits = np.vstack([leg.tool_limits for leg in legs])
+    return Leg(concatenate(parts), steps, np.concatenate(ends), tool_limits)

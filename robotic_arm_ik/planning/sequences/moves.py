@@ -152,6 +152,18 @@ class MoveC(ToolMove):
         vars(self)["via"] = _read_only(given if given.ndim == 1 else as_pose(given, "via"), "via")
 
 
+@dataclass(frozen=True, init=False, eq=False)
+class MoveAbout(ToolMove):
+    """The shorter arc about a centre (3,), as MoveIt's CIRC asks for it. It is not public."""
+
+    centre: Array
+
+    def __init__(self, centre: Array, pose: Array, *, blend: float) -> None:
+        super().__init__(blend, 1.0, None)
+        self._set_target(pose, None)
+        vars(self)["centre"] = centre
+
+
 def _read_only(values: Array, name: str) -> Array:
     within_size(values, name).flags.writeable = False
     return values

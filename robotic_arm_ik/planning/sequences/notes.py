@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from robotic_arm_ik.model.arm import Arm
 from robotic_arm_ik.planning.cartesian.tool_path import describe_position
 from robotic_arm_ik.planning.plan import Slowdown
 from robotic_arm_ik.planning.sequences.legs import Leg
@@ -16,12 +15,12 @@ _HELD = 0.985  # of a speed; the grid may be off by the rest of the 2% that are 
 _MOST_NOTES = 3  # of each kind
 
 
-def find_slowdowns(leg: Leg, timed: TimedLeg, arm: Arm, begin: float) -> Iterator[Slowdown]:
+def find_slowdowns(leg: Leg, timed: TimedLeg, begin: float) -> Iterator[Slowdown]:
     """The stretches on which the joints keep the tool below its speed, in a leg from time `begin`.
 
     Speeding up and braking at a stop, or between two speeds, counts only if it fills a whole step.
     """
-    wanted = leg.speeds[timed.parts]
+    wanted, arm = leg.speeds[timed.parts], leg.steps[0].solver.arm
     best = np.zeros(len(leg.steps))
     np.maximum.at(best, timed.parts, timed.speeds)
     # In a step that is too short to reach its speed, what counts is the best that it does reach.
@@ -50,7 +49,7 @@ def describe(steps: list[Step], slowdowns: list[Slowdown]) -> list[str]:
     ]
     shares = [each.speed / _speed_of(steps[each.step]) for each in slowdowns]
     slow = [
-        f"{steps[each.step].name}: the joints slow the tool by {100 * (1 - share):.0f}%, to "
+        f"{steps[each.step].name}: the joints slow the tool by {1 - max(share, 0.01):.0%}, to "
         f"{each.speed:.3g} m/s {describe_position(each.pose)}, "
         f"between {each.start:.2f} and {each.end:.2f} s"
         for share, each in sorted(zip(shares, slowdowns), key=lambda pair: round(pair[0], 2))
@@ -62,6 +61,7 @@ def describe(steps: list[Step], slowdowns: list[Slowdown]) -> list[str]:
         if note and note != step.context.note
     ]
     return [
+        *dict.fromkeys(step.context.note for step in steps if step.context.note),
         *_first_few(shrunk, "more blends are shrunk"),
         *_first_few(slow, "more stretches are slower than asked for"),
         *_first_few(others, "more notes are left out"),

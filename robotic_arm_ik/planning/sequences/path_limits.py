@@ -3,8 +3,6 @@
 import numpy as np
 
 from robotic_arm_ik.base.arrays import Array, IntArray
-from robotic_arm_ik.model.arm import Arm
-from robotic_arm_ik.planning.context import PlanningContext
 from robotic_arm_ik.planning.sequences.legs import Leg
 from robotic_arm_ik.trajectory.bounds import HEADROOM, HIGH, VELOCITY
 from robotic_arm_ik.trajectory.cells import even_cuts
@@ -33,24 +31,26 @@ class PathLimits:
         longest_window: No jerk limit gains from building up the acceleration for longer, in s.
     """
 
-    def __init__(self, leg: Leg, context: PlanningContext, arm: Arm) -> None:
-        self.grid, self.rates = grid, rates = _grid_and_rates(leg, arm)
-        self.parts = _parts(leg, grid)
-        scales = np.array([step.move.speed_scale for step in leg.steps])[self.parts, None]
-        velocity, acceleration, jerk = context.bounds.aim[HIGH, VELOCITY:]
-        self._acceleration = _ACCELERATION_SHARE * acceleration * scales**2
-        self._jerk = jerk * scales**3
+    def __init__(self, leg: Leg) -> None:
+        self.grid, self.rates = grid, rates = _grid_and_rates(leg)
+        self.parts = parts = _parts(leg, grid)
+        of_steps = np.array([step.context.bounds.aim[HIGH, VELOCITY:] for step in leg.steps])
+        velocity, acceleration, self._jerk = of_steps[parts].swapaxes(0, 1)
+        self._acceleration = _ACCELERATION_SHARE * acceleration
+        speed, fastest, hardest = leg.tool_limits[parts].T
 
         states = leg.path.states(grid, 3)
         self._slopes = _cell_maxima(states[1])
-        self._other_slopes, other_bends = _torque_columns(context.torque, states)
+        self._other_slopes, other_bends = _other_columns(
+            leg.steps[0].context.torque, states, hardest
+        )
         self._bends = np.hstack((_cell_maxima(states[2]) / self._acceleration, other_bends))
-        slowness = (self._slopes / (_VELOCITY_SHARE * velocity * scales)).max(axis=1)
+        slowness = (self._slopes / (_VELOCITY_SHARE * velocity)).max(axis=1)
         slowness = np.maximum(slowness, np.sqrt(self._bends.max(axis=1) / _BEND_SHARE))
-        if has_jerk_limit := np.isfinite(jerk).any():
+        if has_jerk_limit := np.isfinite(self._jerk).any():
             twists = abs(leg.path((grid[:-1] + grid[1:]) / 2, 3)) / (_PATH_JERK_SHARE * self._jerk)
             slowness = np.maximum(slowness, np.cbrt(twists.max(axis=1)))
-        asked = rates / leg.speeds[self.parts]
+        asked = np.maximum(rates / speed, 1 / fastest)
         self._slowness = np.column_stack((slowness.clip(min=1 / _FASTEST), asked))
         self.longest_window = 0.0
         if has_jerk_limit:
@@ -65,9 +65,11 @@ class PathLimits:
         return CellLimits(slopes, self._bends, self._slowness)
 
 
-def _torque_columns(torque: TorqueLimits | None, states: Array) -> tuple[Array, Array]:
-    """More slopes and bends: one column that always holds, and one for each effort limit."""
-    slopes = np.full((states.shape[1] - 1, 1), 1 / _HARDEST)
+def _other_columns(
+    torque: TorqueLimits | None, states: Array, hardest: Array
+) -> tuple[Array, Array]:
+    """More slopes and bends: one column for the cap on s″, and one for each effort limit."""
+    slopes = 1 / hardest.clip(max=_HARDEST)[:, None]
     if torque is not None:
         inertia, centrifugal, gravity = map(_cell_maxima, torque.path_terms(*states))
         if (gravity < HEADROOM * torque.efforts).all():  # or else validation refuses the move
@@ -76,18 +78,18 @@ def _torque_columns(torque: TorqueLimits | None, states: Array) -> tuple[Array, 
     return slopes, 0 * slopes
 
 
-def _grid_and_rates(leg: Leg, arm: Arm) -> tuple[Array, Array]:
+def _grid_and_rates(leg: Leg) -> tuple[Array, Array]:
     """A grid on which the tool's rate is nearly constant in each cell where a speed is held."""
     knots = leg.path.breakpoints
     knots = np.append(knots[:-1][np.diff(knots) > _SMALLEST_CELL / 10], knots[-1])
     knots[0] = 0.0
     counts = np.diff(knots) / min(_CELL, knots[-1] / _FEWEST_CELLS)
     grid = even_cuts(knots, counts.clip(2, _MOST_IN_A_PIECE))
-    changes = np.pad(abs(np.diff(np.log(_tool_rates(leg, grid, arm) + 1e-6))), 1)
+    changes = np.pad(abs(np.diff(np.log(_tool_rates(leg, grid) + 1e-6))), 1)
     counts = np.maximum(changes[:-1], changes[1:]) * np.isfinite(leg.speeds[_parts(leg, grid)])
     counts = np.minimum(counts / _RATE_STEP, np.diff(grid) / _SMALLEST_CELL)
     grid = _graded(even_cuts(grid, counts.clip(max=_MOST_FOR_RATE)))
-    return grid, _tool_rates(leg, grid, arm)
+    return grid, _tool_rates(leg, grid)
 
 
 def _graded(grid: Array) -> Array:
@@ -103,8 +105,8 @@ def _graded(grid: Array) -> Array:
         grid = even_cuts(grid, 1.0 + too_wide)
 
 
-def _tool_rates(leg: Leg, grid: Array, arm: Arm) -> Array:
-    positions = arm.fk(leg.path(grid))[:, :3, 3]
+def _tool_rates(leg: Leg, grid: Array) -> Array:
+    positions = leg.steps[0].solver.arm.fk(leg.path(grid))[:, :3, 3]
     rates = np.linalg.norm(np.diff(positions, axis=0), axis=1) / np.diff(grid)
     return np.where(abs(rates - 1) < 0.003, 1.0, rates)  # no ripple where s is the tool's travel
 

@@ -1,10 +1,13 @@
 """A move in its place in a sequence, and the refusals that name it."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from robotic_arm_ik.base.errors import InputError
+from robotic_arm_ik.ik import IKSolver
 from robotic_arm_ik.planning.context import PlanningContext
 from robotic_arm_ik.planning.outcome import RefusalError
 from robotic_arm_ik.planning.plan import Plan
@@ -13,6 +16,17 @@ from robotic_arm_ik.planning.sequences.moves import Move
 SMALLEST_RADIUS = 1e-5  # m; a smaller blend is a stop
 
 _SHRINKING, _SHRINKINGS = 0.5, 5
+
+
+class ToolLimits(NamedTuple):
+    """Caps on a line or an arc. If turning takes longer, the acceleration scales with the speed."""
+
+    speed: float = math.inf  # m/s
+    turn_rate: float = math.inf  # rad/s
+    acceleration: float = math.inf  # m/s², along the path
+
+
+NO_TOOL_LIMITS = ToolLimits()
 
 
 @dataclass(eq=False)
@@ -24,6 +38,9 @@ class Step:
         name: What messages call it.
         move: What was asked for.
         context: With the move's own limits, profile and constraints.
+        solver: Its arm's tool is the one that the move is about.
+        speed_scale: The factor by which the context's limits stretch time.
+        tool_limits: What holds besides the move's own speed.
         radius: The blend radius at its end, in m, as far as it has been shrunk.
         why_shrunk: The cause of that, in words that follow "since".
         note: What else the plan's message should say about it.
@@ -33,7 +50,10 @@ class Step:
     name: str
     move: Move
     context: PlanningContext
-    radius: float
+    solver: IKSolver
+    speed_scale: float
+    tool_limits: ToolLimits = NO_TOOL_LIMITS
+    radius: float = 0.0
     why_shrunk: str = ""
     note: str = ""
     _shrinkings: int = 0
@@ -67,7 +87,8 @@ def blaming(step: Step) -> Iterator[None]:
     except RefusalError as refusal:
         raise StepError(step, refusal.as_plan()) from None
     except InputError as error:
-        raise InputError(f"{step.name}: {error}") from None
+        error.args = (f"{step.name}: {error}",)
+        raise
 
 
 def blend_cause(refusal: Plan) -> str:

@@ -1,12 +1,11 @@
 """Times a leg from rest to rest: at each step's own speed, or as fast as the joints allow."""
 
 from dataclasses import dataclass
+from itertools import groupby
 
 import numpy as np
 
 from robotic_arm_ik.base.arrays import Array, IntArray
-from robotic_arm_ik.model.arm import Arm
-from robotic_arm_ik.planning.context import PlanningContext
 from robotic_arm_ik.planning.sequences.legs import Leg
 from robotic_arm_ik.planning.sequences.path_limits import JOINTS, PathLimits
 from robotic_arm_ik.trajectory.limit_check import piece_time_scales
@@ -48,23 +47,22 @@ class TimedLeg:
         return (times + self.window * np.array([-0.5, 0.5])).clip(0.0, self.move.duration)
 
 
-def time_leg(leg: Leg, context: PlanningContext, arm: Arm, speed_scale: float) -> TimedLeg:
-    """Time a leg within the context's limits, which each step's own speed scale lowers.
+def time_leg(leg: Leg) -> TimedLeg:
+    """Time a leg within the limits of each of its steps.
 
     Where the fitted curve is still beyond a limit, that place is slowed and all is timed again.
-    `speed_scale` is the one that the context's limits have already.
     """
-    path = PathLimits(leg, context, arm)
-    grid, scales = path.grid, np.array([step.move.speed_scale for step in leg.steps])
-    window = _SMOOTH_WINDOW if context.profile.is_smooth else _SHARP_WINDOW
-    window = _quickest_window(path, window / (speed_scale * scales.max()))
+    path = PathLimits(leg)
+    grid, is_smooth = path.grid, any(step.context.profile.is_smooth for step in leg.steps)
+    window = _SMOOTH_WINDOW if is_smooth else _SHARP_WINDOW
+    window = _quickest_window(path, window / max(step.speed_scale for step in leg.steps))
     limits = path.for_window(window)
+    slowest = min(leg.steps, key=lambda step: step.speed_scale)
     for _ in range(_ROUNDS):
         law = AveragedLaw(grid, limits, window)
-        move = fit_timed_path(leg.path, law, context.bounds)
+        move = fit_timed_path(leg.path, law, slowest.context.bounds)
         passed = law.states(move.breakpoints)[0]
-        own = scales[leg.ends[:-1].searchsorted((passed[:-1] + passed[1:]) / 2)]
-        needed = _needed_slowing(move, context, own)
+        needed = _needed_slowing(leg, move, passed)
         if needed.max() < _NEAR_ENOUGH:
             break
         limits = _slowed(limits, grid, passed, needed)
@@ -87,11 +85,19 @@ def _quickest_window(path: PathLimits, shortest: float) -> float:
     return best[0]
 
 
-def _needed_slowing(move: Trajectory, context: PlanningContext, scales: Array) -> Array:
-    """The factor on each piece's duration at which it keeps its limits, if that is above 1."""
-    needed = piece_time_scales(move, context.bounds, scales.min()) / scales
-    if context.torque is not None:
-        for_torque = torque_time_scales(move, context.torque)
+def _needed_slowing(leg: Leg, move: Trajectory, passed: Array) -> Array:
+    """The factor on each piece's duration at which it keeps its limits, if that is above 1.
+
+    `passed` is the s at each breakpoint.
+    """
+    lasts = ((passed[:-1] + passed[1:]) / 2).searchsorted(leg.ends)
+    lasts[-1], first, needed = len(passed) - 1, 0, np.empty(len(passed) - 1)
+    for bounds, run in groupby(zip(leg.steps, lasts), key=lambda each: each[0].context.bounds):
+        last = max(end for _, end in run)
+        part = Trajectory.trusted(move.breakpoints[first : last + 1], move.coefficients[first:last])
+        needed[first:last], first = piece_time_scales(part, bounds), last
+    if (torque := leg.steps[0].context.torque) is not None:
+        for_torque = torque_time_scales(move, torque)
         if np.isfinite(for_torque).all():
             return np.maximum(needed, for_torque)
     return needed

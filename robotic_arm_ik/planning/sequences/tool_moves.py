@@ -6,14 +6,13 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from robotic_arm_ik.base.arrays import Array
-from robotic_arm_ik.ik import IKSolver
 from robotic_arm_ik.planning.cartesian.blended_path import BlendedPath
 from robotic_arm_ik.planning.cartesian.joint_spline import TrackingError, joint_spline
-from robotic_arm_ik.planning.cartesian.segments import Segment, arc, line
+from robotic_arm_ik.planning.cartesian.segments import Segment, arc, arc_about, line
 from robotic_arm_ik.planning.direct_moves import describe_orientation_miss
 from robotic_arm_ik.planning.plan import Plan
 from robotic_arm_ik.planning.sequences.legs import Leg, find_obstruction
-from robotic_arm_ik.planning.sequences.moves import MoveC, ToolMove
+from robotic_arm_ik.planning.sequences.moves import MoveAbout, MoveC, ToolMove
 from robotic_arm_ik.planning.sequences.steps import (
     SMALLEST_RADIUS,
     Step,
@@ -27,20 +26,20 @@ from robotic_arm_ik.trajectory.trajectory import Trajectory
 
 @dataclass
 class _Chain:
-    """Tool moves up to a stop or a MoveJ. Those that go nowhere are left out, but counted."""
+    """Moves of one tool, up to a stop. Those that go nowhere are left out, but counted."""
 
     radius_before: float
+    end: Array  # the tool's pose
     count: int = 0
     steps: list[Step] = field(default_factory=list)
-    moves: list[ToolMove] = field(default_factory=list)
     segments: list[Segment] = field(default_factory=list)
 
 
 class ToolMovePlanner:
     """Plans the tool moves of one sequence."""
 
-    def __init__(self, solver: IKSolver, steps: list[Step]) -> None:
-        self._solver, self._steps = solver, steps
+    def __init__(self, steps: list[Step]) -> None:
+        self._steps = steps
         self._reversed: dict[Step, Plan] = {}  # half turns, with why the first way round failed
 
     def legs(self, first: int, start: Array, radius_before: float) -> tuple[list[Leg], int]:
@@ -56,27 +55,22 @@ class ToolMovePlanner:
                 return [leg], chain.count
 
     def _chain(self, first: int, start: Array, radius_before: float) -> _Chain:
-        chain, pose = _Chain(radius_before), self._solver.arm.fk(start)
-        may_turn = self._solver.goal != "position"
+        solver = self._steps[first].solver
+        chain = _Chain(radius_before, solver.arm.fk(start))
         for index in range(first, len(self._steps)):
             step = self._steps[index]
-            if not isinstance(move := step.move, ToolMove):
+            if not isinstance(move := step.move, ToolMove) or step.solver is not solver:
                 break
             chain.count += 1
             with blaming(step):
                 step.context.validator.check_deadline()
-                segment = (
-                    arc(pose, move.via, move.pose, may_turn)
-                    if isinstance(move, MoveC)
-                    else line(pose, move.pose, may_turn)
-                )
+                segment = _segment(move, chain.end, may_turn=solver.goal != "position")
             if segment is not None:
                 chain.segments.append(
                     segment.with_turn_reversed() if step in self._reversed else segment
                 )
                 chain.steps.append(step)
-                chain.moves.append(move)
-                pose = move.pose
+                chain.end = move.pose
             elif chain.steps:
                 chain.steps[-1].radius = min(chain.steps[-1].radius, step.radius)
             else:
@@ -90,30 +84,29 @@ class ToolMovePlanner:
         steps, lengths = chain.steps, np.array([segment.length for segment in chain.segments])
         wanted = np.array([chain.radius_before, *(step.radius for step in steps)])
         reaches = fit_reaches(lengths, wanted)
-        speeds = np.array([move.speed or math.inf for move in chain.moves])
-        speeds[lengths != [segment.travel for segment in chain.segments]] = math.inf
-        path = BlendedPath(chain.segments, reaches[1:-1], np.isfinite(speeds), self._solver.goal)
+        solver, limits = steps[0].solver, np.array(list(map(_limits, steps, chain.segments)))
+        path = BlendedPath(chain.segments, reaches[1:-1], np.isfinite(limits[:, 0]), solver.goal)
         try:
             with blaming(steps[0]):
-                curve, progress = joint_spline(self._solver, path, start, steps[0].context.bounds)
+                curve, progress = joint_spline(solver, path, start, steps[0].context.bounds)
         except TrackingError as error:
             self._remedy(chain, path, error.refusal, error.progress)
             return None
-        if not self._is_free(chain, path, curve, progress):
+        ends = np.interp(path.corners[1:], progress, curve.breakpoints)
+        if not self._is_free(chain, path, curve, progress, ends):
             return None
         for step, reach in zip(steps[:-1], reaches[1:]):
             step.fit_blend(reach)
-        ends = np.interp(path.corners[1:], progress, curve.breakpoints)
-        leg = Leg(curve, steps, ends, speeds, reaches[0], reaches[-1])
-        steps[-1].note = describe_orientation_miss(self._solver, leg.end, chain.moves[-1].pose)
+        leg = Leg(curve, steps, ends, limits, reaches[0], reaches[-1])
+        steps[-1].note = describe_orientation_miss(solver, leg.end, chain.end)
         return leg
 
     def _is_free(
-        self, chain: _Chain, path: BlendedPath, curve: Trajectory, progress: Array
+        self, chain: _Chain, path: BlendedPath, curve: Trajectory, progress: Array, ends: Array
     ) -> bool:
         """Whether nothing is in the way. If blends are, all of them are shrunk in this one pass."""
         rest, begin = curve, 0.0
-        while fault := find_obstruction(rest, chain.steps[:1], rest.times[-1:], self._solver.arm):
+        while fault := find_obstruction(rest, chain.steps, (ends - begin).clip(min=0.0)):
             at = np.interp([begin + fault[1]], curve.breakpoints, progress)
             (corner,), (is_blended,) = path.blend_at(at)
             if is_blended or rest is curve:
@@ -137,3 +130,22 @@ class ToolMovePlanner:
             chain.steps[corner - 1].shrink_blend(path.reaches[corner], blend_cause(refusal))
         else:
             raise StepError(step, self._reversed.get(step, refusal))
+
+
+def _segment(move: ToolMove, start: Array, may_turn: bool) -> Segment | None:
+    if isinstance(move, MoveC):
+        return arc(start, move.via, move.pose, may_turn)
+    if isinstance(move, MoveAbout):
+        return arc_about(start, move.centre, move.pose, may_turn)
+    return line(start, move.pose, may_turn)
+
+
+def _limits(step: Step, segment: Segment) -> tuple[float, float, float]:
+    """The step's row of `Leg.tool_limits`. A turn on the spot has no speed to hold."""
+    assert isinstance(step.move, ToolMove)
+    held = step.move.speed if segment.travel == segment.length else None
+    speed, turn_rate, acceleration = step.tool_limits
+    time = max(segment.travel / speed, math.hypot(*segment.rates[0]) / turn_rate)
+    if time == 0:
+        return held or math.inf, math.inf, math.inf
+    return held or math.inf, segment.length / time, acceleration * segment.length / (speed * time)
