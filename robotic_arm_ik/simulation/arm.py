@@ -101,9 +101,16 @@ class SimulatedArm:
             self.q_dot = controller.reference(1, ahead) * flaws.speed_factor
         self.q = wanted
         if self.gripper is not None:
-            self.gripper.step(dt)
-            if self.fingers is not None:
-                self.fingers.follow(self.gripper.position, self.q)
+            self._step_gripper(self.gripper, dt)
+
+    def _step_gripper(self, gripper: Gripper, dt: float) -> None:
+        was_moving = gripper.moving
+        gripper.step(dt)
+        if self.fingers is not None:
+            self.fingers.follow(gripper.position, self.q)
+            if was_moving and self.fingers.held:
+                gripper.position = gripper.blocked_at = self.fingers.position
+                gripper.halt()
 
     @property
     def off_chain(self) -> dict[str, float]:

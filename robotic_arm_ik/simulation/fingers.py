@@ -44,7 +44,7 @@ class Fingers:
             return
         self._command, objects = command, self._objects()
         direction = float(np.sign(command - self.position))
-        if self.held in objects and direction == self._squeezing:
+        if self.held in objects and direction != -self._squeezing:
             return
         self._place(objects)
         play, name = self._tightest(command, q)

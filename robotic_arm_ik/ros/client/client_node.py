@@ -3,7 +3,6 @@
 import itertools
 import os
 import threading
-import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -17,9 +16,8 @@ from rclpy.signals import SignalHandlerOptions
 from std_msgs.msg import String
 
 from robotic_arm_ik.base.errors import InputError
+from robotic_arm_ik.ros.runtime.calls import call, wait_until
 from robotic_arm_ik.ros.runtime.node import LATCHED
-
-_POLL = 0.002  # s
 
 _numbers = itertools.count()
 
@@ -54,22 +52,14 @@ class ClientNode(Node):
 
     def wait(self, condition: Callable[[], object], timeout: float) -> bool:
         """Whether `condition` came true within `timeout` seconds."""
-        deadline = time.monotonic() + timeout
-        while self._is_open and not condition():
-            if time.monotonic() > deadline:
-                return False
-            time.sleep(_POLL)
+        came_true = wait_until(lambda: not self._is_open or condition(), timeout)
         if not self._is_open:
             raise InputError("the client is closed")
-        return True
+        return came_true
 
     def call(self, send: Callable[[], Any], timeout: float) -> Any:
         """The result of the future that `send` makes, or None after `timeout` seconds."""
-        # Sent from the spinning thread: from another, an answer can overtake its request.
-        futures: list[Any] = []
-        self._own_executor.create_task(lambda: futures.append(send()))
-        answered = self.wait(lambda: futures and futures[0].done(), timeout)
-        return futures[0].result() if answered else None
+        return call(self, send, timeout, self.wait)
 
     def read_parameters(self, node: str, names: Sequence[str], timeout: float) -> dict[str, Any]:
         """A running node's parameters by name, or nothing if it does not answer."""

@@ -1,18 +1,19 @@
 """Drives a gripper through whichever of the two standard action types its controller serves."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import control_msgs.action
 from action_msgs.msg import GoalStatus
 from rclpy.action import ActionClient
+from rclpy.node import Node
 
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.execution.gripper import gripper_joint
 from robotic_arm_ik.model.arm import Arm
 from robotic_arm_ik.planning.outcome import Outcome, State
-from robotic_arm_ik.ros.client.client_node import ClientNode
 
 EFFORT_FRACTION = 0.2  # of the joint's effort limit, where no effort is configured
 
@@ -28,8 +29,9 @@ def gentle_effort(arm: Arm, joint_name: str) -> float:
 class GripperClient:
     """The action's client, which is made once a server has shown its type."""
 
-    def __init__(self, node: ClientNode, action: str) -> None:
-        self._node, self._action = node, action
+    def __init__(self, node: Node, action: str, call: Callable[[Any, float], Any]) -> None:
+        """`call` waits for the future that a function makes, as `runtime.calls.call` does."""
+        self._node, self._action, self._call = node, action, call
         self._client: Any = None
         self._type: Any = None
 
@@ -49,10 +51,10 @@ class GripperClient:
             goal.command.position, goal.command.effort = [position], [effort] if effort else []
         else:
             goal.command.position, goal.command.max_effort = position, effort
-        handle = self._node.call(lambda: self._client.send_goal_async(goal), timeout)
+        handle = self._call(lambda: self._client.send_goal_async(goal), timeout)
         if handle is not None and not handle.accepted:
             return Outcome(State.REFUSED, Status.GRIPPER_REJECTED, "the gripper rejected the goal")
-        answer = handle and self._node.call(handle.get_result_async, timeout)
+        answer = handle and self._call(handle.get_result_async, timeout)
         if answer is None:
             return None
         result = answer.result
@@ -60,10 +62,11 @@ class GripperClient:
         words = f"the gripper is at {reached[0]:.4g}" if reached else "the gripper gave no position"
         if not (effort or is_parallel):
             words += "; it was sent an effort of 0, so give max_effort or set gripper_effort"
+        details = {"position": repr(float(reached[0]))} if reached else {}
         if result.stalled:
-            return Outcome(State.SUCCEEDED, Status.STALLED, words)
+            return Outcome(State.SUCCEEDED, Status.STALLED, words, details=details)
         if answer.status == GoalStatus.STATUS_SUCCEEDED:
-            return Outcome(State.SUCCEEDED, Status.SOLVED, words)
+            return Outcome(State.SUCCEEDED, Status.SOLVED, words, details=details)
         return Outcome(State.FAILED, Status.GRIPPER_ABORTED, words)
 
     def _use_action_type(self, name: str) -> None:

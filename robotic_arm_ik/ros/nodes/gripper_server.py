@@ -52,6 +52,8 @@ class GripperServer:
             return
         if gripper.moving:
             self._last_moving = now
+        elif gripper.blocked_at is not None:  # the simulator knows it at once
+            self._end(success=True, stalled=True)
         elif abs(self._measure() - gripper.goal) <= _REACHED * gripper.travel:
             self._end(success=True, reached_goal=True)
         elif abs(now - self._last_moving) > _SETTLING:

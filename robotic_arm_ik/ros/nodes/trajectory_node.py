@@ -1,4 +1,4 @@
-"""trajectory_node: joint targets and waypoints in, checked motion out."""
+"""trajectory_node: joint targets, waypoints and programs in, checked motion out."""
 
 import sys
 import threading
@@ -26,6 +26,7 @@ from robotic_arm_ik.planning.plan import Plan, with_note
 from robotic_arm_ik.planning.planner import Planner
 from robotic_arm_ik.ros.conversions.messages import check_point_count, from_trajectory
 from robotic_arm_ik.ros.nodes.execution_server import ExecutionServer
+from robotic_arm_ik.ros.nodes.program_server import ProgramServer
 from robotic_arm_ik.ros.runtime.callback_thread import CallbackThread
 from robotic_arm_ik.ros.runtime.description import describe
 from robotic_arm_ik.ros.runtime.from_settings import limits_from_settings, payload_from_settings
@@ -79,6 +80,7 @@ class TrajectoryNode(ArmNode):
             self._listen(JointState, "joint_target", self._read_target)
             self._listen(JointTrajectory, "joint_waypoints", self._read_waypoints)
             self._listen(Path, "pose_waypoints", self._read_poses)
+            self._programs = ProgramServer(self.cell, self.reporter, self._requests)
             self._requests.start()
         speed = self.settings.speed_scale
         self.announce_ready(f"{describe(self.cell.arm)}; speed scale {speed:g}")

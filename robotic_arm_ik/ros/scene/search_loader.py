@@ -1,4 +1,4 @@
-"""Gets the search for detours ready, once the parameter `detours` asks for it."""
+"""Gets the search for detours ready, once the parameter `detours` or a program asks for it."""
 
 import gc
 import threading
@@ -38,9 +38,9 @@ class SearchLoader:
         else:
             self._load(planner)
 
-    def wait(self, cancel: threading.Event) -> None:
+    def wait(self, cancel: threading.Event, timeout: float = _LONGEST_WAIT) -> None:
         """Return once the search is ready. Raises a RefusalError if it is late, or cancelled."""
-        deadline = time.monotonic() + _LONGEST_WAIT
+        deadline = time.monotonic() + timeout
         while not self.is_ready:
             if cancel.is_set():
                 raise RefusalError(Status.CANCELLED, "the search was cancelled")

@@ -12,7 +12,7 @@ from std_srvs.srv import Trigger
 from support.arms import load
 
 from robotic_arm_ik.ros import ArmClient
-from robotic_arm_ik.ros.client import arm_client
+from robotic_arm_ik.ros.client import arm_observer
 from robotic_arm_ik.ros.conversions.messages import to_time
 
 ARM = load("desk_arm")
@@ -75,7 +75,7 @@ def report(probe, state_at):
     ids=["at rest where it wraps", "moving", "one state repeated", "no states"],
 )
 def test_stop_reports_what_the_joint_states_show(probe, begin, monkeypatch, state_at, code, words):
-    monkeypatch.setattr(arm_client, "_LONGEST_BRAKING", arm_client._FIRST_STATE_TIMEOUT)
+    monkeypatch.setattr(arm_observer, "_LONGEST_BRAKING", arm_observer._FIRST_STATE_TIMEOUT)
     serve_stop(probe)
     report(probe, state_at)
     outcome = ended(probe, begin("stop"))

@@ -1,0 +1,1 @@
+"""Carries out programs on an arm, through its one executor. It knows no ROS and no threads."""

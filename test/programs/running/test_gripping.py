@@ -1,0 +1,94 @@
+"""Picks and places with the simulated fingers, on a virtual clock."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from support.arms import load
+from support.program_rig import ProgramRig
+
+from robotic_arm_ik import IKSolver, Planner, lie
+from robotic_arm_ik.base.status import Status
+from robotic_arm_ik.collision import Cylinder, Scene
+from robotic_arm_ik.planning import MoveL
+from robotic_arm_ik.planning.outcome import Outcome, State
+from robotic_arm_ik.programs import Pick, Place
+
+pytestmark = pytest.mark.compiled
+
+ARM = load("desk_arm")
+PIECE, HERE, THERE = Cylinder(0.008, 0.03), lie.pose((0.26, 0, 0.015)), lie.pose((0.2, 0.1, 0.015))
+JOB = [Pick("piece"), Place("piece", THERE)]
+
+
+@pytest.fixture
+def rig():
+    scene = Scene(ARM)
+    scene.set_floor(0.0)
+    scene.add("piece", PIECE, HERE)
+    rig = ProgramRig(scene)
+    planner = Planner(ARM, scene, solver=IKSolver(ARM, goal="axis"))
+    rig.executor.configure(planner, rig.executor.tolerances)
+    rig.real["piece"] = PIECE, HERE
+    return rig
+
+
+def test_a_pick_and_a_later_place_move_the_object(rig):
+    assert rig.run_program(JOB[:1]).success
+    assert [each.details.get("stage") for each in rig.heard[1:-1]] == [
+        *("open", "reach", "approach", "grip", "lift")
+    ]
+    assert rig.scene.objects["piece"].held and rig.sim.fingers.held == "piece"
+    assert rig.run_program(JOB[1:]).success
+    assert rig.scene.pose_of("piece")[:3, 3] == pytest.approx(THERE[:3, 3], abs=1e-4)
+    assert not (rig.scene.objects["piece"].held or rig.sim.fingers.held or rig.scene.allowed)
+
+
+def test_fingers_that_close_on_nothing_attach_and_lift_nothing(rig):
+    rig.real.clear()
+    outcome = rig.run_program(JOB)
+    assert str(outcome).startswith("failed (empty_grasp): step 1 (pick piece), grip: ")
+    assert not rig.scene.objects["piece"].held and not rig.scene.allowed
+    assert ARM.fk(rig.sim.q)[2, 3] < 0.03
+
+
+def test_a_gripper_that_answers_before_its_fingers_have_closed_holds_nothing(rig):
+    rig.real.clear()
+
+    def hasty(position, effort):
+        rig.sim.gripper.aim(position)
+        while abs(rig.finger_position() - position) > 0.008 * (position == 0):
+            rig.sleep(0.01)
+        details = {"position": str(rig.finger_position())}
+        return Outcome(State.SUCCEEDED, Status.SOLVED, "", details=details)
+
+    rig.grip = hasty
+    assert rig.run_program(JOB).code == "empty_grasp"
+
+
+@pytest.mark.parametrize(("step", "stage"), [(1, "grip"), (1, "lift"), (2, "carry"), (2, "lower")])
+def test_stop_keeps_the_grip_and_the_scene_knows_it(rig, step, stage):
+    rig.when(step, rig.executor.stop, stage, delay=0.1)
+    outcome = rig.run_program(JOB)
+    assert (outcome.state, outcome.code, outcome.details["step"]) == ("stopped",) * 2 + (str(step),)
+    rig.sleep(1.0)
+    assert rig.grips[-1] == 0 and rig.sim.fingers.held == "piece"
+    assert rig.scene.objects["piece"].held and not rig.scene.allowed
+    rig.executor.resume()
+    up = MoveL(lie.pose((0, 0, 0.01)) @ ARM.fk(rig.sim.q))
+    assert str(rig.run_program([up, JOB[1]])).startswith("succeeded")
+
+
+def test_a_target_that_takes_over_during_the_grip_gets_no_object_attached(rig):
+    rig.when(1, lambda: rig.go(rig.sim.q + np.array([0, -0.01, 0, 0])), "grip")
+    assert rig.run_program(JOB).state == "preempted"
+    assert not rig.scene.objects["piece"].held
+
+
+def test_a_missing_or_failing_gripper_ends_it(rig):
+    rig.has_gripper = False
+    assert str(rig.run_program(JOB)) == "refused (no_controller): no gripper"
+    rig.has_gripper, grip = True, rig.grip
+    rig.grip = lambda *goal: replace(grip(*goal), state=State.FAILED, code=Status.GRIPPER_ABORTED)
+    assert rig.run_program(JOB).code == "gripper_aborted"
+    assert not rig.commands
