@@ -22,6 +22,7 @@ COMMANDS = {
     "view": "drag an arm around in the browser",
     "up": "start the ROS 2 nodes, where there is no `ros2 launch`",
     "send": "move a running arm to a pose or to joint values, or work its gripper",
+    "run": "run a program file on the nodes, or check and time it with --dry-run",
     "jog": "drive a running arm from the keyboard",
     "stop": "brake a running arm, and refuse targets until `resume`",
     "resume": "let a stopped arm take targets again",

@@ -100,12 +100,14 @@ class GripAction(Action):
     Attributes:
         position: The goal of the gripper's joint, in m or rad.
         effort: The force or torque, or 0 for the nodes' own setting.
+        start: Where the fingers are before, as far as the plan knows.
         expected: Where the geometry says that the fingers stop, or None if it cannot say.
         tolerance: How near to a position counts as there, in m or rad.
     """
 
     position: float
     effort: float
+    start: float
     expected: float | None
     tolerance: float
 

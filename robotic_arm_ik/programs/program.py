@@ -25,16 +25,20 @@ class Program:
 
     Args:
         steps: Up to 10,000 moves, grips, waits, scene edits, picks and places.
-        places: For each step, its file and line, as in "job.yaml:12".
+        source: What messages call the text that they were read from.
+        lines: The line of each step in that text, from 1.
 
     Raises:
         InputError: There is no step, there are too many, or one is of an unknown kind.
     """
 
     steps: tuple[Step, ...]
-    places: tuple[str, ...]
+    source: str
+    lines: tuple[int, ...]
 
-    def __init__(self, steps: Sequence[Step], places: Sequence[str] = ()) -> None:
+    def __init__(
+        self, steps: Sequence[Step], source: str = "program", lines: Sequence[int] = ()
+    ) -> None:
         if not isinstance(steps, list | tuple) or not steps:
             raise InputError(f"a program is a list of at least one step, not {steps!r:.60}")
         if len(steps) > MAX_STEPS:
@@ -42,7 +46,7 @@ class Program:
         for number, step in enumerate(steps, 1):
             if not isinstance(step, Step):
                 raise InputError(f"step {number} is not a step such as MoveJ: {step!r:.60}")
-        vars(self).update(steps=tuple(steps), places=tuple(places))
+        vars(self).update(steps=tuple(steps), source=source, lines=tuple(lines))
 
     @property
     def only_edits(self) -> bool:
@@ -74,7 +78,7 @@ class Program:
         Args:
             number: The step's number, from 1.
         """
-        place = f"{self.places[number - 1]}: " if self.places else ""
+        place = f"{self.source}:{self.lines[number - 1]}: " if self.lines else ""
         return f"{place}step {number} ({self.title(number)})"
 
 

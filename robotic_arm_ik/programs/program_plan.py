@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 from robotic_arm_ik.base.arrays import Array
@@ -21,6 +22,15 @@ class Failure(NamedTuple):
     status: Status
     message: str
     contact: Contact | None = None
+
+
+class Span(NamedTuple):
+    """When a step runs, or one stage of a pick or a place, in s from the program's start."""
+
+    step: int
+    stage: str
+    start: float
+    end: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +71,18 @@ class ProgramPlan:
     def duration(self) -> float:
         """The cycle time in s: that of the moves, the waits and the fingers' travel."""
         return sum(action.duration for action in self.actions)
+
+    @property
+    def timeline(self) -> list[Span]:
+        """When each step runs. A pick or a place has a span for each of its stages."""
+        spans, clock = [], 0.0
+        for action in self.actions:
+            ends = action.plan.step_ends if isinstance(action, MoveAction) else None
+            times = [0.0, action.duration] if ends is None else [0.0, *ends.tolist()]
+            for step, (start, end) in enumerate(pairwise(times), action.step):
+                spans.append(Span(step, action.stage, clock + start, clock + end))
+            clock += action.duration
+        return spans
 
     @property
     def trajectory(self) -> Trajectory:

@@ -4,6 +4,7 @@ import copy
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
@@ -97,18 +98,20 @@ class Rehearsal:
     def grip(self, position: float, effort: float, stage: str = "") -> Contact | None:
         """Move the fingers, and give what stops them short."""
         hand, self.start = self.job.hand, self.q
-        if hand.joint is None:  # a gripper that is not in the description
-            self.actions.append(
-                GripAction(self.step, self.label, stage, 0.0, position, effort, position, np.inf)
-            )
+        action = partial(GripAction, self.step, self.label, stage, position=position, effort=effort)
+        if hand.joint is None:  # a gripper that is not in the description may stop anywhere
+            self.actions.append(action(0.0, start=position, expected=position, tolerance=np.inf))
             return None
         gripper = Gripper(hand.joint, hand.position(self.scene))
         reached, contact = hand.travel(self.scene, self.q, position)
         self.scene.set_joints({hand.joint.name: reached})
-        head = self.step, self.label, stage, abs(reached - gripper.position) / gripper.speed
-        expected = reached if hand.fingers else None
         self.actions.append(
-            GripAction(*head, position, effort, expected, _REACHED * gripper.travel)
+            action(
+                abs(reached - gripper.position) / gripper.speed,
+                start=gripper.position,
+                expected=reached if hand.fingers else None,
+                tolerance=_REACHED * gripper.travel,
+            )
         )
         return contact
 

@@ -74,12 +74,12 @@ def derivative_figure(
         _draw_limits(column[0], limits.lower[joint] * scale, limits.upper[joint] * scale)
         for order, rates in enumerate((limits.velocity, limits.acceleration, limits.jerk), 1):
             _draw_even_limit(column[order], rates[joint] * scale)
-        column[0].set_title(_literal(name), weight="bold", size=11, pad=18)
+        column[0].set_title(as_literal(name), weight="bold", size=11, pad=18)
         column[-1].set_xlabel("time (s)", size=9)
     for chart, order_name in zip(charts[:, 0], rows):
         chart.set_ylabel(order_name, weight="bold")
     figure.align_ylabels(charts[:, 0])
-    figure.suptitle(f"{_literal(arm.robot.name)}: {move.duration:.3f} s, with limits dashed")
+    figure.suptitle(f"{as_literal(arm.robot.name)}: {move.duration:.3f} s, with limits dashed")
     return figure
 
 
@@ -115,5 +115,5 @@ def _draw_even_limit(chart: Axes, limit: float) -> None:
         chart.set_title(f"{share:.0%} of limit", loc="right", size=8, color=_LIMIT)
 
 
-def _literal(name: str) -> str:
+def as_literal(name: str) -> str:
     return name.replace("$", r"\$")  # or Matplotlib reads it as a formula

@@ -15,6 +15,7 @@ from support.released import FOLDER
 from robotic_arm_ik import Arm, lie
 from robotic_arm_ik.cli.main import main
 from robotic_arm_ik.collision import Scene, SceneFile
+from robotic_arm_ik.formats.programs import read_program
 
 FILES = FOLDER / "files"
 WAYPOINTS = [[0, 0.2, 0.2, 0, 1, 0], [0.4, 0.3, 0.1, 0.2, 0.9, 0.1], [0.8, 0.2, 0.3, 0, 1.1, 0.3]]
@@ -122,3 +123,30 @@ def test_a_stored_scene_opens_whole():
     ball, die = file.loose_objects
     assert (ball.mass, ball.restitution, tuple(ball.velocity)) == (0.2, 0.7, (0, 1, 0))
     assert (die.friction, tuple(die.angular_velocity)) == (0.8, (0, 0, 2))
+
+
+def test_a_program_of_version_1():
+    names = ["base_yaw", "shoulder", "elbow", "wrist"]
+    program = read_program(FILES / "program.yaml", joint_names=names[::-1])
+    pawn, _, above, line, arc, pick, place, wait, grip, allow, *_, rest = program.steps
+    titles = "add pawn, add bin, move_j, move_l, move_c, pick pawn, place pawn, wait, grip, allow"
+    titles += ", attach pawn, detach pawn, remove pawn, move_j"
+    assert [program.title(number + 1) for number in range(14)] == titles.split(", ")
+    down = (math.pi, 0, 0)
+    poses = [
+        (pawn.pose, lie.pose((0.25, -0.08, 0.02))),
+        (above.goal, lie.pose((0.25, 0, 0.08), rpy=down)),
+        (line.pose, lie.pose((0.27, 0, 0.08), rpy=down)),
+        (arc.via, (0.26, 0.01, 0.08)),
+        (pick.grasps[0].pose, lie.pose((0, 0, 0.005), rpy=down)),
+        (place.pose, lie.pose((0.25, 0.08, 0.02), rpy=(0, 0, math.radians(35)))),
+        (rest.goal, (0.6, 0.4, 0.2, 0)),
+    ]
+    for found, expected in poses:
+        np.testing.assert_allclose(found, expected, atol=1e-12)
+    assert (pawn.shape.radius, pawn.payload.mass, pawn.payload.centre[2]) == (0.008, 0.02, -0.005)
+    assert (above.speed_scale, above.blend, line.speed, pick.lift) == (0.5, 0.01, 0.05, 0.03)
+    assert [(g.distance, g.open, g.closed) for g in pick.grasps] == [(0.04, 0.015, 0.002)]
+    assert (place.upright, wait.seconds, grip.effort, allow.second) == (True, 0.25, 2, "hand")
+    assert (rest.profile, rest.detour) == ("constant_acceleration", True)
+    assert rest.constraints[0].shape.size == (2, 2, 2)

@@ -35,8 +35,6 @@ if TYPE_CHECKING:
     from robotic_arm_ik.planning.planner import Planner
     from robotic_arm_ik.trajectory import Trajectory
 
-_IMAGE_SUFFIXES = (".png", ".svg", ".pdf")
-
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_arm_options(parser)
@@ -176,8 +174,7 @@ def _check_options(args: Namespace) -> None:
     if args.detour and (args.path != "joint" or not args.overshoot):
         flag = "--no-overshoot" if args.path == "joint" else f"--path {args.path}"
         raise InputError(f"--detour chooses its own path, so it cannot go with {flag}")
-    if args.plot and not args.plot.lower().endswith(_IMAGE_SUFFIXES):
-        raise InputError(f"--plot {args.plot}: the name must end in {', '.join(_IMAGE_SUFFIXES)}")
+    options.image_format(args.plot)
     inputs = [args.waypoints, args.scene, args.srdf, *arm_files(args)]
     check_outputs([args.output, args.plot], inputs)
 
@@ -186,7 +183,7 @@ def _plot(args: Namespace, planner: "Planner", move: "Trajectory") -> bytes:
     from robotic_arm_ik.planning.torque_limits import torques_of
     from robotic_arm_ik.view.plots import derivative_image
 
-    file_format = args.plot[-3:].lower()
+    file_format = options.image_format(args.plot)
     return derivative_image(
         planner.arm, move, planner.limits, file_format, args.degrees, torques_of(planner, move)
     )

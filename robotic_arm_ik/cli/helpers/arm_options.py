@@ -1,7 +1,7 @@
 """The options that choose an arm."""
 
 import warnings
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, Namespace, _ActionsContainer
 from typing import TYPE_CHECKING
 
 from robotic_arm_ik.base.errors import InputError, RobotWarning
@@ -21,7 +21,11 @@ def add_arm_options(parser: ArgumentParser, default: str | None = None) -> None:
         help="a URDF or xacro file, or a bundled arm: industrial_arm, cobot or desk_arm"
         + (f" (default: {default})" if default else ""),
     )
-    group = parser.add_argument_group("the arm")
+    add_chain_options(parser.add_argument_group("the arm"))
+
+
+def add_chain_options(group: _ActionsContainer) -> None:
+    """What goes with an arm, for a command that names the arm in its own way."""
     group.add_argument("--base", metavar="LINK", help="where the chain starts (default: the root)")
     group.add_argument(
         "--tip", metavar="LINK", help="where it ends (default: tool0, or the only leaf)"

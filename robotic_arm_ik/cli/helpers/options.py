@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 
 GOALS = ("pose", "position", "axis", "position_first")
 
+_IMAGE_SUFFIXES = (".png", ".svg", ".pdf")
+
 
 def number(word: str) -> float:
     """A finite number. A trailing comma is let through, for values pasted from a list."""
@@ -34,6 +36,13 @@ def add_degrees(parser: ArgumentParser) -> None:
 
 def add_output(parser: ArgumentParser) -> None:
     parser.add_argument("-o", "--output", metavar="FILE", help="write there instead of printing")
+
+
+def image_format(plot: str | None) -> str:
+    """The format that the file of --plot asks for, or "" if there is no such file."""
+    if plot and not plot.lower().endswith(_IMAGE_SUFFIXES):
+        raise InputError(f"--plot {plot}: the name must end in {', '.join(_IMAGE_SUFFIXES)}")
+    return (plot or "")[-3:].lower()
 
 
 def add_goal(parser: ArgumentParser) -> None:

@@ -6,11 +6,17 @@ from typing import NamedTuple
 import numpy as np
 
 from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.base.checks import as_choice
 from robotic_arm_ik.base.errors import InputError, spelling_hint, unknown_name
 from robotic_arm_ik.base.yaml_files import Value
+from robotic_arm_ik.collision.scene import Scene
 from robotic_arm_ik.collision.shape_entries import POSE_KEYS, located_at, read_pose
+from robotic_arm_ik.lie.groups import inverse
+from robotic_arm_ik.planning.goals.joint_goal import states_of
 
 PLACEMENT_KEYS = (*POSE_KEYS, "frame")
+ORIENTATION_KEYS = ("rpy", "quaternion")
+NEEDS_ORIENTATION = "needs the tool's orientation, as in rpy: [!degrees 180, 0, 0] to point down"
 
 FrameFinder = Callable[[str], Array]
 
@@ -21,6 +27,17 @@ class KnownNames(NamedTuple):
     find_frame: FrameFinder | None
     states: Collection[str] | None
     joint_names: Sequence[str] | None  # if empty, any will do: the program is only being checked
+
+    @classmethod
+    def of(cls, scene: Scene, q: Array) -> "KnownNames":
+        """The names of a robot without TF. Its links are frames, where they are at `q`."""
+        arm = scene.arm
+        links = arm.robot.link_poses({**scene.joint_positions, **dict(zip(arm.joint_names, q))})
+
+        def find_frame(name: str) -> Array:
+            return inverse(links[arm.base]) @ links[as_choice(name, "frame", links)]
+
+        return cls(find_frame, states_of(scene.srdf, arm), arm.joint_names)
 
 
 class PoseReader:
@@ -62,32 +79,55 @@ class PoseReader:
 
     def poses(self, value: Value) -> Array:
         """One pose (4, 4), or a list of them (n, 4, 4)."""
-        if not value.is_list:
+        if not self._is_list_of_poses(value):
             return self.pose(value)
-        return np.array([self.pose(item) for item in value.items()]).reshape(-1, 4, 4)
+        return np.array([self.pose(item) for item in value.items()])
+
+    def tool_pose(self, value: Value) -> Array:
+        """A pose for the tool. One that forgets its orientation must not turn the tool over."""
+        pose = self.pose(value)
+        if not self._is_oriented(value):
+            raise value.error(NEEDS_ORIENTATION)
+        return pose
 
     def via(self, value: Value) -> Array:
         """A pose or, if it gives no orientation of its own, a point (3,)."""
         if value.is_list:
             return (self._default_frame @ [*value.numbers(3), 1.0])[:3]
         pose = self.pose(value)
-        while not value.is_mapping:
-            value = self._entries[value.text()]
-        return pose if value.mapping().keys() & {"rpy", "quaternion"} else pose[:3, 3]
+        return pose if self._fields(value).keys() & ORIENTATION_KEYS else pose[:3, 3]
 
     def goal(self, value: Value) -> Array | str:
         """Joint values, a pose, several poses, or the name of a pose or of an SRDF's state."""
+        if self._is_list_of_poses(value):
+            return np.array([self.tool_pose(item) for item in value.items()])
+        if value.is_list or (value.is_mapping and "joints" in value.mapping()):
+            return self._joint_values(value)
         if value.is_mapping:
-            return self._joint_values(value) if "joints" in value.mapping() else self.pose(value)
-        if value.is_list:
-            is_pose = (item.is_mapping or item.text() in self._frames for item in value.items())
-            return self.poses(value) if next(is_pose, False) else self._joint_values(value)
-        name = value.text()
-        if name in self._entries:
-            return self._joints[name] if name in self._joints else self._frames[name]
-        if self._states is not None and name not in self._states:
-            raise value.error(unknown_name("pose or state", name, [*self._entries, *self._states]))
+            return self.tool_pose(value)
+        if (name := value.text()) in self._entries:
+            return self._joints[name] if name in self._joints else self.tool_pose(value)
+        if not name or (self._states is not None and name not in self._states):
+            names = [*self._entries, *(self._states or ())]
+            raise value.error(unknown_name("pose or state", name, names))
         return name
+
+    def _is_list_of_poses(self, value: Value) -> bool:
+        items = value.items() if value.is_list else []
+        return any(v.is_mapping or (not v.is_list and v.text() in self._entries) for v in items)
+
+    def _fields(self, pose: Value) -> dict[str, Value]:
+        """The fields of a pose that has been read, behind any names."""
+        while not pose.is_mapping:
+            pose = self._entries[pose.text()]
+        return pose.mapping()
+
+    def _is_oriented(self, pose: Value) -> bool:
+        while not (fields := self._fields(pose)).keys() & ORIENTATION_KEYS:
+            if "frame" not in fields or fields["frame"].text() not in self._entries:
+                return "frame" in fields  # a link or a TF frame has an orientation
+            pose = fields["frame"]
+        return True
 
     def _frame(self, value: Value) -> Array:
         name = value.text()

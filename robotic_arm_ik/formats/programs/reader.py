@@ -16,6 +16,8 @@ from robotic_arm_ik.collision.shape_entries import (
     read_pose,
 )
 from robotic_arm_ik.formats.programs.poses import (
+    NEEDS_ORIENTATION,
+    ORIENTATION_KEYS,
     PLACEMENT_KEYS,
     FrameFinder,
     KnownNames,
@@ -130,7 +132,7 @@ def read_sections(
         raise entries[MAX_STEPS].error(f"has more entries than the limit of {MAX_STEPS}")
     reader = _StepReader(PoseReader(sections, known), shapes)
     steps = [reader.step(entry, number) for number, entry in enumerate(entries, 1)]
-    return Program(steps, [entry.place for entry in entries])
+    return Program(steps, root.source, [entry.node.start_mark.line + 1 for entry in entries])
 
 
 class _StepReader:
@@ -145,7 +147,7 @@ class _StepReader:
             "payload": _payload,
             "goal": poses.goal,
             "via": poses.via,
-            "pose": poses.poses,
+            "pose": poses.tool_pose,
             "grasps": lambda value: [self._grasp(item) for item in _one_or_more(value)],
             "constraints": lambda value: [self._constraint(item) for item in _one_or_more(value)],
         }
@@ -165,6 +167,9 @@ class _StepReader:
             given = dict(zip(("first", "second"), names)) | self._values(fields)
         elif kind is Add:
             given = self._object(entry, fields) | {"name": main.text()}
+        elif kind is Place:  # its poses are the object's, which need no orientation
+            pose = self._poses.poses(fields.pop("pose"))
+            given = self._values({"name": main, **fields}) | {"pose": pose}
         else:
             given = self._values({main_field(kind): main, **fields})
         with located_at(entry):
@@ -183,6 +188,8 @@ class _StepReader:
 
     def _grasp(self, entry: Value) -> Grasp:
         fields = entry.mapping(_GRASP_KEYS)
+        if "xyz" in fields and not fields.keys() & ORIENTATION_KEYS:
+            raise entry.error(NEEDS_ORIENTATION)
         pose = read_pose(entry, fields) if fields.keys() & POSE_KEYS else None
         with located_at(entry):
             return Grasp(pose, **self._values(fields, POSE_KEYS))

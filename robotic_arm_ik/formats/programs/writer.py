@@ -111,7 +111,7 @@ def _span(value: Value, line_starts: Sequence[int]) -> tuple[int, int]:
 
 
 def _flow(entry: Any) -> str:
-    options = {"sort_keys": False, "width": 2**30, "allow_unicode": True}
+    options: dict[str, Any] = {"sort_keys": False, "width": 2**30, "allow_unicode": True}
     return str(yaml.dump(entry, Dumper=_DUMPER, default_flow_style=True, **options)).rstrip("\n")
 
 
@@ -129,9 +129,9 @@ def _step_entry(step: Step, joint_names: Sequence[str]) -> dict[str, Any]:
     return {step_key(kind): main, **options}
 
 
-def _changed(item: object, keys: Iterable[str]) -> dict[str, Any]:
+def _changed(item: Any, keys: Iterable[str]) -> dict[str, Any]:
     """The fields that differ from their defaults."""
-    defaults, values = _defaults(type(item)), {key: _plain(getattr(item, key)) for key in keys}
+    defaults, values = _defaults(item.__class__), {key: _plain(getattr(item, key)) for key in keys}
     return {key: value for key, value in values.items() if value != defaults.get(key, ...)}
 
 

@@ -1,6 +1,6 @@
 """A goal given as joint values."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -32,9 +32,14 @@ def named_state(name: str, srdf: Srdf | None, arm: Arm, start: Array) -> JointGo
     """
     if srdf is None:
         raise InputError(f"the goal {name!r:.60} names a state, which needs a Scene with an SRDF")
-    joints = set(arm.joint_names)
-    states = [state for group in srdf.groups.values() for state in group.states.items()]
-    states.sort(key=lambda state: len(joints.intersection(state[1])))
-    by_name = {key: values for key, values in states if joints.intersection(values)}
+    by_name = states_of(srdf, arm)
     values = by_name[as_choice(name, "state", by_name)]
     return JointGoal(np.array([values.get(*each) for each in zip(arm.joint_names, start)]))
+
+
+def states_of(srdf: Srdf | None, arm: Arm) -> dict[str, Mapping[str, float]]:
+    """The SRDF's states that have any of the arm's joints, by name."""
+    joints, groups = set(arm.joint_names), srdf.groups.values() if srdf else ()
+    states = [state for group in groups for state in group.states.items()]
+    states.sort(key=lambda state: len(joints.intersection(state[1])))
+    return {key: values for key, values in states if joints.intersection(values)}

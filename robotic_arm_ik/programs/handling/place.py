@@ -77,6 +77,8 @@ def _attempt(
     stages.travel_to(before, step, "carry", lower.far_end, constraints)
     stages.take_line(before, step, "lower", lower, is_inward=True)
     after.actions[:0] = before.actions
+    if not lower.touching:
+        after.notes.append(f"{now.label}: it is let go where it touches nothing")
     if (turn := angle_between(reached, wanted)) > stages.TILT_TOLERANCE:
         after.notes.append(f"{now.label}: it ends turned by {np.degrees(turn):.0f}°")
     return after
