@@ -14,11 +14,11 @@ from typing import NoReturn
 
 import rclpy
 from rclpy.exceptions import NameValidationException
-from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 
 from robotic_arm_ik.ros.runtime.interrupts import exit_on_interrupt
 from robotic_arm_ik.ros.runtime.node import ArmNode
+from robotic_arm_ik.ros.runtime.rclpy_internals import node_executor
 
 _SWITCH_INTERVAL = 0.0005  # s that one thread's Python can hold up another's; the default is 5 ms
 _URGENT_SWITCH_INTERVAL = 0.00002  # s
@@ -85,7 +85,7 @@ class SpinThread:
     """A thread that repeats `spin_once`. `wake` must make a waiting `spin_once` return."""
 
     def __init__(
-        self, node: ArmNode, name: str, spin_once: Callable[[], None], wake: Callable[[], object]
+        self, node: ArmNode, name: str, spin_once: Callable[[], object], wake: Callable[[], object]
     ) -> None:
         self._node, self._spin_once, self._wake, self._running = node, spin_once, wake, True
         self._thread = threading.Thread(target=self._spin, name=name, daemon=True)
@@ -94,8 +94,7 @@ class SpinThread:
     @classmethod
     def of(cls, node: ArmNode) -> "SpinThread":
         """Spins a node in its own thread, so that no node waits for another's callback."""
-        executor = SingleThreadedExecutor(context=node.context)
-        executor.add_node(node)
+        executor = node_executor(node)
         wake = partial(executor.create_task, lambda: None)  # after a mere wake, spin_once waits on
         return cls(node, node.get_name(), executor.spin_once, wake)
 
