@@ -46,7 +46,7 @@ class TrajectoryController:
         return self.time - self._curve.duration
 
     def hold(self, q: Array) -> None:
-        self._curve, self.time = Trajectory.hold(q), 0.0
+        self._curve, self._end, self.time = Trajectory.hold(q), np.array(q, float), 0.0
         self.pending: tuple[Points, float] | None = None  # with its stamp, until the next cycle
 
     def follow(self, points: Points, delay: float, q: Array, q_dot: Array) -> None:
@@ -63,11 +63,11 @@ class TrajectoryController:
             self.hold(points.positions[0])
         else:
             self._curve = interpolate(Points(times - times[0], *columns))
-            self.time = -float(times[0])
+            self._end, self.time = points.positions[-1], -float(times[0])
 
     def reference(self, derivative: int = 0, ahead: float = 0.0) -> Array:
-        if derivative and self.overtime + ahead >= 0:
-            return np.zeros(self._curve.dof)
+        if self.overtime + ahead >= 0:
+            return np.zeros(len(self._end)) if derivative else self._end.copy()
         return self._curve.states(np.array([self.time + ahead]), derivative + 1)[derivative, 0]
 
     def command(self) -> Array:

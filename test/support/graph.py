@@ -40,7 +40,8 @@ class Processes:
     def start(self, executable, parameters=None, **arguments):
         """`parameters` go to the node as they are, past the graph's defaults."""
         graph = plan_graph({name: str(value) for name, value in arguments.items()})
-        graph = replace(graph, parameters={**graph.parameters, **(parameters or {})})
+        quick = {"wait_for_discovery": False}  # each test has a namespace of its own
+        graph = replace(graph, parameters={**quick, **graph.parameters, **(parameters or {})})
         folder = Path(tempfile.mkdtemp(dir=self._folder.name))
         path = os.pathsep.join(filter(None, [str(ROOT), os.environ.get("PYTHONPATH")]))
         with (folder / "log").open("w") as log:

@@ -9,10 +9,12 @@ import tempfile
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import IO, Any
 
+from robotic_arm_ik.ros.bringup.empty_domain import is_domain_empty
 from robotic_arm_ik.ros.bringup.graph import Graph
 
 _TIMEOUT = 8.0  # s for a process to brake and end
@@ -64,6 +66,8 @@ def start_process(
 def running(graph: Graph, log: IO[Any] | None = None) -> Iterator[list["subprocess.Popen[bytes]"]]:
     """Runs the graph's processes. They end in order, so the arm brakes before sim_arm goes."""
     processes = []
+    if is_domain_empty():
+        graph = replace(graph, parameters={"wait_for_discovery": False, **graph.parameters})
     with tempfile.TemporaryDirectory(prefix="robotic_arm_ik_") as folder:
         try:
             with _ignoring_ctrl_c():  # so are the children, until they can end quietly

@@ -3,13 +3,11 @@
 This module imports without moveit_msgs, so that it can say what to install.
 """
 
-import time
-
 from std_msgs.msg import String
 
 from robotic_arm_ik.ros.moveit import require_moveit_msgs
 from robotic_arm_ik.ros.runtime.callback_thread import CallbackThread
-from robotic_arm_ik.ros.runtime.node import DISCOVERY_TIME, LATCHED, ArmNode
+from robotic_arm_ik.ros.runtime.node import LATCHED, ArmNode
 from robotic_arm_ik.ros.runtime.parameters import Settings
 from robotic_arm_ik.ros.scene.move_reporter import MoveReporter
 from robotic_arm_ik.ros.scene.workcell import Workcell
@@ -30,7 +28,7 @@ class MoveItBridge(ArmNode):
         self._bridge = BridgeContext(self, cell, reporter)
         self._editor = SceneEditor(self._bridge)
         self._threads: list[CallbackThread] = []
-        self._started, self._loaded = time.monotonic(), False
+        self._loaded = False
         self._is_beside = self.settings.moveit == "beside"
         if self._is_beside:
             cell.scene_problem = "move_group's planning scene has not been read; is it running?"
@@ -58,7 +56,7 @@ class MoveItBridge(ArmNode):
                 f"{rival}, so moveit_bridge cannot take its place; use moveit:=beside"
             )
             return
-        is_discovered = self._is_beside or time.monotonic() - self._started > DISCOVERY_TIME
+        is_discovered = self._is_beside or self.knows_the_graph
         if self._loaded and is_discovered and not self._threads:
             serve = serve_beside if self._is_beside else serve_in_place
             self._threads = serve(self._bridge, self._editor)

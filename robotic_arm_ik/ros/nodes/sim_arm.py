@@ -1,8 +1,6 @@
 """sim_arm: a simulated arm behind the interfaces of a real driver."""
 
 import sys
-import time
-from array import array
 from collections import deque
 from functools import partial
 
@@ -11,18 +9,24 @@ from sensor_msgs.msg import JointState
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.execution.gripper import Gripper
 from robotic_arm_ik.model.arm import Arm
-from robotic_arm_ik.ros.conversions.messages import to_time
+from robotic_arm_ik.ros.conversions.templates import (
+    joint_state_template,
+    packed_seconds,
+    packed_stamp,
+)
 from robotic_arm_ik.ros.nodes.gripper_server import GripperServer
 from robotic_arm_ik.ros.nodes.loose_objects_display import LooseObjectsDisplay
 from robotic_arm_ik.ros.nodes.shown_objects import ShownObjects
 from robotic_arm_ik.ros.nodes.sim_controller import SimController
 from robotic_arm_ik.ros.runtime.description import describe, initial_positions, watch_description
-from robotic_arm_ik.ros.runtime.node import DISCOVERY_TIME, RELIABLE, SENSOR, ArmNode
+from robotic_arm_ik.ros.runtime.node import RELIABLE, SENSOR, ArmNode
 from robotic_arm_ik.ros.runtime.parameter import STREAMED_OUTPUTS
 from robotic_arm_ik.ros.runtime.parameters import Settings
 from robotic_arm_ik.ros.runtime.process import run
 from robotic_arm_ik.simulation.arm import Flaws, SimulatedArm
 from robotic_arm_ik.simulation.fingers import Fingers, Objects
+
+_WATCH_PERIOD = 0.1  # s
 
 
 class SimArm(ArmNode):
@@ -30,14 +34,15 @@ class SimArm(ArmNode):
 
     def __init__(self) -> None:
         super().__init__("sim_arm")
-        self._started_at = time.monotonic()
         self._sim: SimulatedArm | None = None
-        self._sent: deque[tuple[int, int, bytes]] = deque(maxlen=500)
+        self._sent: deque[tuple[bytes, list[float]]] = deque(maxlen=500)
         self._listener = self.create_subscription(
             JointState, "joint_states", self._on_state, SENSOR
         )
         self._shown: ShownObjects | None = None
-        self._watch = self.create_timer(0.25, self._watch_publishers, clock=self.steady_clock)
+        self._watch = self.create_timer(
+            _WATCH_PERIOD, self._watch_publishers, clock=self.steady_clock
+        )
         watch_description(self, self._on_arm)
 
     def _on_arm(self, arm: Arm) -> None:
@@ -53,7 +58,7 @@ class SimArm(ArmNode):
             objects = partial(self._graspable, self._sim, self._shown)
             self._sim.fingers = Fingers(arm, self._sim.gripper.joint, objects)
         self.apply(settings)
-        self._state = JointState(name=self._sim.joint_names)
+        self._state = joint_state_template(self._sim.joint_names)
         if self.ready:
             self._controller.sim = self._sim
 
@@ -67,7 +72,7 @@ class SimArm(ArmNode):
 
     def _watch_publishers(self) -> None:
         """Listens for a real arm before it starts, and later while anything else publishes."""
-        if not self.ready and self._sim and time.monotonic() > self._started_at + DISCOVERY_TIME:
+        if not self.ready and self._sim and self.knows_the_graph:
             self._start(self._sim)
         elif self.ready:
             others = self.count_publishers(self._states.topic_name) > 1
@@ -109,12 +114,12 @@ class SimArm(ArmNode):
         self._time = now
         if self._loose is not None:
             self._loose.advance(self._controller.sim, self._time)
-        state = self._state
-        state.header.stamp = to_time(self._time)
-        state.position, state.velocity = (array("d", row) for row in self._controller.sim.state())
-        self._sent.append(_fingerprint(state))
-        self._states.publish(state)
-        self._controller.report(state.header.stamp)
+        positions, velocities = sim.state()
+        self._state.fill(positions + velocities)
+        stamp = packed_seconds(now)
+        self._sent.append((stamp, positions))
+        self._states.publish(self._state.stamped(stamp))
+        self._controller.report(now)
         if self._gripper is not None:
             self._gripper.poll()
 
@@ -132,8 +137,8 @@ class SimArm(ArmNode):
         return self._the_gripper()
 
 
-def _fingerprint(state: JointState) -> tuple[int, int, bytes]:
-    return state.header.stamp.sec, state.header.stamp.nanosec, state.position.tobytes()
+def _fingerprint(state: JointState) -> tuple[bytes, list[float]]:
+    return packed_stamp(state.header.stamp.sec, state.header.stamp.nanosec), state.position.tolist()
 
 
 def main() -> int:

@@ -4,14 +4,18 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from builtin_interfaces.msg import Time
 from control_msgs.action import FollowJointTrajectory
 from control_msgs.msg import JointTrajectoryControllerState
+from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray
-from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
+from trajectory_msgs.msg import JointTrajectory
 
 from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.model.arm import Arm
 from robotic_arm_ik.ros.conversions.messages import from_trajectory, seconds, to_duration
+from robotic_arm_ik.ros.conversions.templates import MessageTemplate, packed_seconds
 from robotic_arm_ik.ros.runtime.actions import Goal, serve_action
 from robotic_arm_ik.ros.runtime.node import RELIABLE, ArmNode, controller_topic
 from robotic_arm_ik.simulation.arm import SimulatedArm
@@ -21,6 +25,7 @@ from robotic_arm_ik.trajectory.points import Points
 Result = FollowJointTrajectory.Result
 
 _FEEDBACK_PERIOD = 0.05  # s
+_TIME_MARK = -2e9 + 0.123456  # s; it stands for the time from the start in the state's template
 
 
 class SimController:
@@ -31,7 +36,7 @@ class SimController:
         self._node = node
         self._goal: Goal | None = None
         self._last_feedback = 0.0
-        self._shown: list[float] = []
+        self._shown_arm: Arm | None = None
         settings = node.settings
         for message_type, topic, take in (
             (JointTrajectory, "joint_trajectory", self._follow),
@@ -87,39 +92,50 @@ class SimController:
             self._goal.finish(Result(error_code=code, error_string=reason), success)
         self._goal = None
 
-    def report(self, stamp: Any) -> None:
+    def report(self, now: float) -> None:
         """After each step: publishes the state, and judges the running goal."""
         sim, controller = self.sim, self.sim.controller
+        if sim.arm is not self._shown_arm:
+            self._shown_arm = sim.arm
+            self._template = MessageTemplate(self._build_state, 6 * sim.arm.dof + 1)
         reference = controller.reference()
-        shown = np.hstack((reference, controller.command(), sim.q, sim.q_dot)).tolist()
-        shown.append(sim.flaws.speed_factor)
-        if shown != self._shown:
-            self._shown, self._state = shown, self._make_state(reference)
-        self._state.header.stamp = stamp
-        self._state_publisher.publish(self._state)
+        errors = reference - sim.q
+        rows = reference, controller.reference(1), sim.q, sim.q_dot, errors, controller.command()
+        self._template.fill([*np.concatenate(rows).tolist(), sim.flaws.speed_factor])
+        state = self._template.stamped(packed_seconds(now))
+        state = state.replace(packed_seconds(_TIME_MARK), packed_seconds(controller.time))
+        self._state_publisher.publish(state)
         if self._goal is not None:
-            self._check_goal(self._goal, np.abs(reference - sim.q), stamp)
+            self._check_goal(self._goal, abs(errors))
+        if self._goal is not None and abs(now - self._last_feedback) > _FEEDBACK_PERIOD:
+            self._last_feedback = now
+            self._give_feedback(self._goal, state)
 
-    def _make_state(self, reference: Array) -> JointTrajectoryControllerState:
-        sim, state = self.sim, JointTrajectoryControllerState(joint_names=self.sim.arm.joint_names)
-        wanted = JointTrajectoryPoint(
-            positions=reference.tolist(),
-            velocities=sim.controller.reference(1).tolist(),
-            time_from_start=to_duration(sim.controller.time),
-        )
-        actual = JointTrajectoryPoint(
-            positions=sim.q.tolist(),
-            velocities=sim.q_dot.tolist(),
-            time_from_start=wanted.time_from_start,
-        )
-        state.output.positions = sim.controller.command().tolist()
-        state.reference, state.feedback = wanted, actual
-        state.error.positions = (reference - sim.q).tolist()
+    def _build_state(self, stamp: Time, numbers: list[float]) -> JointTrajectoryControllerState:
+        state = JointTrajectoryControllerState(joint_names=self.sim.arm.joint_names)
+        rows = np.reshape(numbers[:-1], (6, -1)).tolist()
+        state.header.stamp = stamp
+        state.reference.positions, state.reference.velocities = rows[:2]
+        state.feedback.positions, state.feedback.velocities = rows[2:4]
+        state.error.positions, state.output.positions = rows[4:]
+        state.reference.time_from_start = state.feedback.time_from_start = to_duration(_TIME_MARK)
         if hasattr(state, "speed_scaling_factor"):  # not on Humble
-            state.speed_scaling_factor = sim.flaws.speed_factor
+            state.speed_scaling_factor = numbers[-1]
         return state
 
-    def _check_goal(self, goal: Goal, errors: Array, stamp: Any) -> None:
+    def _give_feedback(self, goal: Goal, serialized: bytes) -> None:
+        state = deserialize_message(serialized, JointTrajectoryControllerState)
+        goal.publish_feedback(
+            FollowJointTrajectory.Feedback(
+                header=state.header,
+                joint_names=state.joint_names,
+                desired=state.reference,
+                actual=state.feedback,
+                error=state.error,
+            )
+        )
+
+    def _check_goal(self, goal: Goal, errors: Array) -> None:
         controller, request = self.sim.controller, goal.request
         if not controller.finished:
             default = self._node.settings.path_tolerance
@@ -129,17 +145,6 @@ class SimController:
             self._end(Result.SUCCESSFUL, "goal reached", success=True)
         elif 0 < seconds(request.goal_time_tolerance) < controller.overtime:
             self._hold(Result.GOAL_TOLERANCE_VIOLATED, "goal tolerance violated")
-        if self._goal is not None and abs(seconds(stamp) - self._last_feedback) > _FEEDBACK_PERIOD:
-            self._last_feedback, state = seconds(stamp), self._state
-            goal.publish_feedback(
-                FollowJointTrajectory.Feedback(
-                    header=state.header,
-                    joint_names=state.joint_names,
-                    desired=state.reference,
-                    actual=state.feedback,
-                    error=state.error,
-                )
-            )
 
     def _exceeds(self, errors: Array, tolerances: list[Any], default: float) -> bool:
         given = {tolerance.name: tolerance.position for tolerance in tolerances}

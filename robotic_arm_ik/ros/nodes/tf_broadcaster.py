@@ -1,29 +1,23 @@
 """tf_broadcaster: joint states in; every link's frame, and the tool's pose and twists, out."""
 
-import math
 import sys
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from geometry_msgs.msg import PoseStamped, TransformStamped, TwistStamped
+from builtin_interfaces.msg import Time
+from geometry_msgs.msg import PoseStamped, TwistStamped
 from rclpy.qos import QoSProfile
 from sensor_msgs.msg import JointState
 from std_msgs.msg import String
 from tf2_msgs.msg import TFMessage
 
-from robotic_arm_ik import lie
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.execution.joint_states import JointStates
-from robotic_arm_ik.lie.twists import from_aligned
 from robotic_arm_ik.model.arm import Arm
-from robotic_arm_ik.model.joint import Joint
-from robotic_arm_ik.ros.conversions.messages import (
-    fill_twist,
-    fill_xyz,
-    fill_xyzw,
-    seconds,
-    to_pose,
-)
+from robotic_arm_ik.ros.conversions.messages import fill_twist, fill_xyz, fill_xyzw, seconds
+from robotic_arm_ik.ros.conversions.templates import MessageTemplate, packed_stamp
+from robotic_arm_ik.ros.conversions.transforms import JointTransforms, pose_numbers, to_transform
 from robotic_arm_ik.ros.runtime.description import (
     describe,
     reads_description_topic,
@@ -32,30 +26,46 @@ from robotic_arm_ik.ros.runtime.description import (
 from robotic_arm_ik.ros.runtime.node import LATCHED, RELIABLE, SENSOR, ArmNode
 from robotic_arm_ik.ros.runtime.process import run
 
-_TWIST_TOPICS = {
+_MOST_LAYOUTS = 32  # sets of joints, for drivers that each report their own
+_TOOL_TOPICS = {
+    "pose": "tool/pose",
     "body": "tool/body_twist",
     "spatial": "tool/spatial_twist",
     "aligned": "tool/velocity",
 }
 
 
-class _Edge:
-    """One joint's transform, as a message that is filled again only when the joint moves."""
+class _ToolTopic:
+    """The tool's pose, or one kind of its twist. It is worked out only for a subscriber."""
 
-    def __init__(self, prefix: str, parent: str, child: str, origin: Array) -> None:
-        self.message = TransformStamped(child_frame_id=prefix + child)
-        self.message.header.frame_id = prefix + parent
-        self._value = math.nan
-        self._fill(origin)
+    def __init__(self, publisher: Any, kind: str, arm: Arm, frame: str) -> None:
+        self.publisher, self._kind, self._arm, self._frame = publisher, kind, arm, frame
+        self._template = MessageTemplate(self._build, 7 if kind == "pose" else 6)
+        self._state: list[float] = []
+        self._fill(arm.default_seed, np.zeros(arm.dof))  # compiles
 
-    def move(self, joint: Joint, value: float) -> None:
-        if value != self._value:
-            self._value = value
-            self._fill(joint.child_in_parent(value))
+    def publish(self, q: list[float], q_dot: Array, stamp: bytes) -> None:
+        if (state := q + q_dot.tolist()) != self._state:
+            self._state = state
+            self._fill(np.array(q), q_dot)
+        self.publisher.publish(self._template.stamped(stamp))
 
-    def _fill(self, pose: Array) -> None:
-        fill_xyz(self.message.transform.translation, pose[:3, 3].tolist())
-        fill_xyzw(self.message.transform.rotation, lie.quaternion(pose).tolist())
+    def _fill(self, q: Array, q_dot: Array) -> None:
+        if self._kind == "pose":
+            self._template.fill(pose_numbers(self._arm.fk(q)))
+        else:
+            self._template.fill(self._arm.twist(q, q_dot, self._kind).tolist())
+
+    def _build(self, stamp: Time, numbers: list[float]) -> PoseStamped | TwistStamped:
+        if self._kind == "pose":
+            message = PoseStamped()
+            fill_xyz(message.pose.position, numbers[:3])
+            fill_xyzw(message.pose.orientation, numbers[3:])
+        else:
+            message = TwistStamped()
+            fill_twist(message.twist, np.array(numbers))
+        message.header.stamp, message.header.frame_id = stamp, self._frame
+        return message
 
 
 class TfBroadcaster(ArmNode):
@@ -63,10 +73,11 @@ class TfBroadcaster(ArmNode):
 
     def __init__(self) -> None:
         super().__init__("tf_broadcaster")
-        self._pose = self.create_publisher(PoseStamped, "tool/pose", RELIABLE)
-        self._twists = {
-            kind: self.create_publisher(TwistStamped, topic, RELIABLE)
-            for kind, topic in _TWIST_TOPICS.items()
+        self._tool_publishers = {
+            kind: self.create_publisher(
+                PoseStamped if kind == "pose" else TwistStamped, topic, RELIABLE
+            )
+            for kind, topic in _TOOL_TOPICS.items()
         }
         self._has_warned_of_zeros = False
         self._robot_topics: dict[str, Any] = {}
@@ -84,21 +95,24 @@ class TfBroadcaster(ArmNode):
     def _on_arm(self, arm: Arm) -> None:
         self._arm, self._joints = arm, JointStates(arm.robot)
         prefix, joints = self.settings.frame_prefix, arm.robot.joints.values()
-        edges = {joint: _Edge(prefix, joint.parent, joint.child, joint.origin) for joint in joints}
-        self._moving = {joint: edge for joint, edge in edges.items() if joint.moves}
-        static = [edge.message for joint, edge in edges.items() if not joint.moves]
-        self._tool_frame = arm.tip
+        self._moving = [joint for joint in joints if joint.moves]
+        self._transforms = lru_cache(_MOST_LAYOUTS)(self._transforms_of)
+        static = [(joint.parent, joint.child, joint.origin) for joint in joints if not joint.moves]
+        tool_frame = arm.tip
         if self.settings.tool:
-            self._tool_frame = f"{arm.tip}_tool"
-            static.append(_Edge(prefix, arm.tip, self._tool_frame, arm.tool).message)
-        for message in static:
-            message.header.stamp = self.get_clock().now().to_msg()
-        self._publish("static", TFMessage(transforms=static))
+            tool_frame = f"{arm.tip}_tool"
+            static.append((arm.tip, tool_frame, arm.tool))
+        stamp = self.get_clock().now().to_msg()
+        transforms = [
+            to_transform(prefix + parent, prefix + child, pose_numbers(pose), stamp)
+            for parent, child, pose in static
+        ]
+        self._publish("static", TFMessage(transforms=transforms))
         self._publish("description", String(data=arm.robot.urdf))
-        self._tool_state: list[float] = []
-        self._tool_messages = self._make_tool_messages(
-            arm.default_seed, np.zeros(arm.dof)
-        )  # compiles
+        self._tool_topics = [
+            _ToolTopic(publisher, kind, arm, prefix + (tool_frame if kind == "body" else arm.base))
+            for kind, publisher in self._tool_publishers.items()
+        ]
         if not self.ready:
             self.create_subscription(JointState, "joint_states", self._on_joint_state, SENSOR)
         self.announce_ready(describe(arm))
@@ -127,45 +141,25 @@ class TfBroadcaster(ArmNode):
                 f"{min(zeros)} moves while joint_states gives its velocity "
                 "as 0, so velocities are taken from differences of the positions"
             )
-        positions = self._joints.positions()
+        positions, packed = self._joints.positions(), packed_stamp(stamp.sec, stamp.nanosec)
         if measured and self._robot_topics:
-            self._publish_frames(measured, positions, stamp)
-        if any(name in measured for name in names) and all(name in positions for name in names):
-            self._publish_tool([positions[name] for name in names], stamp)
+            transforms = self._transforms(tuple(measured), len(positions))
+            values = [self._arm.robot.joint_value(joint, positions) for joint in transforms.joints]
+            self._publish("tf", transforms.message(values, packed))
+        topics = [topic for topic in self._tool_topics if topic.publisher.get_subscription_count()]
+        if topics and not {*names}.isdisjoint(measured) and positions.keys() >= {*names}:
+            q, q_dot = [positions[name] for name in names], self._joints.velocities(names)
+            for topic in topics:
+                topic.publish(q, q_dot, packed)
 
-    def _publish_frames(self, measured: list[str], positions: dict[str, float], stamp: Any) -> None:
-        """The joints in this message, and those off the chain that nobody reports, at rest."""
-        transforms = TFMessage()
-        for joint, edge in self._moving.items():
-            unreported = joint.driver not in positions and joint.driver not in self._arm.joint_names
-            if joint.driver in measured or unreported:
-                edge.move(joint, self._arm.robot.joint_value(joint, positions))
-                edge.message.header.stamp = stamp
-                transforms.transforms.append(edge.message)
-        self._publish("tf", transforms)
+    def _transforms_of(self, measured: tuple[str, ...], _known: int) -> JointTransforms:
+        """The joints in a message, and those off the chain that nobody reports, at rest.
 
-    def _publish_tool(self, q: list[float], stamp: Any) -> None:
-        q_dot = self._joints.velocities(self._arm.joint_names)
-        state = q + q_dot.tolist()
-        if state != self._tool_state:
-            self._tool_state = state
-            self._tool_messages = self._make_tool_messages(np.array(q), q_dot)
-        for publisher, message in self._tool_messages:
-            message.header.stamp = stamp
-            publisher.publish(message)
-
-    def _make_tool_messages(self, q: Array, q_dot: Array) -> list[tuple[Any, Any]]:
-        arm, prefix = self._arm, self.settings.frame_prefix
-        pose, aligned = arm.fk(q), arm.twist(q, q_dot, "aligned")
-        message = PoseStamped(pose=to_pose(pose))
-        message.header.frame_id = prefix + arm.base
-        messages = [(self._pose, message)]
-        for kind, publisher in self._twists.items():
-            message = TwistStamped()
-            message.header.frame_id = prefix + (self._tool_frame if kind == "body" else arm.base)
-            fill_twist(message.twist, from_aligned(pose, kind) @ aligned)
-            messages.append((publisher, message))
-        return messages
+        `_known` counts the joints that were ever reported, so that the cache follows them.
+        """
+        others = {*self._joints.positions(), *self._arm.joint_names} - {*measured}
+        joints = [joint for joint in self._moving if joint.driver not in others]
+        return JointTransforms(joints, self.settings.frame_prefix)
 
 
 def main() -> int:

@@ -8,11 +8,13 @@ from control_msgs.msg import JointTrajectoryControllerState
 from rclpy.callback_groups import CallbackGroup
 from trajectory_msgs.msg import JointTrajectory
 
+from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.execution.executor import TrajectoryExecutor
 from robotic_arm_ik.execution.joint_stream import JointStream
 from robotic_arm_ik.execution.outputs import TrajectoryOutput
-from robotic_arm_ik.ros.conversions.messages import seconds, to_time, to_trajectory
+from robotic_arm_ik.ros.conversions.controller_cdr import read_controller_state
+from robotic_arm_ik.ros.conversions.messages import to_time, to_trajectory
 from robotic_arm_ik.ros.moveit import require_moveit_msgs
 from robotic_arm_ik.ros.runtime.node import NEWEST, RELIABLE, ArmNode, controller_topic
 from robotic_arm_ik.ros.runtime.parameter import STREAMED_OUTPUTS
@@ -32,10 +34,16 @@ class ControllerOutput(TrajectoryOutput):
         self.takes_stamps = self._stamping == "true" or (self._stamping == "auto" and not may_lag)
         topic = controller_topic(node.settings, "controller_state")
         node.create_subscription(
-            JointTrajectoryControllerState, topic, self._on_state, NEWEST, callback_group=feedback
+            JointTrajectoryControllerState,
+            topic,
+            self._on_state,
+            NEWEST,
+            raw=True,
+            callback_group=feedback,
         )
 
     def attach(self, executor: TrajectoryExecutor) -> None:
+        self._chain = [name.encode() for name in executor.planner.arm.joint_names]
         self.executor, self._is_attached = executor, True
 
     def trajectory(self, points: Points, stamp: float) -> JointTrajectory:
@@ -43,22 +51,19 @@ class ControllerOutput(TrajectoryOutput):
         message.header.stamp = to_time(stamp)
         return message
 
-    def _on_state(self, state: JointTrajectoryControllerState) -> None:
+    def _on_state(self, message: bytes) -> None:
         if not self._is_attached:
             return
-        if self._stamping == "auto" and seconds(state.feedback.time_from_start):
+        state = read_controller_state(message)
+        if self._stamping == "auto" and state.has_time_from_start:
             self.takes_stamps = True  # only the later releases fill that in
-        executor = self.executor
 
-        def on_chain(positions: Any) -> Any:
+        def on_chain(positions: tuple[float, ...]) -> Array:
             named = dict(zip(state.joint_names, positions))
-            return np.array([named.get(name, np.nan) for name in executor.planner.arm.joint_names])
+            return np.array([named.get(name, np.nan) for name in self._chain])
 
-        # Early Humble fills `desired` instead.
-        wanted = state.reference.positions or getattr(state, "desired", state.reference).positions
-        sent = getattr(state, "output", state.reference).positions
-        command = on_chain(sent) if sent else None
-        executor.controller_reported(on_chain(wanted), seconds(state.header.stamp), command)
+        command = on_chain(state.output) if state.output else None
+        self.executor.controller_reported(on_chain(state.reference), state.stamp, command)
 
 
 class StreamOutput(JointStream):

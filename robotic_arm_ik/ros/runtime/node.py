@@ -1,5 +1,6 @@
 """What all our nodes share: checked parameters, a clock in seconds, and a way to end."""
 
+import time
 from typing import Any
 
 from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
@@ -26,7 +27,7 @@ class ArmNode(Node):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.fatal_error = ""  # set to end the process with this error
-        self.ready = False
+        self.ready, self._started_at = False, time.monotonic()
         self.threads: list[Any] = []  # the spinners of further threads, which end with the node
         # For timers that must run on when a simulated clock jumps or pauses.
         self.steady_clock = Clock(clock_type=ClockType.STEADY_TIME)
@@ -37,6 +38,12 @@ class ArmNode(Node):
     def now(self) -> float:
         """The time on the node's clock, in s."""
         return float(self.get_clock().now().nanoseconds) * 1e-9
+
+    @property
+    def knows_the_graph(self) -> bool:
+        """Whether it has had the time to discover all nodes that were there before it."""
+        waited = time.monotonic() - self._started_at
+        return waited > DISCOVERY_TIME or not self.settings.wait_for_discovery
 
     def announce_ready(self, what: str) -> None:
         self.ready = True

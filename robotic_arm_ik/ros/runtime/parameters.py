@@ -40,6 +40,9 @@ class RobotParameters:
         False, "Whether `<safety_controller>` bounds the joints too, as in MoveIt", with_moveit=True
     )
     frame_prefix = Parameter("", "Put before each link's name to give its TF frame")
+    wait_for_discovery = Parameter(
+        True, "Whether `sim_arm` and `moveit_bridge` first listen for a real arm or move_group"
+    )
 
 
 class WorkcellParameters:

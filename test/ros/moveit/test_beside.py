@@ -154,7 +154,7 @@ def test_paths_are_retimed_by_the_library():
 
 def test_it_will_not_take_the_place_of_a_running_move_group(processes, namespace):
     with spinning(namespace, "planner", lambda node: StandIn(node, msg.PlanningScene())):
-        bridge = processes.start("moveit_bridge", namespace=namespace)
+        bridge = processes.start("moveit_bridge", namespace=namespace, wait_for_discovery=True)
         assert bridge.wait(300) == 2
     assert "moveit:=beside" in processes.log(bridge)
 

@@ -89,7 +89,7 @@ def test_a_second_simulator_refuses_to_start(processes, probe, namespace):
     processes.start("arm_nodes", namespace=namespace)
     processes.wait_ready()
     probe.until_connected(ARM)
-    second = processes.start("sim_arm", namespace=namespace)
+    second = processes.start("sim_arm", namespace=namespace, wait_for_discovery=True)
     probe.wait(lambda: second.poll() is not None)
     assert second.returncode == 2 and "already published" in processes.log(second)
 
