@@ -31,7 +31,7 @@ from robotic_arm_ik.planning.goals.joint_goal import JointGoal
 from robotic_arm_ik.planning.goals.pose_goal import PoseGoal
 from robotic_arm_ik.planning.pipeline import direct_path, plan_to_goal
 from robotic_arm_ik.planning.plan import Plan, with_note
-from robotic_arm_ik.planning.sequences.moves import Move, MoveJ, MoveL
+from robotic_arm_ik.planning.sequences.moves import Move, MoveJ
 from robotic_arm_ik.planning.state_validator import StateValidator, snapshot_of
 from robotic_arm_ik.trajectory.inputs import as_rows, as_times, check_count, within_size
 from robotic_arm_ik.trajectory.points import controller_points, interpolate
@@ -423,7 +423,7 @@ class Planner:
         planner.to_pose(self.arm.fk(near), move.between(move.duration / 4, move.duration))
         planner.along(self.arm.fk(near), home)
         planner.retime([home, near])
-        planner.sequence([MoveJ(near, blend=0.01), MoveL(self.arm.fk(home))], home)
+        planner.sequence([MoveJ(near, blend=0.01), MoveJ(home)], home)
         interpolate(controller_points(move, planner.limits))
         time_parameterization.warm_up_retiming(self._motion_context())
         if detours:
