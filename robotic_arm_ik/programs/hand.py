@@ -1,6 +1,6 @@
 """The links at the end of the arm, and where its fingers stop."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import combinations
 from math import dist
 
@@ -8,10 +8,11 @@ import numpy as np
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.collision.exact.contact import Contact
-from robotic_arm_ik.collision.geometry.layout import ORIGIN
+from robotic_arm_ik.collision.geometry.layout import ORIGIN, Table
 from robotic_arm_ik.collision.geometry.solids import transformed
 from robotic_arm_ik.collision.scene import Scene
 from robotic_arm_ik.execution.gripper import Gripper, gripper_joint
+from robotic_arm_ik.lie.groups import inverse
 
 _STEPS = 48  # over the fingers' whole travel: about a millimetre each
 _HALVINGS = 8
@@ -23,6 +24,7 @@ class Hand:
 
     Attributes:
         joint: The joint that drives the fingers, or None, as for a suction cup.
+        drivers: The names of all joints in the hand that could be that joint.
         links: All links of the hand, with the fingers.
         fingers: The links with collision geometry that the joint moves.
     """
@@ -35,6 +37,7 @@ class Hand:
         driver = self.joint.name if self.joint else None
         moved = [link for link in above if any(j.driver == driver for j in above[link])]
         self.links = [link for link in above if last in above[link] or link in moved]
+        self.drivers = [n for n, j in robot.drivers.items() if last in above[j.parent]]
         self.fingers = [link for link in moved if link in scene.checked_links]
 
     def position(self, scene: Scene) -> float:
@@ -50,6 +53,17 @@ class Hand:
             return upper, lower
         opens_downward = self._spread(scene, lower) > self._spread(scene, upper) + _GRAZE
         return (lower, upper) if opens_downward else (upper, lower)
+
+    def fingertips(self, scene: Scene, direction: Array) -> float:
+        """How far the fingers reach beyond the tool's origin, along a direction in its frame."""
+        reaches = [
+            row["pose"][ORIGIN:] @ direction
+            + abs(row["pose"][:ORIGIN].reshape(3, 3) @ direction) @ row["half"]
+            + row["margin"]
+            for rows in self._solids(scene, scene.joint_positions)
+            for row in rows
+        ]
+        return float(max(reaches, default=0.0))
 
     def travel(self, scene: Scene, q: Array, goal: float) -> tuple[float, Contact | None]:
         """Find where the fingers stop on their way to a position, and what stops them."""
@@ -101,16 +115,24 @@ class Hand:
     def _spread(self, scene: Scene, position: float) -> float:
         """How far apart the fingers are. A single jaw is measured from the tool."""
         assert self.joint is not None
-        arm, snapshot = scene.arm, scene.snapshot()
-        poses = arm.robot.link_poses({self.joint.name: position})
-        solids = dict(zip(snapshot.names, snapshot.carried))
-        points = [
-            transformed(poses[link], solids[link].rows["pose"])[:, ORIGIN:].mean(axis=0)
-            for link in self.fingers
-        ]
-        if len(points) == 1:
-            points.append((poses[arm.tip] @ arm.tool)[:3, 3])
+        solids = self._solids(scene, {self.joint.name: position})
+        points = [rows["pose"][:, ORIGIN:].mean(axis=0) for rows in solids]
+        points += [np.zeros(3)] * (len(points) == 1)
         return sum(dist(*pair) for pair in combinations(points, 2))
+
+    def _solids(self, scene: Scene, positions: Mapping[str, float]) -> Iterator[Table]:
+        """The solids of each finger, in the tool's frame."""
+        arm, snapshot = scene.arm, scene.snapshot()
+        poses, carried = (
+            arm.robot.link_poses(positions),
+            dict(zip(snapshot.names, snapshot.carried)),
+        )
+        for link in self.fingers:
+            rows = carried[link].rows.copy()
+            rows["pose"] = transformed(
+                inverse(poses[arm.tip] @ arm.tool) @ poses[link], rows["pose"]
+            )
+            yield rows
 
 
 def true_depth(scene: Scene, contact: Contact) -> float:

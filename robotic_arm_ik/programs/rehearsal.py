@@ -75,9 +75,8 @@ class Rehearsal:
 
     def plan(self, moves: Sequence[Move], labels: Sequence[str], start: Start) -> Plan:
         """Plan moves in the scene as it is now, and do not take them yet."""
-        planner = copy.copy(self.job.planner)
-        planner.solver = self.job.planner.solver
-        planner.scene = None if planner.scene is None else self.scene
+        planner = self.job.planner
+        planner = planner if planner.scene is None else in_scene(planner, self.scene)
         return planner.sequence(moves, start, cancel=self.job.cancel, names=labels)
 
     def move(
@@ -124,3 +123,10 @@ class Rehearsal:
         action = EditAction(self.step, self.label, stage, 0.0, edit)
         action.apply(self.scene, self.q)
         self.actions.append(action)
+
+
+def in_scene(planner: Planner, scene: Scene) -> Planner:
+    """The same planner in another scene."""
+    twin = copy.copy(planner)
+    twin.solver, twin.scene = planner.solver, scene
+    return twin

@@ -8,8 +8,10 @@ from matplotlib.figure import Figure
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.planning.planner import Planner
+from robotic_arm_ik.planning.torque_limits import torques_of
 from robotic_arm_ik.programs import Program, ProgramPlan
-from robotic_arm_ik.programs.actions import GripAction
+from robotic_arm_ik.programs.actions import EditAction, GripAction
+from robotic_arm_ik.programs.rehearsal import in_scene
 from robotic_arm_ik.view.plots import as_literal
 
 _SAMPLES = 3000
@@ -35,6 +37,11 @@ def program_figure(planner: Planner, program: Program, plan: ProgramPlan) -> Fig
         "joints (rad or m)": (times, q),
         "joint speeds\n(% of limit)": (times, 100 * q_dot / planner.unscaled.limits.velocity),
     }
+    if planner.check_torque or planner.payload.mass:
+        curves["torques\n(% of limit)"] = (
+            times,
+            100 * _torques(planner, plan, times) / arm.effort_limits,
+        )
     if len((fingers := _finger_positions(plan))[0]):
         curves["gripper (rad or m)"] = fingers
     figure = Figure(figsize=(13, 2.2 + 2 * len(curves)), constrained_layout=True)
@@ -50,6 +57,21 @@ def program_figure(planner: Planner, program: Program, plan: ProgramPlan) -> Fig
     _mark_steps(list(charts), program, plan)
     figure.suptitle(f"{as_literal(arm.robot.name)}: a cycle time of {plan.duration:.3f} s")
     return figure
+
+
+def _torques(planner: Planner, plan: ProgramPlan, times: Array) -> Array:
+    """With the load that is held at each time. They are NaN if the robot has no inertias."""
+    assert planner.scene is not None
+    move, scene, clock = plan.trajectory, planner.scene.copy(), 0.0
+    torques = np.full((len(times), move.dof), np.nan)
+    for action in plan.actions:
+        during = (clock <= times) & (times <= clock + action.duration)
+        if isinstance(action, EditAction):
+            action.apply(scene, move(clock))
+        elif during.any() and (torques_at := torques_of(in_scene(planner, scene), move)):
+            torques[during] = torques_at(times[during])
+        clock += action.duration
+    return torques
 
 
 def _finger_positions(plan: ProgramPlan) -> tuple[Array, Array]:

@@ -5,8 +5,9 @@ import pytest
 from support.jobs import DOWN, IN_BIN, ON_SHELF, PART, JobJudge, boards, cell, floor_scene, home
 from support.scenes import open_bin
 
-from robotic_arm_ik import InputError, Planner, lie
-from robotic_arm_ik.collision import Box, Cylinder
+from robotic_arm_ik import Arm, InputError, Planner, lie
+from robotic_arm_ik.collision import Box, Cylinder, Scene
+from robotic_arm_ik.model.parsers.urdf import parse_robot
 from robotic_arm_ik.planning import MoveL
 from robotic_arm_ik.programs import Attach, Grasp, Pick, Place, plan_program
 from robotic_arm_ik.programs.actions import GripAction, MoveAction
@@ -141,8 +142,28 @@ def test_a_tall_part_is_gripped_near_its_top():
     scene = floor_scene()
     scene.add("part", Cylinder(0.02, 0.3), lie.pose((0.5, 0, 0.15)))
     plan = planned(scene, [Pick("part")])
-    assert plan.grasps["part"].pose[2, 3] == pytest.approx(0.15 - 0.0375, abs=1e-4)
+    assert plan.grasps["part"].pose[2, 3] == pytest.approx(0.15 - 0.03, abs=1e-4)
     assert JobJudge("cobot", scene, plan).faults == set()
+
+
+@pytest.mark.parametrize("tip", ["grasp_point", "tool0"])
+def test_a_flat_part_is_gripped_with_the_fingertips_just_above_the_floor(tip):
+    scene = floor_scene()
+    scene.add("part", Box((0.03, 0.03, 0.006)), lie.pose((0.5, 0, 0.003)))
+    start, arm = home(scene), Arm(scene.arm.robot, tip=tip)
+    plan = planned(scene.for_arm(arm), [Pick("part")], start)
+    assert scene.arm.fk(plan.actions[2].plan.end)[2, 3] == pytest.approx(0.01 + 0.002, abs=1e-4)
+    assert JobJudge("cobot", scene, plan).faults == set()
+
+
+def test_a_hand_with_two_driven_joints_is_not_taken_for_a_suction_cup():
+    text = floor_scene().arm.robot.urdf.replace('<mimic joint="gripper_joint"/>', "")
+    scene = Scene(Arm(parse_robot(text), tip="grasp_point"))
+    scene.add("part", PART, IN_BIN)
+    with pytest.raises(
+        InputError, match=r"set gripper_joint .*: gripper_joint, right_finger_joint"
+    ):
+        planned(scene, [Pick("part")])
 
 
 def test_the_grasp_is_chosen_so_that_the_place_works_too():
@@ -178,6 +199,31 @@ def test_a_later_program_undoes_the_pick_of_an_earlier_one():
     assert [a.position for a in second.actions if isinstance(a, GripAction)] == [0.027]
     end = scene.arm.fk(second.trajectory(second.duration))
     np.testing.assert_allclose(end[:3, 3], ON_SHELF[:3, 3] + (0, 0, 0.01 + 0.09), atol=2e-4)
+
+
+@pytest.mark.parametrize(
+    ("last", "steps", "stages"),
+    [
+        ("approach", JOB, ["open", "retreat", "reach"]),
+        ("attach", JOB[1:], ["lift", "carry", "lower"]),
+    ],
+)
+def test_a_job_that_was_stopped_in_contact_can_be_taken_up_again(last, steps, stages):
+    scene = cell(padding=0.005)
+    for action in planned(scene, [Pick("part", Grasp(TOP, open=0.023))]).actions:
+        if isinstance(action, MoveAction):
+            q = action.plan.end
+        elif isinstance(action, GripAction):
+            scene.set_joints({"gripper_joint": action.expected})
+        else:
+            action.apply(scene, q)
+        if action.stage == last:
+            break
+    assert scene.in_collision(q)
+    steps = [replace(s, grasps=Grasp(TOP, open=0.023)) if isinstance(s, Pick) else s for s in steps]
+    plan = planned(scene, steps, q)
+    assert [action.stage for action in plan.actions[:3]] == stages, plan.message
+    np.testing.assert_allclose(plan.scene.pose_of("part"), ON_SHELF, atol=2e-4)
 
 
 def test_a_held_part_brings_its_payload():

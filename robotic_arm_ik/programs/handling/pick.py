@@ -22,7 +22,15 @@ from robotic_arm_ik.programs.program_plan import Failure
 from robotic_arm_ik.programs.rehearsal import Rehearsal
 from robotic_arm_ik.programs.steps import Attach, Pick
 
-STAGES = ("open", "grasp", "approach", "grip", "lift", "reach")  # in the order of their checks
+STAGES = (
+    "open",
+    "retreat",
+    "grasp",
+    "approach",
+    "grip",
+    "lift",
+    "reach",
+)  # in the order of their checks
 
 
 def plan_pick(now: Rehearsal, step: Pick) -> Iterator[Rehearsal]:
@@ -46,6 +54,10 @@ def with_fingers(now: Rehearsal, grasp: Grasp) -> Grasp:
     """The grasp with the ends of the gripper's travel where it gives no positions."""
     hand = now.job.hand
     if hand.joint is None:
+        if hand.drivers:
+            raise InputError(
+                f"set gripper_joint to one of the hand's joints: {', '.join(hand.drivers)}"
+            )
         return grasp
     given = grasp.open, grasp.closed
     ends = [end if value is None else value for value, end in zip(given, hand.ends(now.scene))]
@@ -57,12 +69,12 @@ def with_fingers(now: Rehearsal, grasp: Grasp) -> Grasp:
 
 
 def _require_pickable(now: Rehearsal, name: str) -> None:
-    objects, fingers = now.scene.objects, now.job.hand.fingers
+    objects = now.scene.objects
     item = objects[as_choice(name, "object", objects)]
     if item.held or isinstance(item.shape, HalfSpace):
         raise InputError(f"{name} is already held" if item.held else f"{name} is a half-space")
     for other in objects.values():
-        if other.held and other.name in now.grasps and fingers:
+        if other.held and other.name in now.grasps and now.job.hand.joint:
             raise InputError(f"the fingers hold {other.name}; place it first")
 
 
@@ -72,6 +84,8 @@ def _with_grasp(
     opened = now.fork()
     try:
         stages.open_fingers(opened, "open", grasp.open, grasp.effort)
+        back = -grasp.distance * now.scene.arm.fk(now.q)[:3, :3] @ grasp.approach
+        stages.ease_off(opened, step, "retreat", back)
     except StageError as error:
         failures.append(error.failure)
         return
@@ -79,7 +93,7 @@ def _with_grasp(
     for link in now.job.hand.links:
         lenient.scene.allow(link, step.name)
     attempt = partial(_attempt, opened, step, grasp)
-    for poses in _tool_poses(now, step.name, grasp):
+    for poses in _tool_poses(opened, step.name, grasp):
         yield from stages.attempts(lenient, poses, "grasp", attempt, failures)
 
 
@@ -88,8 +102,9 @@ def _tool_poses(now: Rehearsal, name: str, grasp: Grasp) -> Iterable[list[Array]
     pose = scene.pose_of(name, now.q)
     if grasp.pose is not None:
         return [[pose @ grasp.pose]]
-    shape, has_fingers = scene.objects[name].shape, grasp.closed is not None
-    return top_grasps(shape, pose, stages.upward(scene), np.array(grasp.approach), has_fingers)
+    shape, approach = scene.objects[name].shape, np.array(grasp.approach)
+    fingertips = None if grasp.closed is None else now.job.hand.fingertips(scene, approach)
+    return top_grasps(shape, pose, stages.upward(scene), approach, fingertips, scene.padding)
 
 
 def _attempt(opened: Rehearsal, step: Pick, grasp: Grasp, pose: Array, q: Array) -> Rehearsal:

@@ -21,7 +21,7 @@ from robotic_arm_ik.programs.program_plan import Failure
 from robotic_arm_ik.programs.rehearsal import Rehearsal
 from robotic_arm_ik.programs.steps import Detach, Place
 
-STAGES = ("pose", "lower", "release", "retreat", "carry")  # in the order of their checks
+STAGES = ("lift", "pose", "lower", "release", "retreat", "carry")  # in the order of their checks
 
 
 def plan_place(now: Rehearsal, step: Place) -> Rehearsal:
@@ -36,6 +36,10 @@ def plan_place(now: Rehearsal, step: Place) -> Rehearsal:
     grasp = now.grasps.get(step.name, Grasp())
     grasp = with_fingers(now, grasp if step.open is None else replace(grasp, open=step.open))
     tool_in_object = inverse(scene.pose_of(step.name, now.q)) @ scene.arm.fk(now.q)
+    try:
+        stages.ease_off(now, step, "lift", np.linalg.norm(step.lift) * stages.upward(scene))
+    except StageError as error:
+        raise NoCandidateError("pose", [error.failure], STAGES) from None
     lenient, reasons = now.fork(), []
     lenient.scene.allow(step.name)
     for link in set(scene.checked_links) - set(now.job.hand.links) - objects[step.name].touch:
@@ -76,7 +80,7 @@ def _attempt(
         constraints += (KeepAxis(scene.arm.fk(now.q)[:3, :3].T @ up, up),)
     stages.travel_to(before, step, "carry", lower.far_end, constraints)
     stages.take_line(before, step, "lower", lower, is_inward=True)
-    after.actions[:0] = before.actions
+    after.actions[:0] = now.actions + before.actions
     if not lower.touching:
         after.notes.append(f"{now.label}: it is let go where it touches nothing")
     if (turn := angle_between(reached, wanted)) > stages.TILT_TOLERANCE:

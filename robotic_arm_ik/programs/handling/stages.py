@@ -28,6 +28,7 @@ from robotic_arm_ik.programs.program_plan import Failure
 from robotic_arm_ik.programs.rehearsal import Rehearsal
 from robotic_arm_ik.programs.steps import HandlingStep
 from robotic_arm_ik.trajectory.bounds import Bounds
+from robotic_arm_ik.trajectory.trajectory import Trajectory
 
 CONTACT_TOLERANCE = 0.002  # m by which bodies that are meant to touch may overlap, or be apart
 TILT_TOLERANCE = 0.02  # rad, for an arm that cannot take every orientation
@@ -144,6 +145,19 @@ def take_line(now: Rehearsal, step: HandlingStep, stage: str, line: Line, is_inw
         move = _line_to(now.scene.arm.fk(trajectory(math.inf)), step)
         plan = replace(line.plan, trajectory=trajectory)
         now.move(plan, [move], [f"{now.label}: {stage}"], stage, line.touching)
+
+
+def ease_off(now: Rehearsal, step: HandlingStep, stage: str, offset: Array) -> None:
+    """Move straight by an offset (3,) if the arm starts in contact, as a `stop` can leave it."""
+    if now.job.planner.scene is None or isinstance(now.start, Trajectory):
+        return
+    collides = now.scene.in_collision(now.q)
+    if collides or any(c.first == step.name for c in now.scene.contacts(now.q, CONTACT_TOLERANCE)):
+        try:
+            take_line(now, step, stage, plan_line(now, step, stage, now.q, offset), is_inward=False)
+        except StageError:
+            if collides:
+                raise
 
 
 def travel_to(
