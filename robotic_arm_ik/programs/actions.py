@@ -16,7 +16,7 @@ from robotic_arm_ik.planning.outcome import RefusalError, trajectory_of
 from robotic_arm_ik.planning.plan import Plan
 from robotic_arm_ik.planning.planner import Planner
 from robotic_arm_ik.planning.sequences.moves import Move, MoveJ
-from robotic_arm_ik.programs.steps import Add, Allow, Attach, Remove, SceneEdit
+from robotic_arm_ik.programs.scene_edits import Add, Allow, Attach, Remove, SceneEdit
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 
 Pair = tuple[str, str]

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice, takewhile
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,13 +15,13 @@ from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.collision.scene import Scene
 from robotic_arm_ik.planning.arguments import as_start, check_parts
-from robotic_arm_ik.planning.goals.goal import Goal
+from robotic_arm_ik.planning.goals.any_pose_goal import AnyPoseGoal
 from robotic_arm_ik.planning.goals.joint_goal import named_state
 from robotic_arm_ik.planning.goals.pose_goal import PoseGoal
 from robotic_arm_ik.planning.outcome import RefusalError
 from robotic_arm_ik.planning.planner import Planner
 from robotic_arm_ik.planning.sequences.moves import Move, MoveJ
-from robotic_arm_ik.programs.actions import WaitAction
+from robotic_arm_ik.programs.actions import Action, WaitAction
 from robotic_arm_ik.programs.grasp import Grasp
 from robotic_arm_ik.programs.hand import Hand
 from robotic_arm_ik.programs.handling.pick import plan_pick
@@ -29,10 +30,12 @@ from robotic_arm_ik.programs.handling.stages import NoCandidateError
 from robotic_arm_ik.programs.program import Program, StepError, as_program
 from robotic_arm_ik.programs.program_plan import ProgramPlan
 from robotic_arm_ik.programs.rehearsal import Job, Rehearsal
-from robotic_arm_ik.programs.steps import Grip, Pick, Place, SceneEdit, Step, Wait
+from robotic_arm_ik.programs.scene_edits import SceneEdit
+from robotic_arm_ik.programs.steps import Grip, Pick, Place, Step, Wait
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 
 _OTHER_GRASPS = 16  # that are tried when a step fails while the object is held
+_NOTES = 20  # in a message
 _NO_GRIPPER = "the description has no gripper joint, so the fingers are not checked or timed"
 
 
@@ -44,7 +47,7 @@ def plan_program(
     gripper_joint: str = "",
     grasps: Mapping[str, Grasp] | None = None,
     scene: Scene | None = None,
-    pose_goal: Callable[[Array], Goal] | None = None,
+    pose_goal: Callable[[Array], PoseGoal] | None = None,
     cancel: threading.Event | None = None,
 ) -> ProgramPlan:
     """Plan every step of a program. Nothing moves, and the planner's scene stays as it is.
@@ -89,45 +92,58 @@ class _StepRefusedError(Exception):
         self.plan = plan
 
 
+class _Choice(NamedTuple):
+    """The last pick: its object, its other grasps, and the actions and notes that came before."""
+
+    name: str
+    others: Iterator[Rehearsal]
+    actions: int
+    notes: int
+
+
 class _ProgramPlanner:
     def __init__(self, program: Program, first: Rehearsal) -> None:
-        self._program, self._job = program, first.job
+        self._program, self._job, self._last = program, first.job, first
         self._start = first.start(0.0) if isinstance(first.start, Trajectory) else first.start
-        self._done = [first]  # the rehearsal after each step, or each run of moves
-        # Of the last pick, while its object is held: its place in `_done`, and its other grasps.
-        self._choice: tuple[int, str, Iterator[Rehearsal]] | None = None
+        self._actions: list[Action] = []
+        self._notes: list[str] = []
+        self._choice: _Choice | None = None
 
     def plan(self) -> ProgramPlan:
-        refusal = None  # of the step that got furthest
-        while (last := self._done[-1]).step < len(self._program.steps):
-            if refusal is None or last.step >= (refusal.failed_step or 0):
-                refusal, self._job.failed_searches = None, 0
+        refusal, refused_step = None, 0  # the first refusal of the latest step that had one
+        while self._last.step < len(self._program.steps):
+            if self._last.step >= refused_step:
+                self._job.failed_searches = 0
             try:
-                self._done.append(self._next(last))
+                self._keep(self._next(self._last))
             except _StepRefusedError as error:
-                if refusal is None or (error.plan.failed_step or 0) > (refusal.failed_step or 0):
-                    refusal = error.plan
                 if error.plan.status is Status.CANCELLED:
                     return error.plan
+                if refusal is None or (error.plan.failed_step or 0) > refused_step:
+                    refusal, refused_step = error.plan, error.plan.failed_step or 0
                 if not self._take_other_grasp():
                     return refusal
-        actions = tuple(action for done in self._done for action in done.actions)
-        notes = dict.fromkeys(note for done in self._done for note in done.notes if note)
-        return ProgramPlan(
-            Status.SOLVED, "; ".join(notes), self._start, actions, last.scene, last.grasps
-        )
+        notes, last = list(dict.fromkeys(filter(None, self._notes))), self._last
+        more = [f"and {len(notes) - _NOTES} more notes"] if len(notes) > _NOTES else []
+        message, actions = "; ".join(notes[:_NOTES] + more), tuple(self._actions)
+        return ProgramPlan(Status.SOLVED, message, self._start, actions, last.scene, last.grasps)
+
+    def _keep(self, done: Rehearsal) -> None:
+        self._last = done
+        self._actions += done.actions
+        self._notes += done.notes
 
     def _take_other_grasp(self) -> bool:
-        if self._choice is None:
-            return False
-        index, name, others = self._choice
-        item = self._done[-1].scene.objects.get(name)
-        if item is None or not item.held:
+        """Go back to the last pick, if its object is still held and it has another grasp."""
+        choice, objects = self._choice, self._last.scene.objects
+        if choice is None or choice.name not in objects or not objects[choice.name].held:
             return False
         try:
-            self._done[index:] = [next(others)]
+            other = next(choice.others)
         except (StopIteration, RefusalError):
             return False
+        del self._actions[choice.actions :], self._notes[choice.notes :]
+        self._keep(other)
         return True
 
     def _next(self, last: Rehearsal) -> Rehearsal:
@@ -154,9 +170,8 @@ class _ProgramPlanner:
     ) -> Rehearsal:
         if isinstance(step, Pick):
             picks = plan_pick(now, step)
-            self._choice = None
-            first = next(picks)
-            self._choice = len(self._done), step.name, islice(picks, _OTHER_GRASPS)
+            first, others = next(picks), islice(picks, _OTHER_GRASPS)
+            self._choice = _Choice(step.name, others, len(self._actions), len(self._notes))
             return first
         if isinstance(step, Place):
             return plan_place(now, step)
@@ -209,8 +224,9 @@ class _ProgramPlanner:
         assert isinstance(move, Move)
         if not isinstance(move, MoveJ):
             return move
-        if isinstance(move.goal, np.ndarray) and move.goal.ndim == 2:
-            return replace(move, goal=self._job.pose_goal(move.goal))
+        if isinstance(move.goal, np.ndarray) and move.goal.ndim > 1:
+            goals = [self._job.pose_goal(pose) for pose in move.goal.reshape(-1, 4, 4)]
+            return replace(move, goal=goals[0] if move.goal.ndim == 2 else AnyPoseGoal(goals))
         if isinstance(move.goal, str) and self._job.planner.scene is None:  # which has the SRDF
             try:
                 goal = named_state(move.goal, now.scene.srdf, now.scene.arm, now.q)

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.planning.sequences.moves import MoveJ
-from robotic_arm_ik.programs.steps import HandlingStep, ObjectStep, SceneEdit, Step
+from robotic_arm_ik.programs.scene_edits import ObjectStep, SceneEdit
+from robotic_arm_ik.programs.steps import HandlingStep, Step
 
 MAX_STEPS = 10_000
 

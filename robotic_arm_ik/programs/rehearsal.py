@@ -14,7 +14,7 @@ from robotic_arm_ik.collision.exact.contact import Contact
 from robotic_arm_ik.collision.scene import Scene
 from robotic_arm_ik.execution.gripper import Gripper
 from robotic_arm_ik.planning.context import Start, final_configuration
-from robotic_arm_ik.planning.goals.goal import Goal
+from robotic_arm_ik.planning.goals.pose_goal import PoseGoal
 from robotic_arm_ik.planning.outcome import RefusalError, trajectory_of
 from robotic_arm_ik.planning.plan import Plan
 from robotic_arm_ik.planning.planner import Planner
@@ -22,7 +22,7 @@ from robotic_arm_ik.planning.sequences.moves import Move, MoveJ
 from robotic_arm_ik.programs.actions import Action, EditAction, GripAction, MoveAction, Pair
 from robotic_arm_ik.programs.grasp import Grasp
 from robotic_arm_ik.programs.hand import Hand
-from robotic_arm_ik.programs.steps import Add, Attach, SceneEdit
+from robotic_arm_ik.programs.scene_edits import Add, Attach, SceneEdit
 
 _REACHED = 0.03  # of the fingers' travel
 
@@ -33,7 +33,7 @@ class Job:
 
     planner: Planner
     hand: Hand
-    pose_goal: Callable[[Array], Goal]
+    pose_goal: Callable[[Array], PoseGoal]
     cancel: threading.Event | None
     failed_searches: int = 0  # since the planning last got further than before
 

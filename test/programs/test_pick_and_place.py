@@ -25,7 +25,8 @@ def planned(scene, steps, start=None, **options):
 
 
 @pytest.mark.parametrize(
-    ("name", "padding"), [("cobot", 0), ("cobot", 0.005), ("Panda", 0), ("public Panda", 0.003)]
+    ("name", "padding"),
+    [("cobot", 0.005), ("cobot with pincers", 0), ("Panda", 0), ("public Panda", 0.003)],
 )
 def test_a_part_goes_upright_from_the_bin_round_the_wall_to_the_shelf(name, padding):
     scene = cell(name, padding)

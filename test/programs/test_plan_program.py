@@ -1,13 +1,14 @@
 import threading
+from functools import partial
 
 import numpy as np
 import pytest
 from support.jobs import DOWN, IN_BIN, ON_SHELF, cell, floor_scene, home
 
 from robotic_arm_ik import Arm, InputError, Planner, lie
-from robotic_arm_ik.collision import Box, Scene, Sphere
-from robotic_arm_ik.model.parsers.urdf import parse_robot
+from robotic_arm_ik.collision import Box, Sphere
 from robotic_arm_ik.planning import MoveJ, MoveL
+from robotic_arm_ik.planning.goals.pose_goal import PoseGoal
 from robotic_arm_ik.planning.outcome import RefusalError
 from robotic_arm_ik.programs import (
     Add,
@@ -82,14 +83,11 @@ def test_a_part_can_be_moved_with_plain_steps():
     assert plan.scene.joint_positions["gripper_joint"] == pytest.approx(0.0195, abs=2e-5)
 
 
-def test_which_end_of_the_travel_is_open_comes_from_the_geometry():
-    arm = floor_scene().arm
-    text = arm.robot.urdf.replace('lower="0" upper="0.04"', 'lower="-0.04" upper="0"')
-    head, tail = text.split('name="gripper_joint"', 1)
-    tail = tail.replace('"0 1 0"', '"+"').replace('"0 -1 0"', '"0 1 0"').replace('"+"', '"0 -1 0"')
-    mirrored = Scene(Arm(parse_robot(f'{head}name="gripper_joint"{tail}'), tip=arm.tip))
-    assert Hand(floor_scene()).ends(floor_scene()) == (0.04, 0)
-    assert Hand(mirrored).ends(mirrored) == (-0.04, 0)
+@pytest.mark.parametrize(
+    ("name", "ends"), [("cobot", (0.04, 0)), ("cobot with pincers", (-0.7, 0))]
+)
+def test_which_end_of_the_travel_is_open_comes_from_the_geometry(name, ends):
+    assert Hand(floor_scene(name)).ends(floor_scene(name)) == ends
 
 
 @pytest.mark.parametrize(
@@ -113,6 +111,16 @@ def test_a_planner_without_a_scene_checks_no_move_and_still_knows_the_objects():
     assert planned(scene, steps).failed_step == 2
     plan = plan_program(Planner(scene.arm), steps, home(scene), scene=scene)
     np.testing.assert_allclose(plan.scene.pose_of("part"), ON_SHELF, atol=2e-4)
+
+
+@pytest.mark.parametrize("count", [1, 2])
+def test_the_callers_goal_holds_for_each_pose_of_a_move(count):
+    planner = Planner(Arm.from_urdf("desk_arm"))
+    turned = lie.pose((0.25, 0, 0.08), rpy=(np.pi, 0, 1.0))  # which four joints cannot reach
+    steps, start = [MoveJ(np.squeeze([turned] * count))], planner.arm.home
+    assert plan_program(planner, steps, start)
+    strict = partial(PoseGoal, planner.solver, max_orientation_error=0.1)
+    assert plan_program(planner, steps, start, pose_goal=strict).status == "orientation_error"
 
 
 def test_planning_can_be_cancelled():

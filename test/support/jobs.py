@@ -42,6 +42,12 @@ def _public_panda(has_moving_fingers):
 def _robot(name):
     if name == "cobot":
         return Arm.from_urdf(_EXAMPLE, tip="grasp_point"), None
+    if name == "cobot with pincers":  # its fingers turn, and close as the joint's value rises
+        text = _robot("cobot")[0].robot.urdf.replace('type="prismatic"', 'type="revolute"')
+        head, tail = text.split('name="gripper_joint"', 1)
+        tail = tail.replace('"0 1 0"', '"1 0 0"').replace('"0 -1 0"', '"-1 0 0"')
+        tail = tail.replace('lower="0" upper="0.04"', 'lower="-0.7" upper="0"')
+        return Arm(parse_robot(f'{head}name="gripper_joint"{tail}'), tip="grasp_point"), None
     if name == "Panda":
         urdf, srdf = files("Panda meshes")
         return Arm.from_urdf(urdf, tip="panda_hand_tcp"), srdf

@@ -29,7 +29,8 @@ from robotic_arm_ik.planning.constraints.tool import KeepAxis, StayInside, ToolC
 from robotic_arm_ik.planning.sequences.moves import MoveC
 from robotic_arm_ik.programs.grasp import Grasp
 from robotic_arm_ik.programs.program import MAX_STEPS, Program
-from robotic_arm_ik.programs.steps import Add, Allow, Place, Step
+from robotic_arm_ik.programs.scene_edits import Add, Allow
+from robotic_arm_ik.programs.steps import Place, Step
 
 _SECTIONS = ("version", "frame", "frames", "poses", "steps")
 _GRASP_KEYS = (*POSE_KEYS, *(each.name for each in fields_of(Grasp) if each.name != "pose"))

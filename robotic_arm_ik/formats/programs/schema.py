@@ -5,7 +5,8 @@ from typing import get_args
 
 from robotic_arm_ik.planning.sequences.moves import MoveC, MoveJ, MoveL
 from robotic_arm_ik.programs.program import step_key
-from robotic_arm_ik.programs.steps import Allow, Grip, Step, Wait
+from robotic_arm_ik.programs.scene_edits import Allow
+from robotic_arm_ik.programs.steps import Grip, Step, Wait
 
 VERSION = 1
 

@@ -23,7 +23,8 @@ from robotic_arm_ik.model.payload import Payload
 from robotic_arm_ik.planning.constraints.tool import KeepAxis, StayInside
 from robotic_arm_ik.programs.grasp import Grasp
 from robotic_arm_ik.programs.program import Program, as_program, step_key
-from robotic_arm_ik.programs.steps import Add, Allow, Step
+from robotic_arm_ik.programs.scene_edits import Add, Allow
+from robotic_arm_ik.programs.steps import Step
 
 _DUMPER = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
 _LINE_END = re.compile("\r\n|[\n\r\x85\u2028\u2029]")  # as YAML counts lines

@@ -25,8 +25,8 @@ class AnyPoseGoal(Goal):
         seed, given, refusals = final_configuration(start), set(), []
         results = [(goal.solver.solve(goal.target, seed), goal) for goal in self.goals]
         results.sort(key=lambda each: math.dist(each[0].q, seed) if each[0] else math.inf)
-        for result, _ in results:
-            if result and validator.is_valid(result.q):
+        for result, goal in results:
+            if goal.is_met(result) and goal.allows(result.q, seed) and validator.is_valid(result.q):
                 given.add(result.q.tobytes())
                 yield result.q
         for _, goal in results:

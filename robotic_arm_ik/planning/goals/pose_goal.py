@@ -74,7 +74,7 @@ class PoseGoal(Goal):
         guard = self._guard(seed)
         if guard and (objection := guard.objection(nearest.q)):
             nearest = solver.solve(target, seed, branch=guard.branch, accept=guard.allows)
-            if not self._is_met(nearest):
+            if not self.is_met(nearest):
                 # If no branch has a valid solution, that is the cause to report.
                 replace(self, allow_branch_change=True).nearest_valid(validator, seed)
                 raise RefusalError(Status.BRANCH_CHANGE, objection)
@@ -101,12 +101,13 @@ class PoseGoal(Goal):
 
         solver = narrowed_solver(self.solver, validator.constraints, seed)
         result = solver.solve(self.target, seed, accept=is_taken)
-        return result if self._is_met(result) else None
+        return result if self.is_met(result) else None
 
     def _guard(self, seed: Array) -> BranchGuard | None:
         return None if self.allow_branch_change else BranchGuard(self.solver, self.target, seed)
 
-    def _is_met(self, result: IKResult) -> bool:
+    def is_met(self, result: IKResult) -> bool:
+        """Whether a result reaches the target, within the orientation error that is allowed."""
         may_miss = self.solver.goal == "position_first"
         return result.success and not (
             may_miss and result.rotation_error > self.max_orientation_error

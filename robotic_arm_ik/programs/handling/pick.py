@@ -20,7 +20,8 @@ from robotic_arm_ik.programs.handling.stages import CONTACT_TOLERANCE, NoCandida
 from robotic_arm_ik.programs.handling.top_grasps import top_grasps
 from robotic_arm_ik.programs.program_plan import Failure
 from robotic_arm_ik.programs.rehearsal import Rehearsal
-from robotic_arm_ik.programs.steps import Attach, Pick
+from robotic_arm_ik.programs.scene_edits import Attach
+from robotic_arm_ik.programs.steps import Pick
 
 STAGES = (
     "open",

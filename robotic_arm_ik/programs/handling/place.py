@@ -19,7 +19,8 @@ from robotic_arm_ik.programs.handling.pick import with_fingers
 from robotic_arm_ik.programs.handling.stages import NoCandidateError, StageError
 from robotic_arm_ik.programs.program_plan import Failure
 from robotic_arm_ik.programs.rehearsal import Rehearsal
-from robotic_arm_ik.programs.steps import Detach, Place
+from robotic_arm_ik.programs.scene_edits import Detach
+from robotic_arm_ik.programs.steps import Place
 
 STAGES = ("lift", "pose", "lower", "release", "retreat", "carry")  # in the order of their checks
 

@@ -18,8 +18,8 @@ def top_grasps(
     """Yield the tool's poses in the base, four quarter turns at a time.
 
     `fingertips` is how far the fingers reach beyond the tool's origin, in m. That origin first goes
-    to the object's middle, as far as the fingertips stay above its bottom. Then they reach ever less
-    deep, so that the palm clears a tall object. A tool without fingers touches the top.
+    to the object's middle, as far as the fingertips stay above its bottom. Then they reach ever
+    less deep, so that the palm clears a tall object. A tool without fingers touches the top.
     """
     axes = _basis(up, pose[:3, :3].T)
     low = np.array([_extent(shape, pose, axis) for axis in axes.T])

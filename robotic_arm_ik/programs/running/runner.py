@@ -16,7 +16,7 @@ from robotic_arm_ik.programs.program_plan import ProgramPlan
 from robotic_arm_ik.programs.running.cell import Cell
 from robotic_arm_ik.programs.running.program_request import ProgramRequest
 from robotic_arm_ik.programs.running.program_run import POLL, ProgramRun
-from robotic_arm_ik.programs.steps import Attach, Detach
+from robotic_arm_ik.programs.scene_edits import Attach, Detach
 
 _REPLACED = Outcome(State.PREEMPTED, Status.PREEMPTED, "a program took over")
 
