@@ -93,7 +93,7 @@ class ProgramServer:
             else step
             for step in program.steps
         ]
-        return Program(steps, program.places)
+        return Program(steps, program.source, program.lines)
 
     def _take(self, request: ProgramRequest, stamp: Time) -> None:
         self._cell.updater.flush()  # markers that were sent before the program count for it
