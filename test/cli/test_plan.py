@@ -10,11 +10,13 @@ from support.arms import load
 
 from robotic_arm_ik import Planner
 from robotic_arm_ik.base.resources import data_folder
+from robotic_arm_ik.planning import Payload
 
 ARM = load("desk_arm")
 POINTS = ARM.home + np.array([[0, 0, 0, 0], [0.5, 0.1, -0.2, 0.1], [0.2, -0.1, 0.1, 0]])
 ROWS = POINTS.tolist()
 DOWN = "x,y,z,roll (deg),pitch,yaw\n0.5,-0.1,0.3,180,0,0\n0.5,0.1,0.4,180,0,0\n"
+REACH = [[0, 0, 0, 0, 0.5, 0], [1, 1.1, -0.9, 0, 1.2, 0], [2, 0.2, 0.3, 1, 0.2, 0]]
 
 
 def as_csv(rows=ROWS, times=None):
@@ -151,6 +153,29 @@ def test_the_plot_shows_position_to_pop_against_the_limits(run):
     assert [line.get_ydata()[0] for line in charts[2, 0].lines[1:]] == [-limit, limit]
     assert run("plan desk_arm w.csv --plot m.png", w_csv=as_csv()).code == 0
     assert Path("m.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_torque_is_checked_and_drawn(run, refusal):
+    pytest.importorskip("matplotlib")
+    from robotic_arm_ik.planning.torque_limits import torques_of
+    from robotic_arm_ik.view.plots import derivative_figure
+
+    line = "plan industrial_arm w.yaml --profile time_optimal --check-torque --json --payload"
+    loaded = run(f"{line} 16 --payload-centre 0 0 0.1 --plot m.svg", w_yaml=str(REACH))
+    arm, held = load("industrial_arm"), Payload(16, (0, 0, 0.1))
+    planner = Planner(arm, profile="time_optimal", check_torque=True, payload=held)
+    move = planner.through(REACH[1:], REACH[0]).trajectory
+    assert f"in {move.duration:.3f} s" in loaded.err and loaded.err != run(f"{line} 0").err
+    assert "torque" in Path("m.svg").read_text()
+    charts = derivative_figure(arm, move, arm.limits, False, torques_of(planner, move)).axes
+    (times, drawn), limit = (line.get_data() for line in charts[-5].lines[:2])
+    assert drawn == pytest.approx(arm.torques(*move.states(times, 3), held)[:, 1], abs=1e-6)
+    assert limit[1] == [-300, -300] and charts[-5].get_title("right") == "99% of limit"
+
+    too_heavy = run(f"{line} 40")
+    assert too_heavy.code == 1 and too_heavy.data["status"] == "torque_limit"
+    assert "--check-torque" in refusal("plan industrial_arm w.yaml --payload 2")
+    assert "needs --payload" in refusal("plan industrial_arm w.yaml --payload-centre 0 0 1")
 
 
 def test_overshoot_gets_a_note_and_can_be_forbidden(run, refusal):

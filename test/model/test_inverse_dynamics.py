@@ -53,6 +53,18 @@ def test_worked_torques():
     assert arm.torques([0], [0], [1], disc) == pytest.approx([4.5 - 29.43])
 
 
+def test_any_kind_of_array_gives_the_same_torques():
+    arm, columns = load("industrial_arm"), np.arange(18.0).reshape(6, 3) % 3 + [0, 0, 1]
+    expected = arm.torques(*columns.T.copy())
+    frozen = np.broadcast_to(columns.T.copy(), (3, 6))
+    for state in (columns.T, columns.T.astype(int), frozen, columns.T.tolist()):
+        assert arm.torques(*state) == pytest.approx(expected, abs=1e-12)
+
+
+def test_an_inertia_may_be_given_as_in_a_urdf():
+    assert Payload(1, inertia=(0.03, 0.002, 0, 0.02, -0.001, 0.04)).inertia.tolist() == LOAD[2]
+
+
 def test_gravity_points_down_in_the_root_link():
     assert rod(f"{np.pi} 0 0").torques([0], [0], [0]) == pytest.approx([29.43])
     assert rod(f"{np.pi / 2} 0 0").torques([0], [0], [0]) == pytest.approx([0])

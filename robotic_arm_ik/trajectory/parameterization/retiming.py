@@ -21,7 +21,7 @@ from robotic_arm_ik.trajectory.trajectory import Trajectory
 
 # A cell has one s″, where the optimum's changes. The time that this costs grows with how much the
 # path's slope changes within a cell.
-_SLOPE_CHANGE, _MOST_SLOPE_CHANGE = 0.06, 4.0  # in a cell, and counted for a piece
+_SLOPE_CHANGE, _MOST_SLOPE_CHANGE = 0.07, 4.0  # in a cell, and counted for a piece
 _FEWEST_CELLS, _MOST_CELLS = 100, 60_000
 _END_CUTS = 0.25 ** np.arange(1, 7)  # of a cell at rest, which would otherwise last long
 _FREE = 1e12  # a squared speed that no limit is near

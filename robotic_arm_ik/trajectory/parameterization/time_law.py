@@ -20,8 +20,8 @@ from robotic_arm_ik.trajectory.polynomial import (
 )
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 
-# On a shorter piece, the rounding of the positions at its ends would swamp acceleration or jerk.
-_SHORTEST_FIT, _SHORTEST_SMOOTH_FIT = 1e-5, 2e-4
+# On a shorter piece, rounding would swamp the fitted acceleration or jerk.
+_SHORTEST_FIT, _SHORTEST_SMOOTH_FIT = 1e-9, 2e-5
 _NO_WIDTH = 1e-9
 _GAUSS_POINTS, _GAUSS_WEIGHTS = np.polynomial.legendre.leggauss(8)
 
@@ -97,11 +97,11 @@ def _needed_nodes(nodes: Array, is_even: Array, breakpoints: Array) -> Array:
 
 @inlined
 def _load_state(piece: Array, s: float, x: float, ramp: float, bend: float, state: Array) -> None:
-    """Fill a state in time, by the chain rule."""
+    """Fill a state in time, by the chain rule. The position is counted from the piece's start."""
     speed = math.sqrt(x)
     for joint in range(piece.shape[1]):
         v, a = derivative_at(piece, joint, 1, s), derivative_at(piece, joint, 2, s)
-        state[POSITION, joint] = derivative_at(piece, joint, 0, s)
+        state[POSITION, joint] = s * derivative_at(piece[1:], joint, 0, s)
         state[VELOCITY, joint] = v * speed
         state[ACCELERATION, joint] = a * x + v * ramp
         j = derivative_at(piece, joint, 3, s)
@@ -142,3 +142,5 @@ def _fill_pieces(
                 join_joint(ends[0], ends[1], joint, duration, pieces[index])
         else:
             fit_piece(ends[0, :ACCELERATION], ends[1, :ACCELERATION], duration, pieces[index])
+        for joint in range(pieces.shape[2]):
+            pieces[index, POSITION, joint] = source[index, POSITION, joint]
