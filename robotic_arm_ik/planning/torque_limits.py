@@ -74,7 +74,7 @@ def find_torque_fault(
         place = {move.duration: "at the goal", 0.0: "at the start"}.get(overload.time, "on the way")
         message = (
             f"{joint} cannot hold the arm {place}: gravity takes {torque:.4g}, and its effort "
-            f"limit is {limit:.4g}"
+            f"limit is {limit:.4g}{', which leaves too little to move' if torque <= limit else ''}"
         )
     else:
         message = (

@@ -22,7 +22,7 @@ def test_a_payload_slows_or_refuses_moves(processes, probe, namespace):
     probe.until_connected(ARM)
     refusal = probe.outcome(probe.send_joints(ARM, STRETCHED))
     assert refusal.code == "torque_limit" and "cannot hold the arm at the goal" in refusal.message
-    assert "centre" in probe.set_parameters("trajectory_node", payload_centre=[0.1, 0.2])[0]
+    assert "centre" in probe.set_parameters("trajectory_node", payload_centre=[0.1, 0.2])
 
     assert not probe.set_parameters("trajectory_node", payload=20.0, profile="time_optimal")
     points = [JointTrajectoryPoint(positions=q) for q in WAYPOINTS]
