@@ -121,6 +121,13 @@ def test_each_grasp_that_fails_gives_its_stage_and_its_reason():
     np.testing.assert_allclose(chosen.pose, TOP, atol=1e-5)
 
 
+def test_fingers_must_close_onto_the_part_and_not_just_over_it():
+    scene, over = cell(), lie.pose((0, 0, 0.03 + 0.01 + 0.0005), rpy=DOWN)
+    grasps = [Grasp(over), Grasp(TOP, closed=0.022), Grasp(TOP, closed=0.0196)]
+    statuses = [planned(scene, [Pick("part", grasp)]).status for grasp in grasps]
+    assert statuses == ["empty_grasp", "empty_grasp", "solved"]
+
+
 def test_a_neighbour_between_the_fingers_fails_the_grip():
     scene = cell()
     scene.add("pin", Box((0.004, 0.004, 0.06)), IN_BIN @ lie.pose((0, 0.03, 0)))

@@ -14,31 +14,25 @@ from robotic_arm_ik.collision.geometry.shapes import HalfSpace
 from robotic_arm_ik.execution.gripper import Gripper
 from robotic_arm_ik.lie.groups import inverse
 from robotic_arm_ik.programs.grasp import Grasp
-from robotic_arm_ik.programs.hand import true_depth
 from robotic_arm_ik.programs.handling import stages
-from robotic_arm_ik.programs.handling.stages import CONTACT_TOLERANCE, NoCandidateError, StageError
+from robotic_arm_ik.programs.handling.stages import NoCandidateError, StageError
 from robotic_arm_ik.programs.handling.top_grasps import top_grasps
 from robotic_arm_ik.programs.program_plan import Failure
 from robotic_arm_ik.programs.rehearsal import Rehearsal
 from robotic_arm_ik.programs.scene_edits import Attach
 from robotic_arm_ik.programs.steps import Pick
 
-STAGES = (
-    "open",
-    "retreat",
-    "grasp",
-    "approach",
-    "grip",
-    "lift",
-    "reach",
-)  # in the order of their checks
+# In the order in which they are checked.
+STAGES = ("open", "retreat", "grasp", "approach", "grip", "lift", "reach")
+
+_SQUEEZE = 0.03  # of the fingers' stroke, by which `closed` may fall short of the object
 
 
 def plan_pick(now: Rehearsal, step: Pick) -> Iterator[Rehearsal]:
     """Yield the rehearsal after each way to pick the object, the best first.
 
     Raises:
-        NoCandidateError: In place of ending. It tells why each grasp that failed did.
+        NoCandidateError: After the last of them, if a grasp has failed. It tells why.
     """
     _require_pickable(now, step.name)
     grasps = [with_fingers(now, grasp) for grasp in step.grasps or [Grasp()]]
@@ -134,15 +128,14 @@ def _attempt(opened: Rehearsal, step: Pick, grasp: Grasp, pose: Array, q: Array)
 
 
 def _close_fingers(now: Rehearsal, name: str, grasp: Grasp) -> None:
-    contact = None if grasp.closed is None else now.grip(grasp.closed, grasp.effort, "grip")
+    if grasp.closed is None:
+        return
+    hand, contact = now.job.hand, now.grip(grasp.closed, grasp.effort, "grip")
+    if contact is None and hand.joint and hand.fingers and grasp.open is not None:
+        further = grasp.closed + _SQUEEZE * (grasp.closed - grasp.open)
+        goal = min(max(further, hand.joint.lower), hand.joint.upper)
+        if (contact := hand.travel(now.scene, now.q, goal)[1]) is None:
+            raise StageError("grip", Status.EMPTY_GRASP, "the fingers would close on nothing")
     if contact is not None and contact.second != name:
         message = f"{contact.first} would hit {contact.second} as it closes"
         raise StageError("grip", Status.COLLISION, message, contact)
-    fingers = now.job.hand.fingers
-    if contact is None and fingers:  # `closed` may be just the object's width
-        scene = now.scene.copy()
-        for link in fingers:
-            scene.allow(link, name, False)
-        near = (c for c in scene.contacts(now.q, CONTACT_TOLERANCE) if c.second == name)
-        if not any(c.first in fingers and true_depth(scene, c) >= -CONTACT_TOLERANCE for c in near):
-            raise StageError("grip", Status.EMPTY_GRASP, "the fingers would close on nothing")
