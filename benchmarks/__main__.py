@@ -23,7 +23,7 @@ LIBRARY = (
     "servo",
     "command_line",
 )
-NODES = ("nodes", "stop_latency", "moveit", "soak")
+NODES = ("nodes", "stop_latency", "moveit", "moveit_planning", "soak")
 
 
 def main():

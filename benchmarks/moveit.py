@@ -18,14 +18,14 @@ TARGET = 1.5
 CALLS = 300 if QUICK else 3000
 
 
-def do_nothing():
+def do_nothing(kind):
     import rclpy
-    from moveit_msgs.srv import GetPositionIK
+    from moveit_msgs import srv
     from rclpy.executors import ExternalShutdownException
 
     rclpy.init()
     node = rclpy.create_node("nothing")
-    node.create_service(GetPositionIK, "nothing", lambda _, response: response)
+    node.create_service(getattr(srv, kind), "nothing", lambda _, response: response)
     with suppress(KeyboardInterrupt, ExternalShutdownException):
         rclpy.spin(node)
 
@@ -79,7 +79,9 @@ def main():
     rclpy.init()
     node, executor = rclpy.create_node("caller"), SingleThreadedExecutor()
     executor.add_node(node)
-    peer = subprocess.Popen([sys.executable, "-m", "benchmarks.moveit", "--nothing"])
+    peer = subprocess.Popen(
+        [sys.executable, "-m", "benchmarks.moveit", "--nothing", "GetPositionIK"]
+    )
     try:
         rows = [measure(name, node, executor) for name in ("industrial_arm", "cobot")]
     finally:
@@ -91,4 +93,4 @@ def main():
 
 
 if __name__ == "__main__":
-    do_nothing() if "--nothing" in sys.argv else main()
+    do_nothing(sys.argv[-1]) if "--nothing" in sys.argv else main()

@@ -1,11 +1,11 @@
-"""Starts the nodes, on a simulated arm or, given `controller` or `output`, on a real one."""
+"""Starts the nodes, on a simulated arm or, given a controller or an output, on a real one."""
 
 import atexit
 import shutil
 import tempfile
 from pathlib import Path
 
-from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
+from launch.actions import DeclareLaunchArgument, LogInfo, OpaqueFunction, Shutdown
 from launch_ros.actions import Node
 
 from launch import LaunchDescription
@@ -18,7 +18,7 @@ def _nodes(context):
     folder = tempfile.mkdtemp(prefix="robotic_arm_ik_")
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     graph.write_parameters(path := Path(folder, "parameters.yaml"))
-    return [
+    return [LogInfo(msg=note) for note in graph.notes] + [
         Node(
             package="robotic_arm_ik",
             executable=executable,

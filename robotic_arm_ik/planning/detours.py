@@ -131,7 +131,7 @@ class DetourPlanner:
         self, context: PlanningContext, start: Start, ends: Iterator[Array]
     ) -> Iterator[GeometricPath]:
         if isinstance(start, Trajectory):
-            _require_valid(context, start(0.0), "the start")
+            context.validator.require_valid(start(0.0), "the start")
             braking = time_parameterization.brake(context, start)
             line = _line_to_nearest(context, final_configuration(braking), ends)
             if self.is_timed:  # a blend can be free where braking is not
@@ -140,7 +140,7 @@ class DetourPlanner:
             if not self.is_timed:
                 yield _Line(line, is_timed=False)
         else:
-            _require_valid(context, start, "the start")
+            context.validator.require_valid(start, "the start")
             line = _line_to_nearest(context, start, ends)
             if not _is_surely_blocked(context, line):
                 yield _Line(line, self.is_timed)
@@ -215,7 +215,7 @@ def _line_to_nearest(context: PlanningContext, start: Array, ends: Iterator[Arra
         raise RefusalError(beyond.status, beyond.message)
     if abs(line).max() > MAX_VALUE:
         raise InputError(f"a joint value is beyond {MAX_VALUE:g}, the limit for a detour")
-    _require_valid(context, line[1], "the goal")
+    context.validator.require_valid(line[1], "the goal")
     return line
 
 
@@ -231,12 +231,3 @@ def _require_room(context: PlanningContext, braking: Trajectory) -> None:
         status = Status.COLLISION if plan.contact else Status.CONSTRAINT_VIOLATED
         message = f"there is no room to turn aside: while braking, {plan.message}"
         raise RefusalError(status, message, [plan.contact] if plan.contact else [])
-
-
-def _require_valid(context: PlanningContext, q: Array, what: str) -> None:
-    validator, scene = context.validator, context.validator.scene
-    if scene is not None and scene.in_collision(q):
-        contacts = scene.contacts(q, 0.0)
-        message = f"at {what}, {contacts[0].first} hits {contacts[0].second}"
-        raise RefusalError(Status.COLLISION, message + scene.srdf_advice(contacts), contacts)
-    validator.require_constraints(q, Status.CONSTRAINT_VIOLATED, what)

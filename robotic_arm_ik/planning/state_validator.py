@@ -93,6 +93,15 @@ class StateValidator(NamedTuple):
         if broken := self.broken_constraint(q[None]):
             raise RefusalError(status, f"{what} breaks {broken}, which holds along the path")
 
+    def require_valid(self, q: Array, what: str) -> None:
+        """Raise a RefusalError if `q`, which is called `what`, collides or breaks a constraint."""
+        if self.scene is not None and self.scene.in_collision(q):
+            contacts = self.scene.contacts(q, 0.0)
+            message = f"at {what}, {contacts[0].first} hits {contacts[0].second}"
+            message += self.scene.srdf_advice(contacts)
+            raise RefusalError(Status.COLLISION, message, contacts)
+        self.require_constraints(q, Status.CONSTRAINT_VIOLATED, what)
+
     def check_deadline(self) -> None:
         """Raise a RefusalError if the deadline has passed, or the search was cancelled."""
         if self.cancel is not None and self.cancel.is_set():

@@ -8,6 +8,7 @@ from support.arms import load
 from support.browser import NO_BROWSER
 
 from robotic_arm_ik import Planner
+from robotic_arm_ik.base.jit import COMPILED
 from robotic_arm_ik.collision import Scene
 from robotic_arm_ik.ros.bringup.supervisor import discovery, missing_ros
 
@@ -18,7 +19,7 @@ if missing_ros() and os.environ.get("ROBOTIC_ARM_IK_REQUIRE_ROS"):
     raise RuntimeError(f"the node scenarios must run here, but: {missing_ros()}")
 
 
-_NEED_NO_ROS = ("test_graph.py", "test_layout.py", "test_frame_tree.py")
+_NEED_NO_ROS = ("test_graph.py", "test_moveit_config.py", "test_layout.py", "test_frame_tree.py")
 
 
 def pytest_collectstart(collector):
@@ -57,7 +58,7 @@ def pytest_runtest_makereport(item):
 def compiled_kernels():
     """Once and here, not by each process of the first graph against a test's patience."""
     arm = load("industrial_arm")
-    Planner(arm, Scene(arm)).warm_up()
+    Planner(arm, Scene(arm)).warm_up(detours=COMPILED)
 
 
 @pytest.fixture

@@ -41,6 +41,8 @@ def run(args: argparse.Namespace) -> int:
             raise InputError(f"write {assignment!r} as name:=value, or as --name value")
         arguments[name] = value
     graph = plan_graph(arguments)
+    for note in graph.notes:
+        print(note, flush=True)
     if reason := missing_ros():
         raise InputError(reason)
     if not args.network:

@@ -1,6 +1,7 @@
 """Changes a robot's limits: by MoveIt's joint_limits.yaml, or to the URDF's soft limits."""
 
 import math
+import re
 from dataclasses import replace
 
 from robotic_arm_ik.base.errors import spelling_hint
@@ -53,7 +54,7 @@ def with_limits_file(robot: Robot, path: FilePath) -> Robot:
     """The robot with the file's limits. They replace the URDF's, but positions only narrow."""
     joints, notes = dict(robot.joints), list(robot.notes)
     for name, entry in _joint_entries(read_yaml(path), notes).items():
-        if name not in joints:
+        if (name := without_variables(name)) not in joints:
             hint = spelling_hint(name, robot.drivers)
             notes.append(entry.note(f"is ignored: the robot has no such joint{hint}"))
         elif joints[name].moves:
@@ -61,6 +62,11 @@ def with_limits_file(robot: Robot, path: FilePath) -> Robot:
             joints[name] = reader.apply_rates(reader.apply_positions(joints[name]))
             joints[name] = reader.apply_effort(joints[name])
     return replace(robot, joints=joints, notes=tuple(notes))
+
+
+def without_variables(name: str) -> str:
+    """A name without the `$(var prefix)` of a launch file, which is usually empty."""
+    return re.sub(r"\$\(var [^)]*\)", "", name)
 
 
 def _joint_entries(content: Value, notes: list[str]) -> dict[str, Value]:

@@ -1,7 +1,7 @@
 """Reads an SRDF: planning groups, their named states, and which pairs of links to check."""
 
 import math
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -114,9 +114,18 @@ class _Reader:
         disabled, enabled = (self._pairs(root, f"{v}_collisions") for v in ("disable", "enable"))
         defaults = root.all("disable_default_collisions")
         links = frozenset(link for e in defaults for link in self._known(e, "link", "link"))
-        hands = frozenset(e.attributes.get("group", "").strip() for e in root.all("end_effector"))
-        joint = self._virtual_joint(root)
+        joint, hands = self._virtual_joint(root), frozenset(self._end_effectors(root, groups))
         return Srdf(groups, disabled, links, enabled, text, tuple(self.notes), joint, hands)
+
+    def _end_effectors(self, root: Element, groups: Mapping[str, Group]) -> Iterator[str]:
+        """Some SRDFs name the arm itself, which moves the link that it should hang from."""
+        for element in root.all("end_effector"):
+            name, link = (
+                element.attributes.get(key, "").strip() for key in ("group", "parent_link")
+            )
+            if name in groups and link in self.robot.links:
+                above = {joint.name for joint in self.robot.joints_to(link)}
+                yield from [name] * above.isdisjoint(groups[name].joints)
 
     def _virtual_joint(self, root: Element) -> VirtualJoint | None:
         """As in MoveIt, the first one that leads from another frame to the root link counts."""

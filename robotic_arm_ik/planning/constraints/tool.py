@@ -68,7 +68,7 @@ class KeepAxis(ToolConstraint):
             arm: The arm.
         """
         ball = shapes.Sphere(2 * math.sin(self.tolerance / 2))
-        return _region("KeepAxis", arm, (*self.axis, 0.0), ball, pose_at(self.direction))
+        return tool_region("KeepAxis", arm, (*self.axis, 0.0), ball, pose_at(self.direction))
 
 
 @dataclass(frozen=True, init=False, eq=False)
@@ -99,7 +99,7 @@ class StayInside(ToolConstraint):
         Args:
             arm: The arm.
         """
-        return _region("StayInside", arm, (0.0, 0.0, 0.0, 1.0), self.shape, self.pose)
+        return tool_region("StayInside", arm, (0.0, 0.0, 0.0, 1.0), self.shape, self.pose)
 
 
 def as_regions(constraints: object, arm: Arm) -> list[ToolRegion]:
@@ -120,7 +120,10 @@ def as_constraints(constraints: object) -> tuple[ToolConstraint, ...]:
     return tuple(given)
 
 
-def _region(name: str, arm: Arm, vector: ArrayLike, shape: shapes.Shape, pose: Array) -> ToolRegion:
+def tool_region(
+    name: str, arm: Arm, vector: ArrayLike, shape: shapes.Shape, pose: Array
+) -> ToolRegion:
+    """The region that a convex shape fills, at a pose in the base's frame."""
     solid = solids_of(shape).rows.copy()
     solid["pose"] = transformed(pose, solid["pose"])
     return ToolRegion(name, arm, np.array(vector), solid[0])

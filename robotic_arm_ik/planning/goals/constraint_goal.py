@@ -22,7 +22,7 @@ from robotic_arm_ik.planning.outcome import RefusalError
 from robotic_arm_ik.planning.state_validator import StateValidator
 
 _SAMPLES = 24  # further poses within a goal's tolerances
-_WIDE = 0.01  # m or rad: a smaller tolerance is not worth searching
+WIDE = 0.01  # m or rad: a smaller tolerance is not worth searching
 
 
 @dataclass(eq=False)
@@ -48,7 +48,7 @@ class ConstraintGoal(Goal):
         assert state is not None
         with_goal = validator._replace(constraints=(*self.constraints, *validator.constraints))
         refusals = []
-        for tip, target, ik_goal in self._poses(state):
+        for tip, target, ik_goal in self._poses(state, _SAMPLES):
             validator.check_deadline()
             try:
                 goal = self.pose_goal(state, tip, target, ik_goal)
@@ -78,7 +78,7 @@ class ConstraintGoal(Goal):
         validator.require_constraints(q, Status.GOAL_BREAKS_PATH, "the goal")
         return q
 
-    def _poses(self, state: RobotState) -> Iterator[tuple[LinkFrame, Array, str]]:
+    def _poses(self, state: RobotState, samples: int) -> Iterator[tuple[LinkFrame, Array, str]]:
         """Poses to try, each with the IK goal that says how much of it is to be met."""
         position = next((c for c in self.constraints if isinstance(c, PositionConstraint)), None)
         turn = next((c for c in self.constraints if isinstance(c, OrientationConstraint)), None)
@@ -102,8 +102,8 @@ class ConstraintGoal(Goal):
         for _, pose in regions:
             centre[:3, 3] = pose[:3, 3]
             yield from ((tip, centre.copy(), goal) for goal in goals)
-        if max(spread.max(), *(half.max() for half, _ in regions)) > _WIDE:
-            for index, shares in enumerate(np.random.default_rng(0).uniform(-1, 1, (_SAMPLES, 6))):
+        if max(spread.max(), *(half.max() for half, _ in regions)) > WIDE:
+            for index, shares in enumerate(np.random.default_rng(0).uniform(-1, 1, (samples, 6))):
                 half, pose = regions[index % len(regions)]
                 target = centre @ lie.pose(rpy=shares[:3] * spread)
                 target[:3, 3] = pose[:3, :3] @ (shares[3:] * half) + pose[:3, 3]

@@ -1,8 +1,11 @@
 """Plans a move of a group: to a goal given as constraints, or along poses."""
 
-from collections.abc import Iterator, Sequence
+import math
+import time
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import TypeAlias
 
 import numpy as np
 
@@ -15,15 +18,20 @@ from robotic_arm_ik.model.link_frame import LinkFrame
 from robotic_arm_ik.model.robot_state import RobotState
 from robotic_arm_ik.planning.constraints.constraint import Constraint, dense_times
 from robotic_arm_ik.planning.context import PlanningContext, Start
+from robotic_arm_ik.planning.detours import MAX_TIMEOUT, DetourPlanner, search_context
 from robotic_arm_ik.planning.geometric_path import CartesianPath, GeometricPath
+from robotic_arm_ik.planning.goals.any_goal import AnyGoal
 from robotic_arm_ik.planning.goals.constraint_goal import ConstraintGoal
 from robotic_arm_ik.planning.goals.pose_goal import require_orientations
+from robotic_arm_ik.planning.goals.region_goal import RegionGoal
 from robotic_arm_ik.planning.groups.planning_groups import PlanningGroup
 from robotic_arm_ik.planning.outcome import RefusalError, trajectory_of
 from robotic_arm_ik.planning.pipeline import PathPlanner, direct_path, direct_paths, plan_to_goal
 from robotic_arm_ik.planning.plan import Plan
 from robotic_arm_ik.planning.planner import Planner
 from robotic_arm_ik.trajectory.trajectory import Trajectory
+
+Goals: TypeAlias = Sequence[Sequence[Constraint]]  # alternatives, each with all that it asks for
 
 
 @dataclass(frozen=True)
@@ -51,33 +59,62 @@ class SpeedScaling:
         return described.replace(**rates)
 
 
+@dataclass(frozen=True)
+class SearchOptions:
+    """How a request searches.
+
+    While a search is not ready or not allowed, the direct move is tried first. `prepare` then gets
+    its refusal, and either waits until the search is ready or raises a RefusalError.
+    """
+
+    seed: int = 0
+    prepare: Callable[[RefusalError], None] | None = None
+
+
 class GroupPlanner:
     """One request for a group. It starts at the state of the context's validator.
 
-    A start that breaks a path constraint raises a RefusalError at once.
+    A goal that cannot be reached raises a RefusalError. So does, at once, a start that breaks a
+    path constraint.
     """
 
-    def __init__(self, group: PlanningGroup, context: PlanningContext, speed: SpeedScaling) -> None:
+    def __init__(
+        self,
+        group: PlanningGroup,
+        context: PlanningContext,
+        speed: SpeedScaling,
+        search: SearchOptions | None = None,
+    ) -> None:
         assert context.validator.state is not None
         self._group, self._context, self._speed = group, context, speed
+        self._search = search or SearchOptions()
         self._state: RobotState = context.validator.state
         self._start = self._state.values(group.joint_names)
         context.validator.require_constraints(self._start, Status.START_BREAKS_PATH, "the start")
 
-    def to_goal(self, goals: Sequence[Sequence[Constraint]], straight: bool = False) -> Plan:
-        """To the first of the alternative goals that can be reached, or else a RefusalError.
+    def directly(self, goals: Goals) -> Plan:
+        """Straight in joint space, to the first goal that can be reached so."""
+        direct = direct_paths if self._group.options.allow_branch_change else direct_path
+        return self._to_first(goals, lambda goal: direct)
 
-        The move is a straight line of the tip if `straight`, and otherwise one in joint space.
-        """
-        refusal = None
-        for constraints in goals:
-            self._context.validator.check_deadline()
+    def in_straight_line(self, goals: Goals) -> Plan:
+        """With the tip on a straight line, to the first goal that can be reached so."""
+        return self._to_first(goals, lambda goal: partial(self._line, goal.tip))
+
+    def around_obstacles(self, goals: Goals) -> Plan:
+        """To any of the goals: directly if that is free, and otherwise by a search."""
+        scene, search = self._context.validator.scene, self._search
+        # Only a direct move can ease off a contact, and a hand has no way around.
+        if self._group.is_hand or not goals or (scene and scene.in_collision(self._start)):
+            return self.directly(goals)
+        if search.prepare is not None:
             try:
-                goal = ConstraintGoal(self._group.arm, constraints, self._group.pose_goal)
-                return self._to_goal(goal, straight)
-            except RefusalError as error:
-                refusal = refusal or error
-        raise refusal or RefusalError(Status.INVALID_GOAL, "there are no goal constraints")
+                return self.directly(goals)
+            except RefusalError as refusal:
+                if refusal.outcome.code not in (Status.COLLISION, Status.BREAKS_PATH):
+                    raise
+                search.prepare(refusal)
+        return self._searched(goals)
 
     def along(self, tip: LinkFrame, poses: Array) -> Plan:
         """In straight lines through poses (n, 4, 4) in the root link's frame, as far as they go.
@@ -94,12 +131,33 @@ class GroupPlanner:
         move = plan.trajectory or Trajectory.hold(self._start)
         return replace(plan, trajectory=self._within_tip_speed(move, tip))
 
-    def _to_goal(self, goal: ConstraintGoal, straight: bool) -> Plan:
-        validator = self._context.validator
-        direct: PathPlanner = (
-            direct_paths if self._group.options.allow_branch_change else direct_path
+    def _searched(self, goals: Goals) -> Plan:
+        group, validator = self._group, self._context.validator
+        left = max(validator.deadline - time.monotonic(), 0.0)
+        timeout = min(left, MAX_TIMEOUT) if left < math.inf else None
+        context = search_context(self._context, group.arm, (), timeout, validator.cancel)
+        validator = context.validator._replace(constraints=validator.constraints, state=self._state)
+        may_flip = group.options.allow_branch_change
+        regions = [RegionGoal(group.arm, each, group.pose_goal, may_flip) for each in goals]
+        detours = DetourPlanner(group.arm, self._search.seed)
+        plan = plan_to_goal(
+            context._replace(validator=validator), AnyGoal(regions), self._start, detours
         )
-        path_planner = partial(self._line, goal.tip) if straight else direct
+        return replace(plan, trajectory=self._within_tip_speed(trajectory_of(plan), regions[0].tip))
+
+    def _to_first(self, goals: Goals, paths: Callable[[ConstraintGoal], PathPlanner]) -> Plan:
+        refusal = None
+        for constraints in goals:
+            self._context.validator.check_deadline()
+            try:
+                goal = ConstraintGoal(self._group.arm, constraints, self._group.pose_goal)
+                return self._to_goal(goal, paths(goal))
+            except RefusalError as error:
+                refusal = refusal or error
+        raise refusal or RefusalError(Status.INVALID_GOAL, "there are no goal constraints")
+
+    def _to_goal(self, goal: ConstraintGoal, path_planner: PathPlanner) -> Plan:
+        validator = self._context.validator
         plan = plan_to_goal(self._context, goal, self._start, path_planner)
         move, at_goal = trajectory_of(plan), validator._replace(constraints=goal.constraints)
         if broken := at_goal.broken_constraint(move([move.duration])):

@@ -21,7 +21,7 @@ from robotic_arm_ik.collision.spheres.checker_builder import checker_for
 from robotic_arm_ik.collision.state import SceneState
 from robotic_arm_ik.model.arm import Arm
 from robotic_arm_ik.planning import validation
-from robotic_arm_ik.planning.constraints.tool_region import ToolRegion
+from robotic_arm_ik.planning.constraints.search_hints import search_bounds, search_regions
 from robotic_arm_ik.planning.context import PlanningContext
 from robotic_arm_ik.planning.outcome import RefusalError
 from robotic_arm_ik.planning.sampling.rrt_connect import CAPACITY, START, Trees, connect
@@ -67,9 +67,11 @@ class Search:
     ) -> None:
         self._context, self._seed, self._memory = context, seed, _memory_for(arm.dof)
         self._ends, validator = np.concatenate([start[None], goals]), context.validator
-        regions = [each for each in validator.constraints if isinstance(each, ToolRegion)]
+        regions = search_regions(arm, validator, self._ends)
         scene = validator.scene or _empty_scene(arm)
-        self._space = new_space(arm, scene, context.bounds, regions)
+        self._space = new_space(
+            arm, scene, search_bounds(context.bounds, validator, start), regions
+        )
         self._checker = checker_for(scene)
         self._checker.work[0] = self._memory.trees.sizes[START] = 0
 

@@ -9,6 +9,7 @@ from typing import Any
 from robotic_arm_ik.base.errors import InputError, unknown_name
 from robotic_arm_ik.base.resources import DEFAULT_ARM
 from robotic_arm_ik.ros.bringup.params_file import Section, read_sections, write_sections
+from robotic_arm_ik.ros.runtime.parameter import Parameter
 from robotic_arm_ik.ros.runtime.parameters import (
     NODES,
     USE_SIM_TIME,
@@ -26,10 +27,13 @@ del _PARAMETERS["robot_description"], _PARAMETERS["robot_description_semantic"]
 ARGUMENTS = {
     **{name: parameter.description for name, parameter in _PARAMETERS.items()},
     "namespace": "Put before every topic, and by default before every frame of a simulated arm",
+    "simulate": "Whether to simulate the arm of `moveit_config`, and leave its controllers out",
     "params_file": "A ROS parameter file; arguments come before it",
 }
-SWITCHES = {name for name, parameter in _PARAMETERS.items() if parameter.is_switch}
+SWITCHES = {name for name, parameter in _PARAMETERS.items() if parameter.is_switch} | {"simulate"}
 
+_SIMULATE = Parameter(False, ARGUMENTS["simulate"])
+_SIMULATE.name = "simulate"
 _ROS_NAME = re.compile(r"/?([A-Za-z_]\w*(/[A-Za-z_]\w*)*)?", re.ASCII)
 _ARM_NODES = ("trajectory_node", "ik_node", "moveit_bridge")
 
@@ -42,6 +46,7 @@ class Graph:
     namespace: str  # absolute
     parameters: Mapping[str, Any]  # for every node: the arguments, and defaults that follow
     from_file: Mapping[str, Mapping[str, Any]]  # by node, without what the arguments replace
+    notes: tuple[str, ...] = ()  # for the user: what was taken from a MoveIt config
 
     def write_parameters(self, path: Path) -> None:
         """Writes the one parameter file that every process is started with."""
@@ -66,6 +71,7 @@ def plan_graph(arguments: Mapping[str, str], parent_namespace: str = "") -> Grap
     texts = {name: text for name, text in arguments.items() if text != ""}
     namespace, params_file = texts.pop("namespace", ""), texts.pop("params_file", "")
     check_name("namespace", namespace)
+    simulate = _SIMULATE.parse(texts.pop("simulate", "false"))
     given = {name: _PARAMETERS[name].parse(text) for name, text in texts.items()}
     sections = read_sections(params_file) if params_file else []
     # Any section counts here: a file that names a controller must never get a simulator.
@@ -73,6 +79,15 @@ def plan_graph(arguments: Mapping[str, str], parent_namespace: str = "") -> Grap
     for section in sections:
         chosen |= {k: v for k, v in section.values.items() if v != "" or k not in chosen}
     chosen |= given
+    if simulate and (chosen.get("controller") or chosen.get("output")):
+        raise InputError("simulate starts a simulated arm, so it takes no controller or output")
+    notes: tuple[str, ...] = ()
+    has_own_description = _has_description(chosen)
+    if chosen.get("moveit_config"):
+        taken, notes = _from_moveit_config(chosen, simulate)
+        given, chosen = given | taken, chosen | taken
+    if chosen.get("rviz") == "moveit" and "moveit" not in chosen:
+        given["moveit"] = chosen["moveit"] = "true"
     check_name("controller", chosen.get("controller", "").rstrip("/"))
 
     real = bool(chosen.get("controller") or chosen.get("output"))
@@ -81,7 +96,10 @@ def plan_graph(arguments: Mapping[str, str], parent_namespace: str = "") -> Grap
     if not _has_description(chosen):
         # A real robot's own publisher has the description and TF.
         defaults |= {"publish_tf": False} if real else {"urdf": DEFAULT_ARM}
-    if not real and namespace.strip("/"):
+    elif real and not has_own_description:
+        defaults["publish_tf"] = False  # as move_group leaves it
+    # MoveIt's clients know the links only by their names in the URDF.
+    if not real and namespace.strip("/") and not chosen.get("moveit_config"):
         defaults["frame_prefix"] = f"{namespace.strip('/')}/"  # /tf is shared by all namespaces
     if not real and has_marker and "live_drag" not in chosen:
         defaults["live_drag"] = True  # decided here: that node may not be told of the controller
@@ -96,7 +114,22 @@ def plan_graph(arguments: Mapping[str, str], parent_namespace: str = "") -> Grap
         node: {name: value for name, value in values.items() if name not in given}
         for node, values in _by_node(sections, full_namespace).items()
     }
-    return Graph(tuple(executables), full_namespace, defaults | given, from_file)
+    if chosen.get("moveit_config") and "allow_branch_change" not in chosen:
+        from_file["moveit_bridge"]["allow_branch_change"] = True  # as MoveIt's planners do
+    return Graph(tuple(executables), full_namespace, defaults | given, from_file, notes)
+
+
+def _from_moveit_config(
+    chosen: Mapping[str, Any], simulate: bool
+) -> tuple[dict[str, Any], tuple[str, ...]]:
+    """The checked values that the package adds, and the lines that tell the user of them."""
+    # Imported here, because reading a robot takes a second of imports.
+    from robotic_arm_ik.ros.bringup.moveit_config.defaults import ConfigDefaults
+
+    config = ConfigDefaults(chosen, simulate)
+    taken = {name: _PARAMETERS[name].checked(value) for name, value in config.values.items()}
+    lines = [f"took {name}:={value}" for name, value in taken.items() if name != "moveit_config"]
+    return taken, tuple(f"moveit_config: {line}" for line in (*lines, *config.notes))
 
 
 def check_name(kind: str, name: str) -> None:

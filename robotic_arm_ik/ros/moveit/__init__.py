@@ -4,6 +4,9 @@ from importlib.util import find_spec
 
 from robotic_arm_ik.base.errors import InputError
 
+SRDF = "robot_description_semantic"  # the topic, and the parameter
+GENERATED_SRDF = "<!-- robotic_arm_ik was given no SRDF, and wrote this one. -->\n"
+
 
 def require_moveit_msgs() -> None:
     """Raises `InputError`, with what to install, if moveit_msgs cannot be imported."""

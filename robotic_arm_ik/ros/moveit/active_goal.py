@@ -7,12 +7,13 @@ from typing import Any
 from builtin_interfaces.msg import Time
 from moveit_msgs.action import MoveGroup
 
+from robotic_arm_ik.base.polled_event import PolledEvent
 from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.execution.request import Planning, Request
 from robotic_arm_ik.execution.submission import submit
 from robotic_arm_ik.planning.outcome import Outcome, State
 from robotic_arm_ik.ros.moveit.bridge_context import BridgeContext
-from robotic_arm_ik.ros.moveit.error_codes import attempt, fill_code
+from robotic_arm_ik.ros.moveit.error_codes import fill_code
 from robotic_arm_ik.ros.runtime.actions import Goal
 from robotic_arm_ik.ros.runtime.status import request_stamp
 
@@ -21,8 +22,6 @@ _CANCELLED = Outcome(State.REFUSED, Status.STOPPED, "cancelled before the move b
 
 class ActiveGoal:
     """Passes a goal to the executor, and turns its one final outcome into the action's result."""
-
-    plan: Planning  # of a goal that is to move the arm
 
     def __init__(
         self,
@@ -33,7 +32,9 @@ class ActiveGoal:
         refusals: Mapping[Status, int],
     ) -> None:
         self.result = action.Result()
-        self.request = Request(lambda planner, start: self.plan(planner, start), self._report)
+        self.request = Request(None, self._report)
+        self.unwanted = PolledEvent(self._is_unwanted)  # by a cancel, or by `stop`
+        self._is_in_turn = False
         self.on_end: Callable[[ActiveGoal], None] | None = None  # set if it is to move the arm
         self._bridge, self._goal, self._source = bridge, goal, source
         self._action, self._refusals = action, refusals
@@ -41,19 +42,35 @@ class ActiveGoal:
         self._ended = threading.Lock()  # taken once, and never released
         goal.on_cancel = self.cancel
 
-    def run(self) -> None:
+    def run(self, plan: Planning) -> None:
+        """Starts a move of the configured chain, and returns once it is under way."""
         bridge, request = self._bridge, self.request
-        outcome = attempt(bridge.node, lambda: submit(bridge.executor, request))
+        request.plan = plan
+        submit(bridge.executor, request)
         if request.trajectory is not None:
             bridge.reporter.show_path(request.trajectory, self._stamp)
-        elif not outcome.success:
-            self.end(outcome)
+
+    def run_in_turn(self, run: Callable[[threading.Event], Outcome]) -> None:
+        """Returns once `run` has ended. That gets the event which asks it to end early."""
+        self._is_in_turn = True
+        if self.unwanted.is_set():
+            self.end(_CANCELLED)
+        else:
+            self.publish_state("MONITOR")
+            self.end(run(self.unwanted))
 
     def cancel(self) -> None:
         """A move ends once the arm is at rest, and a goal that is still being planned at once."""
         self._bridge.executor.cancel(self.request)
-        if self.request.trajectory is None:
+        if self.request.trajectory is None and not self._is_in_turn:
             self.end(_CANCELLED)
+
+    def _is_unwanted(self) -> bool:
+        request = self.request
+        return request.cancelled or request.stop_epoch not in (
+            None,
+            self._bridge.executor.stop_epoch,
+        )
 
     def publish_state(self, state: str) -> None:
         self._goal.publish_feedback(self._action.Feedback(state=state))

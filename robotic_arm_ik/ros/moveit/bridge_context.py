@@ -1,6 +1,6 @@
 """What all of the bridge's services share: groups, frames, links and the robot's state."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from moveit_msgs.msg import AttachedCollisionObject, RobotState
@@ -21,6 +21,7 @@ from robotic_arm_ik.planning.groups.planning_groups import (
 )
 from robotic_arm_ik.planning.outcome import RefusalError
 from robotic_arm_ik.planning.state_validator import StateValidator, snapshot_of
+from robotic_arm_ik.ros.bringup.moveit_config.cartesian_limits import read_cartesian_limits
 from robotic_arm_ik.ros.conversions.messages import to_transform
 from robotic_arm_ik.ros.moveit.collision_objects import subframes_of, write_object
 from robotic_arm_ik.ros.moveit.error_codes import refused_as
@@ -44,6 +45,10 @@ class BridgeContext:
         self.prefix = node.settings.frame_prefix
         self.fixed_frames: dict[str, Array] = {}  # from planning scenes, in the planning frame
         self.world = PlanningFrame(node, cell)
+        path = node.settings.cartesian_limits
+        self.cartesian_limits = read_cartesian_limits(path) if path else None
+        self.on_load: list[Callable[[], None]] = []  # for a new description
+        self.on_wind_down: list[Callable[[], None]] = []
         self.scene_fault = ""  # why move_group's scene could not be taken over
 
     def configure(self, settings: Settings) -> None:
@@ -58,6 +63,13 @@ class BridgeContext:
     def executor(self) -> TrajectoryExecutor:
         assert self.cell.executor is not None
         return self.cell.executor
+
+    @property
+    def may_search(self) -> bool:
+        """A real arm takes new routes only if it was asked to."""
+        settings = self.cell.node.settings
+        is_real = bool(settings.controller or settings.output)
+        return not is_real or settings.detours or bool(settings.moveit_config)
 
     @property
     def planning_frame(self) -> str:

@@ -5,7 +5,9 @@ This module imports without moveit_msgs, so that it can say what to install.
 
 from std_msgs.msg import String
 
-from robotic_arm_ik.ros.moveit import require_moveit_msgs
+from robotic_arm_ik.base.errors import InputError
+from robotic_arm_ik.planning.planner import Planner
+from robotic_arm_ik.ros.moveit import GENERATED_SRDF, SRDF, require_moveit_msgs
 from robotic_arm_ik.ros.runtime.callback_thread import CallbackThread
 from robotic_arm_ik.ros.runtime.node import LATCHED, ArmNode
 from robotic_arm_ik.ros.runtime.parameters import Settings
@@ -30,22 +32,42 @@ class MoveItBridge(ArmNode):
         self._threads: list[CallbackThread] = []
         self._loaded = False
         self._is_beside = self.settings.moveit == "beside"
+        if not self._is_beside:
+            cell.on_load.insert(0, self._load_search)  # before any move can start
         if self._is_beside:
             cell.scene_problem = "move_group's planning scene has not been read; is it running?"
         if not (self.settings.srdf or self.settings.robot_description_semantic):
-            topic = "robot_description_semantic"
-            cell.node.create_subscription(String, topic, lambda m: cell.use_srdf(m.data), LATCHED)
+            if self.settings.moveit_config:
+                raise InputError(
+                    "moveit_config is read by the launch file and by `up`; use one of them"
+                )
+            cell.node.create_subscription(String, SRDF, self._on_srdf, LATCHED)
         self._timer = self.create_timer(_FIRST_PERIOD, self._check_graph, clock=self.steady_clock)
+
+    def _on_srdf(self, message: String) -> None:
+        if not message.data.startswith(GENERATED_SRDF):
+            self._bridge.cell.use_srdf(message.data)
+
+    def _load_search(self) -> None:
+        cell = self._bridge.cell
+        if self._bridge.may_search:
+            cell.search.load(Planner(cell.arm, cell.checked_scene))
 
     def _on_load(self) -> None:
         self.apply(self.settings)
         self._editor.restore_settings()
         self._loaded = True
+        for listener in self._bridge.on_load:
+            listener()
         if self.ready:
             self._announce()
 
     def apply(self, settings: Settings) -> None:
         self._bridge.configure(settings)
+
+    def wind_down(self) -> None:
+        for listener in self._bridge.on_wind_down:
+            listener()
 
     def _check_graph(self) -> None:
         from robotic_arm_ik.ros.moveit.beside import serve_beside
@@ -59,7 +81,11 @@ class MoveItBridge(ArmNode):
         is_discovered = self._is_beside or self.knows_the_graph
         if self._loaded and is_discovered and not self._threads:
             serve = serve_beside if self._is_beside else serve_in_place
-            self._threads = serve(self._bridge, self._editor)
+            try:
+                self._threads = serve(self._bridge, self._editor)
+            except InputError as error:  # in one of MoveIt's files
+                self.fatal_error = str(error)
+                return
             for thread in self._threads:
                 thread.start()
             self._timer.timer_period_ns = round(_LATER_PERIOD * 1e9)

@@ -3,14 +3,19 @@
 from moveit_msgs.srv import (
     GetCartesianPath,
     GetMotionPlan,
+    GetPlannerParams,
     GetPositionFK,
     GetPositionIK,
     GetStateValidity,
+    QueryPlannerInterfaces,
+    SetPlannerParams,
 )
 
 from robotic_arm_ik.ros.moveit.bridge_context import BridgeContext
+from robotic_arm_ik.ros.moveit.controllers.dispatcher import Dispatcher
 from robotic_arm_ik.ros.moveit.execution import ExecutionActions
 from robotic_arm_ik.ros.moveit.kinematics import KinematicsServices
+from robotic_arm_ik.ros.moveit.move_group_node import MoveGroupNode
 from robotic_arm_ik.ros.moveit.planning import PlanningServices
 from robotic_arm_ik.ros.moveit.scene_monitor import SceneMonitor
 from robotic_arm_ik.ros.moveit.scene_server import SceneEditor, SceneServer
@@ -30,13 +35,19 @@ def serve_in_place(bridge: BridgeContext, editor: SceneEditor) -> list[CallbackT
         (GetPositionIK, kinematics.compute_ik, quick),
         (GetPositionFK, kinematics.compute_fk, quick),
         (GetStateValidity, kinematics.check_state_validity, quick),
+        (QueryPlannerInterfaces, plans.settings.query_planner_interface, quick),
+        (GetPlannerParams, plans.settings.get_planner_params, quick),
+        (SetPlannerParams, plans.settings.set_planner_params, quick),
         (GetMotionPlan, plans.plan_kinematic_path, slow),
         (GetCartesianPath, plans.compute_cartesian_path, slow),
     ):
         node.create_service(kind, answer.__name__, answer, callback_group=thread)
     SceneServer(bridge, editor, edits)
     SceneMonitor(bridge, editor)
-    ExecutionActions(bridge, plans, editor)
+    actions = ExecutionActions(bridge, plans, editor, Dispatcher(bridge))
+    described = MoveGroupNode(bridge)
+    bridge.on_load.append(described.load)
+    bridge.on_wind_down += [actions.wind_down, described.close]
     return threads
 
 

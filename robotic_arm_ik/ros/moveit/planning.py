@@ -1,64 +1,71 @@
 """The services plan_kinematic_path and compute_cartesian_path."""
 
 import math
-import re
+import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from moveit_msgs.msg import DisplayTrajectory, MotionPlanRequest, RobotState, RobotTrajectory
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.checks import as_number
-from robotic_arm_ik.base.errors import InputError, unknown_name
+from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.planning.context import PlanningContext
 from robotic_arm_ik.planning.external_trajectories import subdivide
-from robotic_arm_ik.planning.groups.group_planner import GroupPlanner, SpeedScaling
+from robotic_arm_ik.planning.groups.group_planner import (
+    Goals,
+    GroupPlanner,
+    SearchOptions,
+    SpeedScaling,
+)
+from robotic_arm_ik.planning.groups.in_turn import Step, joined, plan_in_turn
 from robotic_arm_ik.planning.groups.planning_groups import PlanningGroup
-from robotic_arm_ik.planning.outcome import Outcome, RefusalError, trajectory_of
+from robotic_arm_ik.planning.outcome import Outcome, RefusalError
+from robotic_arm_ik.planning.plan import Plan
 from robotic_arm_ik.planning.planner import MAX_STOPS
+from robotic_arm_ik.planning.state_validator import StateValidator
 from robotic_arm_ik.ros.conversions.messages import from_pose, to_trajectory
 from robotic_arm_ik.ros.moveit.bridge_context import BridgeContext
 from robotic_arm_ik.ros.moveit.constraints import MAX_CONSTRAINTS, read_constraints
 from robotic_arm_ik.ros.moveit.error_codes import attempt, fill_code
+from robotic_arm_ik.ros.moveit.planner_settings import PlannerSettings
+from robotic_arm_ik.ros.moveit.planners import DIRECT, choose_method
 from robotic_arm_ik.ros.moveit.scene_edits import read_scene_state
 from robotic_arm_ik.ros.moveit.scene_state import SceneState
 from robotic_arm_ik.ros.runtime.node import RELIABLE
-from robotic_arm_ik.trajectory.points import controller_points
-from robotic_arm_ik.trajectory.profiles import PROFILES
+from robotic_arm_ik.trajectory.points import Points, controller_points
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 
-# By planner_id: the profile, where empty is the node's, and whether the tip goes straight.
-PLANNERS = {
-    **{name: (name, False) for name in PROFILES},
-    "line": ("", True),
-    "straight_line": ("", True),
-    "PTP": ("constant_acceleration", False),
-    "LIN": ("", True),
-}
-# OMPL's planners promise only some free path, which a direct move is.
-_OMPL_PLANNER = re.compile(r"^$|RRT|PRM|EST|KPIECE|FMT|SBL|SPARS|STRIDE|PDST|kConfigDefault")
-
+_TRY_DETOURS = (
+    "to go around obstacles on a real arm, set the parameter detours of trajectory_node to true, "
+    "or start with moveit_config"
+)
 _POINT_INTERVAL = 0.1  # s, as MoveIt's own trajectories have
 _MOST_TIMED_POINTS = 1000
+
+Spacing: TypeAlias = Callable[[Array], Array]  # as `subdivide` takes it
 
 
 class PlannedMove(NamedTuple):
     """A group's trajectory, with what its message needs."""
 
-    group: PlanningGroup
+    parts: Sequence[PlanningGroup]
     start: SceneState
-    move: Trajectory
-    note: str
+    steps: Sequence[Step]  # one, unless both an arm and its hand move
+
+    @property
+    def note(self) -> str:
+        return "; ".join(dict.fromkeys(step.note for step in self.steps if step.note))
 
 
 class PlanningServices:
     def __init__(self, bridge: BridgeContext) -> None:
-        self._bridge = bridge
+        self._bridge, self.settings = bridge, PlannerSettings(bridge.node)
         self._display = bridge.node.create_publisher(
             DisplayTrajectory, "display_planned_path", RELIABLE
         )
@@ -97,29 +104,51 @@ class PlanningServices:
             return replace(present, scene=present.scene.copy())
 
     def start(self, group: str, state: RobotState, present: SceneState | None = None) -> SceneState:
-        joints = self._bridge.groups[group].joint_names
+        parts = self._bridge.groups.parts(group)
         scene_state = read_scene_state(self._bridge, state, present or self.current_state())
-        self._bridge.require_known(state, joints)
+        self._bridge.require_known(state, [name for part in parts for name in part.joint_names])
         return scene_state
 
-    def plan(self, request: MotionPlanRequest, start: SceneState) -> PlannedMove:
-        bridge, group = self._bridge, self._bridge.groups[request.group_name]
+    def plan(
+        self, request: MotionPlanRequest, start: SceneState, cancel: threading.Event | None = None
+    ) -> PlannedMove:
+        """Plans by the request's own method, or raises a RefusalError. `cancel` ends a search."""
+        bridge, parts = self._bridge, self._bridge.groups.parts(request.group_name)
         if request.trajectory_constraints.constraints or request.reference_trajectories:
             raise InputError("trajectory_constraints and reference_trajectories are not supported")
         if len(request.goal_constraints) > MAX_CONSTRAINTS:
             raise RefusalError(
                 Status.INVALID_GOAL, f"the limit is {MAX_CONSTRAINTS} alternative goals"
             )
-        if request.planner_id not in PLANNERS and not _OMPL_PLANNER.search(request.planner_id):
-            words = unknown_name("planner_id", request.planner_id, PLANNERS)
-            raise RefusalError(Status.UNKNOWN_PLANNER, words)
-        profile, straight = PLANNERS.get(request.planner_id, ("", False))
+        method = choose_method(request.pipeline_id, request.planner_id, self.settings.ompl)
         allowed = request.allowed_planning_time
         deadline = time.monotonic() + allowed if allowed > 0 else math.inf
         goals = [read_constraints(goal, bridge, start) for goal in request.goal_constraints]
-        planner = self._group_planner(request, group, start, profile, deadline=deadline)
-        plan = planner.to_goal([goal for goal in goals if goal], straight)
-        return PlannedMove(group, start, trajectory_of(plan), plan.message)
+        constraints = read_constraints(request.path_constraints, bridge, start)
+        search = self._search_options(request, cancel or threading.Event())
+
+        def plan_part(part: PlanningGroup, state: SceneState, own: Goals) -> Plan:
+            validator = bridge.validator(part, state, constraints, True, deadline)
+            way = DIRECT if part.is_hand and len(parts) > 1 else method
+            planner = self.group_planner(
+                request, part, validator._replace(cancel=cancel), method.profile, search
+            )
+            return way.plan(planner, own)
+
+        steps = plan_in_turn(parts, [goal for goal in goals if goal], start, plan_part)
+        return PlannedMove(parts, start, steps)
+
+    def _search_options(self, request: MotionPlanRequest, cancel: threading.Event) -> SearchOptions:
+        cell, seed = self._bridge.cell, self.settings.seed(request.planner_id, request.group_name)
+
+        def refuse(direct: RefusalError) -> None:
+            status, words = Status(direct.outcome.code), f"{direct}; {_TRY_DETOURS}"
+            raise RefusalError(status, words, direct.outcome.contacts)
+
+        if not self._bridge.may_search:
+            return SearchOptions(seed, refuse)
+        is_ready = cell.search.is_ready or cell.checked_scene is None
+        return SearchOptions(seed, None if is_ready else lambda _: cell.search.wait(cancel))
 
     def _plan_cartesian(self, request: Any, response: Any) -> str:
         bridge, group = self._bridge, self._bridge.groups[request.group_name]
@@ -136,38 +165,38 @@ class PlanningServices:
         poses = [from_pose(waypoint) for waypoint in request.waypoints]
         if frame.lstrip("/") in (link, bridge.prefix + link):  # each is relative to the last
             poses = list(accumulate(poses, np.matmul))
-        planner = self._group_planner(request, group, start, "", request.avoid_collisions)
-        plan = planner.along(tip, origin @ np.array(poses))
+        constraints = read_constraints(request.path_constraints, bridge, start)
+        validator = bridge.validator(group, start, constraints, request.avoid_collisions, math.inf)
+        plan = self.group_planner(request, group, validator).along(tip, origin @ np.array(poses))
         move, arm = plan.trajectory, group.solver(tip).arm
         assert move is not None
 
-        def steps(times: Array) -> Array:
+        def spacing(times: Array) -> Array:
             points = arm.fk(move(times))[:, :3, 3]
             return np.linalg.norm(np.diff(points, axis=0), axis=1) / max_step
 
-        planned = PlannedMove(group, start, move, plan.message)
-        response.solution = self.write(planned, response.start_state, steps)
+        planned = PlannedMove([group], start, [Step(group, move)])
+        response.solution = self.write(planned, response.start_state, spacing)
         response.fraction = float(plan.fraction)
         return plan.message
 
-    def _group_planner(
+    def group_planner(
         self,
         request: Any,
         group: PlanningGroup,
-        start: SceneState,
-        profile: str,
-        avoid_collisions: bool = True,
-        deadline: float = math.inf,
+        validator: StateValidator,
+        profile: str = "",
+        search: SearchOptions | None = None,
     ) -> GroupPlanner:
-        bridge, node_planner = self._bridge, self._bridge.executor.planner
-        path_constraints = read_constraints(request.path_constraints, bridge, start)
-        validator = bridge.validator(group, start, path_constraints, avoid_collisions, deadline)
-        speed = self._speed_scaling(request, start)
+        """A planner at the speed that the request asks for. An empty profile is the node's."""
+        node_planner, state = self._bridge.executor.planner, validator.state
+        assert isinstance(state, SceneState)
+        speed = self._speed_scaling(request, state)
         limits = speed.limits(group.arm, node_planner)
         context = PlanningContext.create(validator, limits, profile or node_planner.profile)
         if list(group.joint_names) == node_planner.arm.joint_names:
             context = context._replace(torque=node_planner._motion_context().torque)
-        return GroupPlanner(group, context, speed)
+        return GroupPlanner(group, context, speed, search)
 
     def _speed_scaling(self, request: Any, start: SceneState) -> SpeedScaling:
         """Zero leaves the node's setting. Humble's Cartesian request has no such fields."""
@@ -186,19 +215,18 @@ class PlanningServices:
         return SpeedScaling(next(shares), next(shares), speed or None, tip)
 
     def write(
-        self, planned: PlannedMove, state: RobotState, steps: Callable[[Array], Array] | None = None
+        self, planned: PlannedMove, state: RobotState, spacing: Spacing | None = None
     ) -> RobotTrajectory:
         """The message for a plan, which is also shown in RViz. `state` gets its start."""
-        bridge, (group, start, move, _) = self._bridge, planned
-        interval = max(_POINT_INTERVAL, move.duration / _MOST_TIMED_POINTS)
-
-        def shares(times: Array) -> Array:
-            return np.maximum(np.diff(times) / interval, steps(times) if steps else 0.0)
-
-        own = group.joint_names == bridge.cell.arm.joint_names
-        limits = bridge.executor.planner.limits if own else group.arm.limits
-        points = controller_points(subdivide(move, shares), limits)
-        message = RobotTrajectory(joint_trajectory=to_trajectory(points, group.joint_names))
+        bridge, start = self._bridge, planned.start
+        names = [name for part in planned.parts[::-1] for name in part.joint_names]
+        moves = [
+            (part.joint_names, self._points(part, move, spacing)) for part, move, _ in planned.steps
+        ]
+        points = (
+            joined(moves, names, start.values(names)) if len(planned.parts) > 1 else moves[0][1]
+        )
+        message = RobotTrajectory(joint_trajectory=to_trajectory(points, names))
         message.joint_trajectory.header.frame_id = bridge.planning_frame
         bridge.write_state(state, start)
         if self._display.get_subscription_count():
@@ -206,3 +234,13 @@ class PlanningServices:
             shown.trajectory.append(message)
             self._display.publish(shown)
         return message
+
+    def _points(self, group: PlanningGroup, move: Trajectory, spacing: Spacing | None) -> Points:
+        interval = max(_POINT_INTERVAL, move.duration / _MOST_TIMED_POINTS)
+
+        def shares(times: Array) -> Array:
+            return np.maximum(np.diff(times) / interval, spacing(times) if spacing else 0.0)
+
+        own = group.joint_names == self._bridge.cell.arm.joint_names
+        limits = self._bridge.executor.planner.limits if own else group.arm.limits
+        return controller_points(subdivide(move, shares), limits)

@@ -18,6 +18,7 @@ from robotic_arm_ik.ros.conversions.messages import to_time, to_trajectory
 from robotic_arm_ik.ros.moveit import require_moveit_msgs
 from robotic_arm_ik.ros.runtime.node import NEWEST, RELIABLE, ArmNode, controller_topic
 from robotic_arm_ik.ros.runtime.parameter import STREAMED_OUTPUTS
+from robotic_arm_ik.ros.runtime.parameters import Settings
 from robotic_arm_ik.trajectory.points import Points
 
 
@@ -26,13 +27,17 @@ class ControllerOutput(TrajectoryOutput):
 
     executor: TrajectoryExecutor
 
-    def __init__(self, node: ArmNode, feedback: CallbackGroup) -> None:
-        self._is_attached, self._stamping = False, node.settings.stamp_trajectories
+    def __init__(
+        self, node: ArmNode, feedback: CallbackGroup, settings: Settings | None = None
+    ) -> None:
+        """`settings` name another controller than the node's own."""
+        settings = settings or node.settings
+        self._is_attached, self._stamping = False, settings.stamp_trajectories
         # Before ur_controllers 2.13 and 3.3, a scaled controller compares a stamp with a clock of
         # its own, which falls behind for good whenever the slider is down.
-        may_lag = "scaled" in node.settings.controller
+        may_lag = "scaled" in settings.controller
         self.takes_stamps = self._stamping == "true" or (self._stamping == "auto" and not may_lag)
-        topic = controller_topic(node.settings, "controller_state")
+        topic = controller_topic(settings, "controller_state")
         node.create_subscription(
             JointTrajectoryControllerState,
             topic,

@@ -63,6 +63,14 @@ class WorkcellParameters:
     srdf = Parameter(
         "", "An SRDF or xacro file, for its planning groups and disabled collision pairs"
     )
+    moveit_config = Parameter(
+        "",
+        "A `*_moveit_config` package or folder, from which launch and `up` take what is not given",
+    )
+    moveit_controllers = Parameter[list[str]](
+        [], "MoveIt's controller files, for the groups beside the configured chain", items=str
+    )
+    cartesian_limits = Parameter("", "A MoveIt `pilz_cartesian_limits.yaml`")
     scene = Parameter("", "A YAML scene file, or a bundled scene's name")
     floor_height = Parameter[list[float]](
         [], "The height of a floor in `floor_frame`, in m", items=float
@@ -238,9 +246,13 @@ class RvizParameters:
 
     rviz = Parameter(
         "false",
-        "Whether to open RViz; `markers` serves its handle and arrows, and opens no window",
-        choices=("false", "true", "markers"),
+        "Whether to open RViz; `moveit` opens it with MoveIt's panel, and `markers` serves our "
+        "handle and arrows with no window",
+        choices=("false", "true", "markers", "moveit"),
     )
+    robot_description_semantic = Parameter("", "SRDF text, for MoveIt's panel")
+    srdf = Parameter("", "An SRDF or xacro file, for MoveIt's panel")
+    moveit_config = Parameter("", "The package whose `kinematics.yaml` MoveIt's panel gets")
     live_drag = Parameter(
         False,
         "Whether dragging in RViz moves the arm; launch and `up` set it for a simulated one",

@@ -7,8 +7,11 @@ import threading
 from pathlib import Path
 
 from robotic_arm_ik.model.arm import Arm
+from robotic_arm_ik.ros.bringup.moveit_config.client_parameters import client_parameters
+from robotic_arm_ik.ros.bringup.params_file import write_sections
+from robotic_arm_ik.ros.runtime.description import srdf_from_settings
 from robotic_arm_ik.ros.runtime.node import ArmNode
-from robotic_arm_ik.ros.rviz.layout import write_layout
+from robotic_arm_ik.ros.rviz.layout import write_layout, write_moveit_layout
 
 _TIMEOUT = 2.0  # s for RViz to close
 
@@ -41,9 +44,16 @@ class RvizWindow:
         node, log, is_first = self._node, self._node.get_logger(), self._folder is None
         self._folder = self._folder or tempfile.TemporaryDirectory(prefix="robotic_arm_ik_")
         prefix, namespace = node.settings.frame_prefix, node.get_namespace()
-        layout = write_layout(Path(self._folder.name), arm, prefix, namespace)
+        folder, options = Path(self._folder.name), ["--ros-args", "-r", f"__ns:={namespace}"]
+        if node.settings.rviz == "moveit":
+            srdf, parameters = srdf_from_settings(arm, node.settings), folder / "parameters.yaml"
+            layout = write_moveit_layout(folder, arm, srdf, namespace)
+            write_sections(parameters, {"/**": client_parameters(arm, srdf, node.settings)})
+            options += ["--params-file", str(parameters)]
+        else:
+            layout = write_layout(folder, arm, prefix, namespace)
         log.info(f"the RViz layout for {arm.robot.name} is {layout}")
-        if not is_first or node.settings.rviz != "true":
+        if not is_first or node.settings.rviz not in ("true", "moveit"):
             return
         if (program := shutil.which("rviz2")) is None:
             log.warning(
@@ -52,7 +62,7 @@ class RvizWindow:
             )
             return
         sim_time = str(node.get_parameter("use_sim_time").value).lower()
-        options = ["--ros-args", "-r", f"__ns:={namespace}", "-p", f"use_sim_time:={sim_time}"]
+        options += ["-p", f"use_sim_time:={sim_time}"]
         self._process = subprocess.Popen([program, "-d", str(layout), *options])
 
     def close(self) -> None:

@@ -65,7 +65,8 @@ def test_goals_waiting_to_be_planned(probe):
         release.wait(PATIENCE)
         raise RefusalError("timed_out", "nothing is planned here")
 
-    ExecutionActions(SimpleNamespace(node=probe.node), SimpleNamespace(current_state=current_state))
+    plans = SimpleNamespace(current_state=current_state)
+    ExecutionActions(SimpleNamespace(node=probe.node), plans, editor=None, dispatcher=None)
     action, options = Action(probe, MoveGroup, "move_action"), MoveGroup.Goal().planning_options
     options.plan_only = True
     action.send(planning_options=options)

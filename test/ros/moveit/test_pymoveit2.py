@@ -11,6 +11,7 @@ pytest.importorskip("pymoveit2")
 
 from moveit_msgs.msg import PlanningScene
 from pymoveit2 import MoveIt2
+from pymoveit2.robot_description import RobotDescription
 from support.arms import load
 from support.graph import Probe, Processes, positions_of
 from support.moveit import Code, apply_scene, get_scene, spinning
@@ -45,7 +46,9 @@ def graph(request):
             probe.until_connected(arm)
             probe.wait(lambda: client.update_planning_scene() and by_action.joint_state)
             probe.wait(lambda: node.count_subscribers("attached_collision_object"))
-            yield SimpleNamespace(arm=arm, probe=probe, client=client, by_action=by_action)
+            yield SimpleNamespace(
+                arm=arm, probe=probe, node=node, client=client, by_action=by_action
+            )
 
 
 @pytest.fixture
@@ -75,6 +78,12 @@ def arrives(client, sent):
 
 def obstacles(probe):
     return {item.id: from_pose(item.pose) for item in get_scene(probe).world.collision_objects}
+
+
+def test_the_robot_is_read_from_move_group(graph):
+    described = RobotDescription.from_node(graph.node, timeout_sec=WAIT).group("arm")
+    assert list(described.joint_names) == graph.arm.joint_names
+    assert (described.base_link_name, described.end_effector_name) == ("base_link", "tool0")
 
 
 def test_fk_and_ik(rig):
@@ -121,8 +130,12 @@ def test_objects_are_added_moved_held_and_removed(rig):
 
     client.add_collision_box("crate", (0.04, 0.04, 0.04), **place(midway))
     probe.wait(lambda: "crate" in obstacles(probe))
-    assert not client.move_to_configuration((arm.home + swing).tolist())
-    assert not arrives(rig.by_action, rig.by_action.move_to_configuration(list(arm.home + swing)))
+    assert arrives(client, client.move_to_configuration((arm.home + swing).tolist()))
+    assert rig.joints() == pytest.approx(arm.home + swing, abs=1e-4)
+    assert arrives(rig.by_action, rig.by_action.move_to_configuration(arm.home.tolist()))
+    assert not arrives(
+        rig.by_action, rig.by_action.move_to_configuration(list(arm.home + swing / 2))
+    )
     assert rig.by_action.get_last_execution_error_code().val == Code.PLANNING_FAILED
     assert probe.outcome(probe.send_pose(midway)).code == "collision"
     assert rig.joints() == pytest.approx(arm.home, abs=1e-4)

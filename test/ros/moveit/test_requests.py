@@ -97,7 +97,8 @@ def probe(graph):
 
 def motion(goal, **fields):
     goals = goal if isinstance(goal, list) else [goal]
-    return msg.MotionPlanRequest(**{"group_name": "arm", "goal_constraints": goals, **fields})
+    usual = {"group_name": "arm", "goal_constraints": goals, "planner_id": "minimum_snap"}
+    return msg.MotionPlanRequest(**{**usual, **fields})
 
 
 def plan(probe, goal, **fields):

@@ -7,8 +7,9 @@ import yaml
 from support.arms import ALL_NAMES, load
 
 from robotic_arm_ik import Arm
+from robotic_arm_ik.model.parsers.srdf import parse_srdf
 from robotic_arm_ik.ros.bringup.graph import plan_graph
-from robotic_arm_ik.ros.rviz.layout import write_layout
+from robotic_arm_ik.ros.rviz.layout import write_layout, write_moveit_layout
 
 # RViz ignores a misspelt key in silence. These are in its source, from Humble on.
 COMMON = {"Class", "Name", "Enabled", "Value"}
@@ -79,3 +80,19 @@ def test_dragging_is_live_only_on_a_simulated_arm_or_when_asked(tmp_path):
     assert not is_live(params_file=str(file))
     assert is_live(controller="driver", live_drag="true")
     assert "target_marker" not in plan_graph({}).executables
+
+
+@pytest.mark.parametrize(("kind", "frame"), [("floating", "world"), ("fixed", "base_link")])
+def test_moveits_panel_is_in_the_planning_frame(kind, frame, tmp_path):
+    arm = load("industrial_arm")
+    text = f"""<robot name="arm"><group name="wrist"><joint name="joint_6"/></group>
+      <group name="all"><chain base_link="base_link" tip_link="tool0"/></group>
+      <virtual_joint name="v" type="{kind}" parent_frame="world" child_link="base_link"/></robot>"""
+    path = write_moveit_layout(tmp_path, arm, parse_srdf(text, arm.robot), "/left")
+    manager = yaml.safe_load(path.read_text())["Visualization Manager"]
+    panel = manager["Displays"][-1]
+    assert manager["Global Options"]["Fixed Frame"] == frame
+    assert panel["Class"] == "moveit_rviz_plugin/MotionPlanning"
+    assert panel["Planning Request"]["Planning Group"] == "all"
+    assert panel["Planning Scene Topic"] == "/left/monitored_planning_scene"
+    assert plan_graph({"rviz": "moveit"}).parameters["moveit"] == "true"

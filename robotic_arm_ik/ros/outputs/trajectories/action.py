@@ -13,6 +13,7 @@ from rclpy.callback_groups import CallbackGroup
 
 from robotic_arm_ik.ros.outputs.base import ControllerOutput
 from robotic_arm_ik.ros.runtime.node import ArmNode, controller_topic
+from robotic_arm_ik.ros.runtime.parameters import Settings
 from robotic_arm_ik.trajectory.points import Points
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 
@@ -22,9 +23,11 @@ _LONGEST_ROUND_TRIP = 0.1  # s; a longer one is a hiccup, which the next goal ma
 class Output(ControllerOutput):
     """Only the newest goal's answers count: the controller aborts each one that is replaced."""
 
-    def __init__(self, node: ArmNode, feedback: CallbackGroup) -> None:
-        super().__init__(node, feedback)
-        self._name = controller_topic(node.settings, "follow_joint_trajectory")
+    def __init__(
+        self, node: ArmNode, feedback: CallbackGroup, settings: Settings | None = None
+    ) -> None:
+        super().__init__(node, feedback, settings)
+        self._name = controller_topic(settings or node.settings, "follow_joint_trajectory")
         self._client = ActionClient(node, FollowJointTrajectory, self._name)
         # Goals leave from the node's own thread: from another, an answer can overtake its request.
         self._wake = node.create_guard_condition(self._send_newest)

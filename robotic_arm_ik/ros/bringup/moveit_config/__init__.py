@@ -1,0 +1,1 @@
+"""Reads a `*_moveit_config` package into our own parameters. Nothing here needs ROS."""
