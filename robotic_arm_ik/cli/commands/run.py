@@ -16,13 +16,21 @@ A program file looks like this:
     - wait: 0.5
 
 The other steps are move_j, move_l, move_c, grip, remove, attach, detach and allow.
+
+On the nodes, Ctrl-C stops the arm, as `stop` does. The exit code is 1 unless every step is done.
 """
 
 from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
 
 from robotic_arm_ik.base.errors import InputError
+from robotic_arm_ik.cli.helpers import output
 from robotic_arm_ik.cli.helpers.dry_run import add_dry_run_options, dry_run, given_dry_run_options
-from robotic_arm_ik.cli.helpers.ros_client import add_ros_options
+from robotic_arm_ik.cli.helpers.ros_client import add_ros_options, command_arm
+
+if TYPE_CHECKING:
+    from robotic_arm_ik.planning.outcome import Outcome
+    from robotic_arm_ik.ros.client.arm_client import ArmClient
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -43,4 +51,12 @@ def run(args: Namespace) -> int:
 
 
 def _run_on_nodes(args: Namespace) -> int:
-    raise InputError("give --dry-run")
+    def follow(client: "ArmClient") -> "Outcome":
+        job = client.start(args.program)
+        for status in job.progress():
+            if status.state == "accepted":
+                step, steps = status.details["step"], status.details["steps"]
+                output.print_message(f"[{step:>{len(steps)}}/{steps}] {status.message}")
+        return job.result()
+
+    return command_arm(follow, args)

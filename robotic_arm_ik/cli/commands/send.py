@@ -3,22 +3,20 @@
 examples:
   robotic-arm-ik send --xyz 0.5 0.1 0.3 --rpy 180 0 0 --degrees
   robotic-arm-ik send --joints 0 0.4 -0.3 0 1.2 0 --namespace left
-  robotic-arm-ik send --joints 90deg 0 0 0 -45deg 0
+  robotic-arm-ik send --joints 90deg 0 0 0 -45deg 0 --detour
   robotic-arm-ik send --gripper 0.018
 
 Ctrl-C stops the arm, as `stop` does. The exit code is 1 unless the arm arrives.
 """
 
 import math
-import signal
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from robotic_arm_ik.base.errors import InputError
-from robotic_arm_ik.cli.helpers import options, output
-from robotic_arm_ik.cli.helpers.ros_client import add_ros_options, connect, report
+from robotic_arm_ik.cli.helpers import options
+from robotic_arm_ik.cli.helpers.ros_client import add_ros_options, command_arm
 
 if TYPE_CHECKING:
     from robotic_arm_ik.planning.outcome import Outcome
@@ -30,6 +28,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--degrees", action="store_true", help="--rpy is in degrees")
     parser.add_argument("--frame", default="", help="the pose's TF frame (default: the arm's base)")
     parser.add_argument("--line", action="store_true", help="go to the pose on a straight line")
+    parser.add_argument(
+        "--detour", action="store_true", help="go around obstacles if the direct move is blocked"
+    )
     parser.add_argument(
         "--joints",
         nargs="+",
@@ -50,27 +51,22 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    request = _request(args)
-    with connect(args, args.gripper_action) as client, _signals_as_interrupt():
-        try:
-            return report(request(client), args)
-        except KeyboardInterrupt:
-            outcome = client.stop()  # first, as the terminal may be gone
-            output.print_message("interrupted")
-            report(outcome, args)
-            raise
+    return command_arm(_request(args), args, args.gripper_action)
 
 
 def _request(args: Namespace) -> Callable[["ArmClient"], "Outcome"]:
     if [args.xyz, args.joints, args.gripper].count(None) != 2:
         raise InputError("give one of --xyz, --joints and --gripper")
+    if args.detour and (args.line or args.gripper is not None):
+        raise InputError("--detour goes with --xyz or --joints, and not with --line")
+    detour = {"detour": True} if args.detour else {}
     if args.xyz:
         if not options.is_oriented(args):
             raise InputError("a pose needs an orientation: add --rpy or --quaternion")
         pose = options.pose_argument(args)
         if args.line:
             return lambda client: client.move_along([pose], args.frame)
-        return lambda client: client.move_to(pose, args.frame)
+        return lambda client: client.move_to(pose, args.frame, **detour)
     if args.degrees:  # only the nodes know which joints slide
         raise InputError("--degrees is for --rpy; write a joint's value in degrees as 90deg")
     if options.is_oriented(args) or args.frame or args.line:
@@ -80,7 +76,7 @@ def _request(args: Namespace) -> Callable[["ArmClient"], "Outcome"]:
     names, values = zip(*args.joints)
     if any(names) and (not all(names) or len(set(names)) < len(names)):
         raise InputError("--joints takes plain values, or NAME=VALUE once for each joint")
-    return lambda client: client.move_joints(dict(args.joints) if any(names) else values)
+    return lambda client: client.move_joints(dict(args.joints) if any(names) else values, **detour)
 
 
 def _joint_value(word: str) -> tuple[str, float]:
@@ -90,17 +86,3 @@ def _joint_value(word: str) -> tuple[str, float]:
     except ArgumentTypeError:
         raise ArgumentTypeError(f"{word!r} is not like 0.5, 30deg or elbow=0.5") from None
     return name.removesuffix(":"), math.radians(number) if value.endswith("deg") else number
-
-
-@contextmanager
-def _signals_as_interrupt() -> Iterator[None]:
-    """A kill or a closed terminal stops the arm as Ctrl-C does."""
-    endings = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
-    heard = [ending for ending in endings if signal.getsignal(ending) == signal.SIG_DFL]
-    for ending in heard:
-        signal.signal(ending, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        for ending in heard:
-            signal.signal(ending, signal.SIG_DFL)

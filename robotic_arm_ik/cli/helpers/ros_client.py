@@ -1,7 +1,10 @@
-"""What `send`, `stop` and `resume` share: reaching the nodes, and reporting their answer."""
+"""What `send`, `run`, `stop` and `resume` share: reaching the nodes, and reporting their answer."""
 
 import os
+import signal
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from robotic_arm_ik.base.errors import InputError
@@ -50,9 +53,28 @@ def connect(args: Namespace, gripper_action: str = "gripper_cmd") -> "ArmClient"
     )
 
 
+def command_arm(
+    request: Callable[["ArmClient"], "Outcome"],
+    args: Namespace,
+    gripper_action: str = "gripper_cmd",
+) -> int:
+    """Makes a request and reports its outcome. Ctrl-C stops the arm."""
+    with connect(args, gripper_action) as client, _signals_as_interrupt():
+        try:
+            return report(request(client), args)
+        except KeyboardInterrupt:
+            outcome = client.stop()  # first, as the terminal may be gone
+            output.print_message("interrupted")
+            report(outcome, args)
+            raise
+
+
 def report(outcome: "Outcome", args: Namespace) -> int:
     if args.json:
+        fields: dict[str, object]
         fields = {"state": outcome.state.value, "code": outcome.code, "message": outcome.message}
+        if "steps" in outcome.details:
+            fields |= {key: int(outcome.details[key]) for key in ("step", "steps")}
         print(as_json({"success": outcome.success, **fields}), end="")
     elif outcome.success:
         print(outcome.message)
@@ -60,3 +82,17 @@ def report(outcome: "Outcome", args: Namespace) -> int:
         elsewhere = outcome.code == Status.NO_ANSWER and not args.network
         output.print_message(f"{outcome}{' For another machine, add --network.' * elsewhere}")
     return 0 if outcome.success else output.NO_SOLUTION
+
+
+@contextmanager
+def _signals_as_interrupt() -> Iterator[None]:
+    """A kill or a closed terminal stops the arm as Ctrl-C does."""
+    endings = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    heard = [ending for ending in endings if signal.getsignal(ending) == signal.SIG_DFL]
+    for ending in heard:
+        signal.signal(ending, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        for ending in heard:
+            signal.signal(ending, signal.SIG_DFL)

@@ -15,6 +15,8 @@ _GRAPH_CHECK_PERIOD = 0.2  # s between looks at whether the node that took the r
 class Job:
     """What `ArmClient.start` returns: a program that runs while the caller does something else.
 
+    Ctrl-C during one of its waits cancels it.
+
     Attributes:
         statuses: All that the nodes have said of it so far, in order.
     """
@@ -29,7 +31,6 @@ class Job:
         """`is_lost` gives the outcome once no final status can come any more."""
         self.statuses: list[Outcome] = []
         self._node, self._is_lost, self._cancel, self._reword = node, is_lost, cancel, reword
-        self._outcome: Outcome | None = None
         self._checked_at = time.monotonic()
 
     @property
@@ -57,8 +58,7 @@ class Job:
             The final outcome, or None if the job still runs after `timeout`.
         """
         limit = math.inf if timeout is None else as_number(timeout, "timeout", 0.0)
-        if self._outcome is None:
-            self._node.wait(lambda: self.done, limit)
+        self._wait_until(lambda: self.done, limit)
         return self._outcome
 
     def result(self) -> Outcome:
@@ -70,11 +70,14 @@ class Job:
     def progress(self) -> Iterator[Outcome]:
         """Yields each status as it comes. The last one is the final outcome."""
         seen = 0
+
+        def has_news() -> bool:
+            return self.done or seen < len(self.statuses)
+
         while self._outcome is None or seen < len(self.statuses):
-            self._node.wait(lambda: len(self.statuses) > seen or self.done, math.inf)  # noqa: B023
-            if len(self.statuses) > seen:
-                seen += 1
-                yield self.statuses[seen - 1]
+            self._wait_until(has_news, math.inf)
+            seen += 1
+            yield self.statuses[seen - 1]
 
     def cancel(self) -> Outcome:
         """Ends the job, and waits until the arm has braked. Unlike `stop`, it latches nothing.
@@ -89,9 +92,21 @@ class Job:
     def take(self, status: Outcome) -> None:
         """Takes a status that is about this job. This is for the client's own use."""
         status = replace(status, message=self._reword(status.message))
-        if self._outcome is None and status.state is State.ACCEPTED:
-            self.statuses.append(status)
-        elif self._outcome is None:
+        if status.state is not State.ACCEPTED:
             details = {k: v for each in (*self.statuses, status) for k, v in each.details.items()}
-            self.statuses.append(replace(status, details=details))
-            self._outcome = self.statuses[-1]
+            status = replace(status, details=details)
+        if self._outcome is None:
+            self.statuses.append(status)
+
+    @property
+    def _outcome(self) -> Outcome | None:
+        last = self.statuses[-1] if self.statuses else None
+        return last if last and last.state is not State.ACCEPTED else None
+
+    def _wait_until(self, condition: Callable[[], bool], timeout: float) -> None:
+        try:
+            if not condition():
+                self._node.wait(condition, timeout)
+        except KeyboardInterrupt:  # whoever ends a script does not expect its program to run on
+            self._cancel()
+            raise

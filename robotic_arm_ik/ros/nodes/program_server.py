@@ -14,6 +14,7 @@ from std_msgs.msg import Header, String
 from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.collision.geometry.mesh import Mesh
 from robotic_arm_ik.formats.programs.reader import parse_header, parse_program
+from robotic_arm_ik.planning.goals.joint_goal import states_of
 from robotic_arm_ik.planning.outcome import Outcome, RefusalError, State, refusal_for
 from robotic_arm_ik.programs import Add, Program
 from robotic_arm_ik.programs.running.program_request import ProgramRequest
@@ -85,6 +86,7 @@ class ProgramServer:
         program = parse_program(
             text,
             find_frame=partial(self._cell.frame_in_base, stamp=0.0),
+            states=states_of(self._cell.scene.srdf, self._cell.arm),
             joint_names=self._cell.arm.joint_names,
         )
         steps = [

@@ -6,7 +6,7 @@ import pytest
 from support.arms import load
 from support.graph import ROOT, Probe
 
-from examples.chess import TRAVEL_HEIGHT, above, play
+from examples.chess import on, play
 from robotic_arm_ik import InputError, lie
 from robotic_arm_ik.ros import ArmClient
 from robotic_arm_ik.ros.scene.frame_listener import FrameListener
@@ -17,10 +17,11 @@ def test_a_chess_move(processes, probe, namespace):
     processes.start_graph(urdf="desk_arm", goal="axis", floor_height=0, namespace=namespace)
     processes.wait_ready()
     with ArmClient(namespace) as client:
-        play(client, "e2e4")
-        assert client.move_to(above("e4", -0.02)).code in ("collision", "joint_limit")
+        play(client, ["e2e4"])
+        below = on("e5") @ lie.pose((0, 0, -0.035), rpy=(np.pi, 0, 0))
+        assert client.move_to(below).code in ("collision", "joint_limit")
     reached = arm.fk(probe.joints(arm))
-    assert reached[:3, 2:] == pytest.approx(above("e4", TRAVEL_HEIGHT)[:3, 2:], abs=1e-4)
+    assert reached[:2, 3] == pytest.approx(on("e4")[:2, 3], abs=1e-4)
 
 
 def test_two_arms_side_by_side(processes, probe, namespace):
@@ -56,14 +57,17 @@ def test_two_arms_side_by_side(processes, probe, namespace):
 
 def test_without_nodes_it_says_so(namespace):
     with ArmClient(namespace, timeout=0.2) as client:
-        for outcome in (client.move_to(np.eye(4)), client.stop(), client.grip(0.0)):
+        outcomes = client.move_to(np.eye(4)), client.stop(), client.grip(0.0), client.remove("a")
+        for outcome in outcomes:
             assert (outcome.state, outcome.code) == ("failed", "no_answer")
+        with pytest.raises(TimeoutError, match="are the nodes running"):
+            client.pose()
 
 
 def test_the_manuals_client_example(processes):
     processes.start_graph()
     processes.wait_ready()
-    (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/real-arm.md").read_text(), re.S)
+    examples = re.findall(r"```python\n(.*?)```", (ROOT / "docs/client.md").read_text(), re.S)
     printed = []
-    exec(example, {"print": printed.append})
+    exec(examples[0], {"print": printed.append})
     assert [outcome.state for outcome in printed] == ["succeeded", "succeeded"]

@@ -11,6 +11,7 @@ from support.scenarios import ball_at
 from visualization_msgs.msg import Marker, MarkerArray
 
 from robotic_arm_ik import lie
+from robotic_arm_ik.ros import ArmClient
 from robotic_arm_ik.ros.conversions.messages import to_pose
 from robotic_arm_ik.ros.runtime.node import LATCHED
 
@@ -32,6 +33,8 @@ def test_a_small_turn_of_the_target_does_not_unwind_a_joint_at_its_limit(graph):
     at_limit = np.append(ARM.home[:5], ARM.limits.upper[5] - 0.005)
     assert probe.outcome(probe.send_joints(ARM, at_limit)).success
     assert probe.outcome(probe.send_pose(ARM.fk(at_limit + roll))).code == "branch_change"
+    with ArmClient(probe.node.get_namespace()) as client:  # an option must not lift the rule
+        assert client.move_to(ARM.fk(at_limit + roll), speed_scale=0.5).code == "branch_change"
     assert probe.joints(ARM) == pytest.approx(at_limit)
     assert probe.outcome(probe.send_pose(ARM.fk(at_limit - roll))).success
     assert probe.joints(ARM) == pytest.approx(at_limit - roll)
