@@ -7,6 +7,8 @@ import os
 import shutil
 import subprocess
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 REQUIREMENTS = Path(__file__).resolve().parent
@@ -42,6 +44,19 @@ def run(*command: str | Path, show_time: bool = False, **variables: str) -> None
         raise SystemExit(process.returncode)
 
 
+@contextmanager
+def in_background(*command: str | Path) -> Iterator[None]:
+    """Run a command beside the block, and wait for it after. Its failure is no error."""
+    with subprocess.Popen(command, cwd=ROOT, stderr=subprocess.DEVNULL) as process:
+        try:
+            yield
+        except BaseException:
+            process.kill()
+            raise
+        if process.poll() is None:
+            print("==> Compiling the kernels (once)", flush=True)
+
+
 class Environment:
     """Finished steps leave a stamp in the folder, so a rerun does only what is left."""
 
@@ -58,16 +73,18 @@ class Environment:
             self._create(interpreter, options)
             stamp.write_text(basis)
 
-    def install(self, what: str, *arguments: str) -> None:
-        """Run `pip install`, unless it has succeeded with the same arguments and lists."""
+    def install(self, what: str, *arguments: str) -> bool:
+        """Run `pip install`, unless it has succeeded with these inputs. Return whether it ran."""
         inputs = [ROOT / "setup.py", ROOT / "package.xml", *sorted(REQUIREMENTS.glob("*.txt"))]
         digest = hashlib.sha256(b"".join(file.read_bytes() for file in inputs)).hexdigest()
         stamp = self._stamps / hashlib.sha256(repr(arguments).encode()).hexdigest()
-        if not _says(stamp, digest):
-            print(f"==> Installing {what}", flush=True)
-            self._forget_half_installed()
-            self._pip(*arguments)
-            stamp.write_text(digest)
+        if _says(stamp, digest):
+            return False
+        print(f"==> Installing {what}", flush=True)
+        self._forget_half_installed()
+        self._pip(*arguments)
+        stamp.write_text(digest)
+        return True
 
     def _create(self, interpreter: str, options: list[str]) -> None:
         if subprocess.call([interpreter, "-c", "import ensurepip"], stderr=subprocess.DEVNULL):
@@ -99,7 +116,8 @@ class Environment:
     def _pip(self, *arguments: str) -> None:
         command = (self.python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check")
         # setuptools warns about every install in place.
-        run(*command, *arguments, show_time=True, PYTHONWARNINGS="ignore")
+        # Python itself compiles the few modules that are used. pip would compile them all.
+        run(*command, "--no-compile", *arguments, show_time=True, PYTHONWARNINGS="ignore")
 
 
 def _says(stamp: Path, text: str) -> bool:

@@ -9,9 +9,10 @@ import os
 import platform
 import subprocess
 import sys
+from contextlib import nullcontext
 from typing import NamedTuple
 
-from environment import PINNED, VENV, Environment, listed, project, run
+from environment import PINNED, VENV, Environment, in_background, listed, project, run
 
 
 class Needs(NamedTuple):
@@ -19,6 +20,7 @@ class Needs(NamedTuple):
     lists: tuple[str, ...] = ()
     nodes: bool = True
     moveit: bool = False
+    kernels: tuple[str, ...] = ("planning", "detours", "trajectories", "collisions")
 
 
 NEEDS = {
@@ -61,8 +63,19 @@ def install(target: str) -> None:
     require_suitable_python(ros)
     environment = Environment(VENV, sys.executable, system_packages=ros == "sourced")
     extras = (*needs.extras, "ros") if needs.nodes and ros == "wheels" else needs.extras
-    lists = (*needs.lists, "beside-ros") if ros == "sourced" else needs.lists
-    environment.install(f"what `make {target}` needs", PINNED, *project(*extras), *listed(*lists))
+    basis = listed("beside-ros") if ros == "sourced" else []
+    is_new = environment.install("the package", PINNED, *project(), *basis)
+    # Downloading and generating messages leave time on the cores for compiling kernels.
+    compiling = (environment.python, "-m", "robotic_arm_ik.precompile", *needs.kernels)
+    with in_background(*compiling) if is_new else nullcontext():
+        environment.install(
+            f"what `make {target}` needs", PINNED, *project(*extras), *listed(*needs.lists)
+        )
+        install_the_rest(target, environment, ros)
+
+
+def install_the_rest(target: str, environment: Environment, ros: str) -> None:
+    needs = NEEDS[target]
     if target == "bench" and os.environ.get("ROBOTIC_ARM_IK_PLANNING_PROBLEMS"):
         install_mplib()
     if needs.nodes and ros == "none":

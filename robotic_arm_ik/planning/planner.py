@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from robotic_arm_ik.base.checks import as_array, as_choice, as_number, as_pose, as_poses
 from robotic_arm_ik.base.errors import InputError
+from robotic_arm_ik.base.jit.parallel import compiling_in_parallel
 from robotic_arm_ik.base.limits import Limits
 from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.ik import IKSolver
@@ -410,14 +411,21 @@ class Planner:
     def warm_up(self, detours: bool = False) -> None:
         """Compile or load all that planning needs, so that no later call waits for it.
 
+        What is not yet on disk is compiled on all cores, with the help of further processes.
+
         Args:
             detours: Whether that includes `plan` and `find_path`, and fitting the robot's spheres.
         """
+        parts = ["detours"] * detours + ["trajectories"] + ["collisions"] * (self.scene is not None)
+        with compiling_in_parallel(*parts):
+            self._warm_up(detours)
+
+    def _warm_up(self, detours: bool) -> None:
         home = self.arm.default_seed
         near = (home + 0.05).clip(self.arm.limits.lower, self.arm.limits.upper)
+        self.solver.warm_up()
         if self.scene is not None:
             self.scene.warm_up()
-        self.solver.warm_up()
         planner = Planner(self.arm, solver=self.solver)
         move = planner.through([near, home], home).trajectory or Trajectory.hold(home)
         planner.to_pose(self.arm.fk(near), move.between(move.duration / 4, move.duration))

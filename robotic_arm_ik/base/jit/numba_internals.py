@@ -12,7 +12,7 @@ Check this module against each new Numba before raising the upper bound in setup
 
 import logging
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from itertools import count
 from pathlib import Path
 from types import SimpleNamespace
@@ -21,9 +21,11 @@ from typing import Any
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.cpu import CPUTargetOptions
 from numba.core.types import Record
 
+from robotic_arm_ik.base.jit.parallel import one_process_at_a_time, start_helpers
 from robotic_arm_ik.base.jit.source_digest import source_digest
 
 # Without these methods, Numba's own slower way of compiling is used.
@@ -113,6 +115,13 @@ def cache_on_disk(dispatcher: Any) -> None:
     """Keep a kernel's machine code between runs."""
     with suppress(RuntimeError):  # no folder can be written: compile at each start instead
         dispatcher._cache = _SourceKeyedCache(dispatcher.py_func)
+        dispatcher.compile = partial(_compile_once, dispatcher)
+
+
+def _compile_once(dispatcher: Any, signature: Any) -> Any:
+    """Compile a kernel, unless it is on disk or another process is about to put it there."""
+    with global_compiler_lock, one_process_at_a_time(dispatcher.py_func.__code__.co_filename):
+        return type(dispatcher).compile(dispatcher, signature)
 
 
 class _SourceKeyedCache(FunctionCache):
@@ -134,6 +143,7 @@ class _SourceKeyedCache(FunctionCache):
             compiled = self._load_overload(signature, context)
         if compiled is None:
             _announce_compiling()
+            start_helpers()
         return compiled
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
@@ -151,5 +161,5 @@ class _SourceKeyedCache(FunctionCache):
 @cache
 def _announce_compiling() -> None:
     logging.getLogger("robotic_arm_ik").warning(
-        "robotic_arm_ik: compiling kernels; this happens once and takes a minute or two"
+        "robotic_arm_ik: compiling kernels; this happens once and takes up to a minute"
     )

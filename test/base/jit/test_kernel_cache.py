@@ -125,3 +125,10 @@ def test_only_one_module_imports_the_inside_of_numba():
     inside = re.compile(rb"^\s*(from|import) numba\.(?!extending\b)", re.MULTILINE)  # public
     users = [path.name for path in package.rglob("*.py") if inside.search(path.read_bytes())]
     assert users == ["numba_internals.py"]
+
+
+@needs_numba
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no such locks")
+def test_of_processes_that_start_together_only_one_compiles(install):
+    answers = [answer(process) for process in [start(install) for _ in range(3)]]
+    assert sorted(answers) == [(42, False), (42, False), (42, True)]
