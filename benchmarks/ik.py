@@ -86,8 +86,8 @@ def all_solutions(name):
     ideal = "nearly" not in solver.family
     wanted = 0.999 if ideal else 0.99
     targets = [f"{wanted:.1%}: {verdict(found['ours'] >= wanted)}"]
-    for peer, factor in (("EAIK", 1), ("ssik", 3)):
-        if peer in peers and ideal and arm.dof == 6:
+    for peer, factor in (("EAIK", 1.3), ("IK-Geo", 1), ("ssik", 3)):
+        if peer in peers and ideal:
             ratio = medians[peer] / medians["ours"]
             targets.append(f"{ratio:.2f}× {peer}, {factor}×: {verdict(ratio >= factor)}")
     cells = [f"{peer} {found[peer]:.2%}, {duration(medians[peer])}" for peer in peers]
@@ -121,6 +121,9 @@ def batch(name):
         rival = (
             f"{best} {duration(min(peer_times[best]))}: {verdict(alone < min(peer_times[best]))}"
         )
+    if "EAIK" in peers:
+        ratio = min(peer_times["EAIK"]) / alone
+        rival += f"; {ratio:.1f}× EAIK, 8×: {verdict(ratio >= 8)}"
     scaling = f"{alone / paired:.2f}×: {verdict(alone / paired >= 1.7)}"
     return [name, duration(alone), rival, scaling, f"{memory:.0f} bytes"]
 

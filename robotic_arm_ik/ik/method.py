@@ -8,10 +8,13 @@ import numpy as np
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.checks import as_array, as_pose, as_poses
 from robotic_arm_ik.base.errors import InputError
+from robotic_arm_ik.base.jit import COMPILED
 from robotic_arm_ik.base.jit.records import RecordArray
 from robotic_arm_ik.ik.analytic.closed_form import solve_all_by_closed_form, solve_by_closed_form
 from robotic_arm_ik.ik.analytic.general_6r.cut_ranking import with_ranked_cuts
 from robotic_arm_ik.ik.analytic.recognition.structure import recognise
+from robotic_arm_ik.ik.analytic.simd import stage as simd
+from robotic_arm_ik.ik.analytic.simd.lanes import LANE_SCRATCH
 from robotic_arm_ik.ik.common.answers import METHODS, ROTATION_ERROR, SOLVED, STATUS, UNCHECKED, Q
 from robotic_arm_ik.ik.common.problem import GOALS, MAX_SOLUTIONS, SCRATCH
 from robotic_arm_ik.ik.common.solutions import SAME_JOINTS, SAME_ROTATION_ERROR
@@ -40,6 +43,13 @@ class IKMethod:
         self.exhaustive = self.name == "analytic" and not self._is_redundant
         self._lists_solutions = self.exhaustive or (self.name, goal) == ("analytic", "pose")
         self._list_shape = (MAX_SOLUTIONS, arm.dof)
+        self._uses_lanes = (
+            COMPILED  # plain Python gains nothing from lanes
+            and self.structure.geometry is not None
+            and (self.name, goal) == ("analytic", "pose")
+            and max(tolerances) <= simd.LOOSEST_TOLERANCE
+            and simd.suits(self.structure.geometry, arm.chain)
+        )
 
     def answer(self, problem: RecordArray, targets: Array, seeds: Array, answers: Array) -> None:
         """Run the stages until no target is pending. `answers` must be filled with zeros."""
@@ -55,9 +65,11 @@ class IKMethod:
     def all_solutions(self, target: Array, seed: Array) -> Array:
         if self._lists_solutions:
             found = np.empty(self._list_shape)
-            count = solve_all_by_closed_form(
-                self._geometry, self.problem, SCRATCH.work, target, seed, found
+            geometry, problem, work = self._geometry, self.problem, SCRATCH.work
+            count = self._uses_lanes and simd.solve_all_in_lanes(
+                geometry, LANE_SCRATCH.lanes, problem, work, target, seed, found
             )
+            count = count or solve_all_by_closed_form(geometry, problem, work, target, seed, found)
             if count > 0:
                 return found[:count]
             if count == UNCHECKED:
@@ -92,6 +104,9 @@ class IKMethod:
             found = found[errors <= errors.min() + SAME_ROTATION_ERROR]
         return distinct_nearest_first(problem, found[:, Q:], seed)
 
+    def _solve_in_lanes(self, *arguments: Array) -> int:
+        return simd.solve_in_lanes(self._geometry, LANE_SCRATCH.lanes, *arguments)
+
     def _choose(self) -> str:
         has_closed_form = self.structure.geometry is not None
         if self.requested == "analytic" and not has_closed_form:
@@ -114,7 +129,8 @@ class IKMethod:
     @cached_property
     def _stages(self) -> list[Stage]:
         if self.name == "analytic":
-            return [partial(solve_by_closed_form, self._geometry), solve_by_jacobian]
+            first = [self._solve_in_lanes] if self._uses_lanes else []
+            return [*first, partial(solve_by_closed_form, self._geometry), solve_by_jacobian]
         if self.name == "jacobian":
             return [solve_by_jacobian]
         return [partial(solve_by_coordinate_descent, METHODS.index(self.name)), solve_by_jacobian]

@@ -21,6 +21,7 @@ from robotic_arm_ik.ik.common.answers import (
     ANALYTIC,
     PENDING,
     SOLVED,
+    STATUS,
     UNCHECKED,
     start_request,
     write_answer,
@@ -59,6 +60,8 @@ def solve_by_closed_form(
     geometry, problem, work = geometries[0], problems[0], works[0]
     pending = 0
     for i in range(len(targets)):
+        if answers[i, STATUS] != PENDING:
+            continue
         if not start_request(problem, work, targets[i], seeds[i]):
             return UNCHECKED
         _find_solutions(problem, geometry, work, True)
@@ -95,6 +98,7 @@ def solve_all_by_closed_form(
 def _find_solutions(
     problem: Problem, geometry: Geometry, work: WorkMemory, nearest_only: bool
 ) -> None:
+    nearest_only = bool(nearest_only)  # Numba compiles a callee anew for each constant
     if beyond_reach(problem, work):
         return
     if problem.goal == POSITION_FIRST and problem.dof >= 6:
@@ -107,7 +111,7 @@ def _find_solutions(
     if geometry.family == SWIVEL and geometry.deviation and work.solution_count:
         restore_swivel(problem, geometry, work, swivel)
     if continue_from_seed(problem, geometry, work) and geometry.redundant and not nearest_only:
-        _list_branches_here(problem, geometry, work)
+        _list_branches_here(problem, geometry, work, nearest_only)
     if work.solution_count == 0 and (geometry.redundant or work.singular or work.goal != POSE):
         _search_guesses(problem, geometry, work, swivel, nearest_only)
     work.goal = problem.goal
@@ -131,11 +135,13 @@ def _search_guesses(
 
 
 @inlined
-def _list_branches_here(problem: Problem, geometry: Geometry, work: WorkMemory) -> None:
+def _list_branches_here(
+    problem: Problem, geometry: Geometry, work: WorkMemory, nearest_only: bool
+) -> None:
     """Replace the solutions by the current one and the other branches with its held joints."""
     work.solution_count, work.least_distance = 0, math.inf
     add_solution(problem, work)
-    _try_current_as_guess(problem, geometry, work, False)
+    _try_current_as_guess(problem, geometry, work, nearest_only)
 
 
 @inlined

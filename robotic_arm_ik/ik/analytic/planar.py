@@ -26,10 +26,16 @@ def geometry_tolerance(geometry: Geometry) -> float:
 @inlined
 def solve_yaw_angles(geometry: Geometry, work: WorkMemory, end: Vector) -> tuple[complex, complex]:
     """The planar part cannot move its end out of its plane, so the yaw brings the plane to it."""
+    lever, level = yaw_equation(geometry, end)
+    return solve_sinusoid(work, geometry.first, lever, level, geometry_tolerance(geometry))
+
+
+@inlined
+def yaw_equation(geometry: Geometry, end: Vector) -> tuple[complex, float]:
+    """Return the lever and the level, as `solve_sinusoid` takes them."""
     normal = plane_normal(geometry)
     lever, constant = sinusoid(Z, normal, end)
-    level = dot(normal, load(geometry.end, 0)) - constant
-    return solve_sinusoid(work, geometry.first, lever, level, geometry_tolerance(geometry))
+    return lever, dot(normal, load(geometry.end, 0)) - constant
 
 
 @inlined

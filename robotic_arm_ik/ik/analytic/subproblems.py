@@ -94,24 +94,42 @@ def decompose_rotation(
 
     With the outer axes in line, the first angle is the guess of `joint`, times `free_sign`.
     """
-    first, middle, last = axes
-    goal, normal = rotate(rotation, last), cross(first, middle)
-    # `between` is where the middle turn puts the last axis, and where the first takes it from.
-    overlap, normal_squared = dot(first, middle), dot(normal, normal)
-    height, off_axis = dot(first, goal), cross(first, goal)
-    share = (dot(middle, last) - overlap * height) / normal_squared
-    rest = math.sqrt(max(dot(off_axis, off_axis) / normal_squared - share * share, 0.0))
-    between = add_scaled(scale(first, height - overlap * share), middle, share)
-    between = add_scaled(between, normal, side * rest)
+    outer, between, _ = first_turn(axes, rotation, side)
+    off_axis = cross(axes[0], rotate(rotation, axes[2]))
     if dot(off_axis, off_axis) < MIN_LEVER**2:
         guess = free_phasor(work, joint)
         outer = complex(guess.real, free_sign * guess.imag)
-    else:
-        outer = unit_phasor(sinusoid(first, between, goal)[0])
+    inner, last = later_turns(axes, rotation, outer, between)
+    return outer, inner, last
+
+
+@inlined
+def first_turn(axes: Rotation, rotation: Rotation, side: float) -> tuple[complex, Vector, float]:
+    """Return the first of the three turns, `between`, and a square that is 0 where the sets meet.
+
+    `between` is where the middle turn puts the last axis, and where the first takes it from.
+    """
+    first, middle, last = axes
+    goal, normal = rotate(rotation, last), cross(first, middle)
+    overlap, per_square = dot(first, middle), 1.0 / dot(normal, normal)
+    height, off_axis = dot(first, goal), cross(first, goal)
+    share = (dot(middle, last) - overlap * height) * per_square
+    square = dot(off_axis, off_axis) * per_square - share * share
+    between = add_scaled(scale(first, height - overlap * share), middle, share)
+    between = add_scaled(between, normal, side * math.sqrt(max(square, 0.0)))
+    return unit_phasor(sinusoid(first, between, goal)[0]), between, square
+
+
+@inlined
+def later_turns(
+    axes: Rotation, rotation: Rotation, outer: complex, between: Vector
+) -> tuple[complex, complex]:
+    """Return the other two turns, given the first."""
+    first, middle, last = axes
     inner = unit_phasor(sinusoid(middle, last, between)[0])
     remainder = rotated(first, outer.conjugate(), rotate(rotation, middle))
     remainder = rotated(middle, inner.conjugate(), remainder)
-    return outer, inner, unit_phasor(sinusoid(last, middle, remainder)[0])
+    return inner, unit_phasor(sinusoid(last, middle, remainder)[0])
 
 
 @inlined

@@ -49,12 +49,22 @@ def tool_and_twists(problem: Problem, work: WorkMemory) -> Frame:
 @inlined
 def next_frame(problem: Problem, work: WorkMemory, row: int, frame: Frame) -> Frame:
     """Move the joint of this row, whose frame is given, and return the next row's frame."""
-    joint, ((x, y, z), origin) = problem.chain[row], frame
+    joint = problem.chain[row]
     value = joint[MULTIPLIER] * work.q[int(joint[DRIVER])] + joint[OFFSET]
     if joint[SLIDES]:
-        origin = add_scaled(origin, z, value)
+        frame = frame[0], add_scaled(frame[1], frame[0][2], value)
     else:
-        turn = phasor(value)
-        cosine, sine = turn.real, turn.imag
-        x, y = add_scaled(scale(x, cosine), y, sine), add_scaled(scale(y, cosine), x, -sine)
-    return compose(((x, y, z), origin), load_frame(problem.chain[row + 1], 0))
+        frame = turned(frame, value)
+    return compose(frame, load_frame(problem.chain[row + 1], 0))
+
+
+@inlined
+def turned(frame: Frame, angle: float) -> Frame:
+    """Return a frame turned about its own z axis."""
+    ((x, y, z), origin), turn = frame, phasor(angle)
+    cosine, sine = turn.real, turn.imag
+    return (
+        add_scaled(scale(x, cosine), y, sine),
+        add_scaled(scale(y, cosine), x, -sine),
+        z,
+    ), origin

@@ -30,8 +30,13 @@ def nearest_equivalent(problem: Problem, joint: int, value: float, anchor: float
     """
     if not problem.periodic[joint]:
         return value
+    return equivalent_within(value, anchor, problem.lower[joint], problem.upper[joint])
+
+
+@inlined
+def equivalent_within(value: float, anchor: float, lower: float, upper: float) -> float:
+    """Do as `nearest_equivalent`, for a revolute joint with these limits."""
     value = anchor + wrapped(value - anchor)
-    lower, upper = problem.lower[joint], problem.upper[joint]
     if value > upper + _ROUNDING and lower - (value - TURN) < value - upper:
         return value - TURN
     if value < lower - _ROUNDING and value + TURN - upper < lower - value:

@@ -94,17 +94,19 @@ def _compare(problem: Problem, work: WorkMemory, tool: Frame) -> float:
 @inlined
 def _logarithm(rotation: Rotation) -> Vector:
     """Return the rotation vector, using the fast arctangent except near a half turn."""
-    x, y, z = rotation
-    cosine = 0.5 * (x[0] + y[1] + z[2] - 1.0)
+    axis, cosine = sine_axis(rotation)
     if cosine < -0.9:
         return rotation_vector(rotation)
-    sine_axis = 0.5 * (y[2] - z[1]), 0.5 * (z[0] - x[2]), 0.5 * (x[1] - y[0])
-    sine = norm(sine_axis)
-    return (
-        sine_axis
-        if sine < _SMALL_ANGLE
-        else scale(sine_axis, angle_of(complex(cosine, sine)) / sine)
-    )
+    sine = norm(axis)
+    return axis if sine < _SMALL_ANGLE else scale(axis, angle_of(complex(cosine, sine)) / sine)
+
+
+@inlined
+def sine_axis(rotation: Rotation) -> tuple[Vector, float]:
+    """Return a rotation's axis times the sine of its angle, and the cosine."""
+    x, y, z = rotation
+    axis = 0.5 * (y[2] - z[1]), 0.5 * (z[0] - x[2]), 0.5 * (x[1] - y[0])
+    return axis, 0.5 * (x[0] + y[1] + z[2] - 1.0)
 
 
 @inlined

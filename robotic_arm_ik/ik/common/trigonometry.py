@@ -26,7 +26,7 @@ _ARCTANGENT_OVER_X = tuple(_FIT.convert(kind=Polynomial).coef[::-1].tolist())
 
 @inlined
 def phasor(angle: float) -> complex:
-    turns = math.floor(angle * (1.0 / TURN) + 0.5)
+    turns = np.floor(angle * (1.0 / TURN) + 0.5)
     half = 0.5 * (angle - turns * _TURN_HEAD - turns * _TURN_TAIL)
     cosine, sine = _series(_COSINE, half * half), half * _series(_SINE_OVER_X, half * half)
     return complex(1.0 - 2.0 * sine * sine, 2.0 * sine * cosine)
@@ -47,7 +47,7 @@ def angle_of(z: complex) -> float:
 @inlined
 def wrapped(angle: float) -> float:
     """Return the same angle between -π and π."""
-    return angle - TURN * math.floor(angle * (1.0 / TURN) + 0.5)
+    return float(angle - TURN * np.floor(angle * (1.0 / TURN) + 0.5))
 
 
 @inlined
