@@ -41,6 +41,7 @@
   <test_depend>launch_pytest</test_depend>
   <!-- At run time only moveit_bridge needs it. -->
   <test_depend>moveit_msgs</test_depend>
+  <test_depend>octomap_msgs</test_depend>
   <test_depend>python3-hypothesis</test_depend>
   <test_depend>python3-pytest</test_depend>
 

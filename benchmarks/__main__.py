@@ -16,6 +16,7 @@ LIBRARY = (
     "trajectories",
     "torque",
     "collision",
+    "camera",
     "planning",
     "point_clouds",
     "sequences",

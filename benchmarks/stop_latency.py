@@ -30,7 +30,17 @@ ROWS = (
 TITLES = {
     "none": "none",
     "meshes": "a new mesh of 90,000 triangles each second",
+    "clouds": "a camera of 640×480 points at 15 Hz",
     "markers": "300 moving markers at 30 Hz",
+}
+# It turns with the arm, so that the map changes with each cloud.
+CAMERA = {
+    "sim_camera": "0 0 0.1 0 0.3 0",
+    "sim_camera_link": "turret",
+    "sim_camera_scene": "shelf",
+    "sim_camera_size": "640 480",
+    "octomap_resolution": 0.01,
+    "point_cloud_region": "0.5 -2 -1 2 2 2",
 }
 TARGET = 0.020  # s
 
@@ -88,8 +98,9 @@ class Stopwatch:
 
 
 def row(kind, moment, stopwatch, namespace):
+    is_published = kind in ("markers", "meshes")
     command = [sys.executable, "-m", "benchmarks.stop_latency", "--publish", kind, namespace]
-    publisher = None if kind == "none" else subprocess.Popen(command, stdout=subprocess.PIPE)
+    publisher = subprocess.Popen(command, stdout=subprocess.PIPE) if is_published else None
     try:
         assert publisher is None or publisher.stdout.readline()
         delays = [stopwatch.measure(moment) for _ in range(STOPS)]
@@ -100,9 +111,7 @@ def row(kind, moment, stopwatch, namespace):
     return [TITLES[kind], moment, STOPS, *map(duration, figures), verdict(figures[1] < TARGET)]
 
 
-def main():
-    os.environ.update(discovery(private=True))
-    namespace = f"stop_{os.getpid()}"
+def rows_of_graph(rows, namespace, **arguments):
     with Processes() as processes, Probe(namespace) as probe:
         processes.start_graph(
             namespace=namespace,
@@ -110,14 +119,22 @@ def main():
             gripper_joint="gripper_joint",
             speed_scale=0.5,
             max_scene_lag=3600,  # or the arm would brake by itself before `stop` is called
+            **arguments,
         )
         processes.wait_ready()
         probe.until_connected(ARM)
         stopwatch = Stopwatch(probe)
-        rows = [row(kind, moment, stopwatch, namespace) for kind, moment in ROWS]
+        return [row(kind, moment, stopwatch, namespace) for kind, moment in rows]
+
+
+def main():
+    os.environ.update(discovery(private=True))
+    namespace = f"stop_{os.getpid()}"
+    rows = [] if "--camera" in sys.argv else rows_of_graph(ROWS, namespace)
+    rows += rows_of_graph([("clouds", "under way")], f"{namespace}_camera", **CAMERA)
     print_table(
         f"From calling stop to hearing the braking command (target: p99 under {duration(TARGET)})",
-        ["load on `obstacles`", "the move is", "stops", "median", "p99", "worst", ""],
+        ["load", "the move is", "stops", "median", "p99", "worst", ""],
         rows,
     )
 

@@ -13,7 +13,9 @@ from robotic_arm_ik.base.arrays import Array, IntArray
 from robotic_arm_ik.base.errors import FileError, InputError
 from robotic_arm_ik.collision.geometry.mesh import Mesh
 from robotic_arm_ik.collision.geometry.mesh_files import read_mesh
+from robotic_arm_ik.collision.geometry.point_cloud import PointCloud
 from robotic_arm_ik.collision.geometry.shapes import Box, Capsule, Cylinder, Shape, Sphere
+from robotic_arm_ik.collision.geometry.voxel_surface import coarsened, voxel_triangles
 from robotic_arm_ik.model import outline
 from robotic_arm_ik.model.arm import Arm
 from robotic_arm_ik.model.joint import Joint
@@ -119,6 +121,9 @@ def _of_geometry(
 def of_shape(shape: Shape) -> Surface:
     if isinstance(shape, Mesh):
         return _faceted(shape.vertices, shape.triangles)
+    if isinstance(shape, PointCloud):
+        corners = voxel_triangles(coarsened(shape)).reshape(-1, 3)
+        return Surface(corners, np.arange(len(corners)).reshape(-1, 3))
     if isinstance(shape, Box):
         cube = creation.box()
         return _faceted(cube.vertices * shape.size, cube.faces)

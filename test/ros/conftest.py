@@ -6,6 +6,7 @@ import os
 import pytest
 from support.arms import load
 from support.browser import NO_BROWSER
+from support.octomaps import NO_OCTOMAP
 
 from robotic_arm_ik import Planner
 from robotic_arm_ik.base.jit import COMPILED
@@ -47,9 +48,10 @@ def pytest_collection_modifyitems(items):
 
 @pytest.hookimpl(hookwrapper=True)
 def pytest_runtest_makereport(item):
-    """With ROS at hand, a skipped scenario fails, unless it lacks a maker's URDF or a browser."""
+    """With ROS at hand, a skipped scenario fails, unless it lacks a URDF, a browser or OctoMap."""
     report = (yield).get_result()
-    excused = any(why in str(report.longrepr) for why in ("ROBOTIC_ARM_IK_REAL_ARMS", NO_BROWSER))
+    excuses = "ROBOTIC_ARM_IK_REAL_ARMS", NO_BROWSER, NO_OCTOMAP
+    excused = any(why in str(report.longrepr) for why in excuses)
     if report.skipped and os.environ.get("ROBOTIC_ARM_IK_REQUIRE_ROS") and not excused:
         report.outcome = "failed"
 

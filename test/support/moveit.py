@@ -24,6 +24,7 @@ from robotic_arm_ik import lie
 from robotic_arm_ik.ros.conversions.messages import from_trajectory, to_duration, to_pose
 from robotic_arm_ik.trajectory.points import interpolate
 from support.graph import Probe
+from support.octomaps import new_tree, tree_data
 
 Code = msg.MoveItErrorCodes
 
@@ -57,6 +58,16 @@ def scene_diff(*objects, held=(), **fields):
     scene = msg.PlanningScene(**{"is_diff": True, **fields})
     scene.world.collision_objects = list(objects)
     scene.robot_state = msg.RobotState(attached_collision_objects=list(held), is_diff=True)
+    return scene
+
+
+def octomap_diff(points, resolution, binary, origin=None, frame="base_link"):
+    """A diff with a tree that OctoMap has written."""
+    scene = scene_diff()
+    placed, tree = scene.world.octomap, scene.world.octomap.octomap
+    placed.header.frame_id, placed.origin = frame, to_pose(np.eye(4) if origin is None else origin)
+    tree.binary, tree.id, tree.resolution = binary, "OcTree", resolution
+    tree.data.frombytes(tree_data(new_tree(resolution, points), binary))
     return scene
 
 

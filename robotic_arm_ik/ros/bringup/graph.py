@@ -12,6 +12,7 @@ from robotic_arm_ik.ros.bringup.params_file import Section, read_sections, write
 from robotic_arm_ik.ros.runtime.parameter import Parameter
 from robotic_arm_ik.ros.runtime.parameters import (
     NODES,
+    SIM_CAMERA_TOPIC,
     USE_SIM_TIME,
     RobotParameters,
     WorkcellParameters,
@@ -107,6 +108,10 @@ def plan_graph(arguments: Mapping[str, str], parent_namespace: str = "") -> Grap
         defaults["soft_limits"] = True  # for the nodes that are not told of MoveIt too
     executables = ["arm_nodes", "tf_broadcaster"]
     executables += ["sim_arm"] * (not real) + ["target_marker"] * has_marker
+    if chosen.get("sim_camera"):
+        executables.append("sim_camera")
+        if not chosen.get("point_cloud_topics"):
+            defaults["point_cloud_topics"] = [SIM_CAMERA_TOPIC]
 
     parent = "" if namespace.startswith("/") else parent_namespace
     full_namespace = "/" + "/".join(filter(None, f"{parent}/{namespace}".split("/")))

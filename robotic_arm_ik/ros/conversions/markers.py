@@ -11,7 +11,9 @@ from robotic_arm_ik import lie
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.collision.geometry.mesh import Mesh
+from robotic_arm_ik.collision.geometry.point_cloud import PointCloud
 from robotic_arm_ik.collision.geometry.shapes import Box, Capsule, Compound, Cylinder, Shape, Sphere
+from robotic_arm_ik.collision.geometry.voxel_surface import coarsened
 from robotic_arm_ik.collision.state import MAX_SHAPES
 from robotic_arm_ik.lie.poses import QUATERNION_TOLERANCE
 from robotic_arm_ik.ros.conversions.marker_cdr import NO_POINTS, MarkerData, write_markers
@@ -120,6 +122,10 @@ def _figures(shape: Shape, pose: Array) -> Iterator[_Figure]:
         yield _Figure(Marker.CYLINDER, pose, [2 * shape.radius, 2 * shape.radius, shape.length])
         for end in (-0.5, 0.5) if isinstance(shape, Capsule) else ():
             yield from _figures(Sphere(shape.radius), pose @ lie.pose((0, 0, end * shape.length)))
+    elif isinstance(shape, PointCloud):
+        shown = coarsened(shape)
+        if len(centres := shown.centres):  # RViz reports an empty list as an error
+            yield _Figure(Marker.CUBE_LIST, pose, [shown.resolution] * 3, centres)
     elif isinstance(shape, Mesh) and len(shape.triangles) <= _MOST_TRIANGLES_SHOWN:
         yield _Figure(
             Marker.TRIANGLE_LIST, pose, (1, 1, 1), shape.vertices[shape.triangles.ravel()]

@@ -25,6 +25,7 @@ from robotic_arm_ik.ros.bringup.moveit_config.cartesian_limits import read_carte
 from robotic_arm_ik.ros.conversions.messages import to_transform
 from robotic_arm_ik.ros.moveit.collision_objects import subframes_of, write_object
 from robotic_arm_ik.ros.moveit.error_codes import refused_as
+from robotic_arm_ik.ros.moveit.octomaps import Octomaps
 from robotic_arm_ik.ros.moveit.planning_frame import PlanningFrame
 from robotic_arm_ik.ros.moveit.scene_state import SceneState
 from robotic_arm_ik.ros.runtime.node import ArmNode
@@ -49,6 +50,7 @@ class BridgeContext:
         self.cartesian_limits = read_cartesian_limits(path) if path else None
         self.on_load: list[Callable[[], None]] = []  # for a new description
         self.on_wind_down: list[Callable[[], None]] = []
+        self.octomaps = Octomaps(has_cameras=bool(cell.node.settings.point_cloud_topics))
         self.scene_fault = ""  # why move_group's scene could not be taken over
 
     def configure(self, settings: Settings) -> None:
@@ -58,6 +60,7 @@ class BridgeContext:
             group.solver(group.tip).warm_up()
         self.groups = groups
         self.world.load()
+        self.octomaps.warm_up()
 
     @property
     def executor(self) -> TrajectoryExecutor:

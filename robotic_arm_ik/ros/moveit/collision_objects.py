@@ -15,6 +15,7 @@ from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.checks import as_array
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.collision.geometry.mesh import Mesh
+from robotic_arm_ik.collision.geometry.point_cloud import PointCloud
 from robotic_arm_ik.collision.geometry.shapes import (
     Box,
     Capsule,
@@ -47,6 +48,10 @@ class MoveItShape(Compound):
     def __init__(self, parts: Iterable[Part], subframes: Mapping[str, Array]) -> None:
         super().__init__(parts)
         self.subframes = subframes
+
+
+class ReceivedOctomap(PointCloud):
+    """Marks a cloud as having come through MoveIt's interfaces."""
 
 
 def subframes_of(shape: Shape) -> Mapping[str, Array]:
@@ -157,6 +162,12 @@ def write_object(name: str, shape: Shape, pose: Array, frame: str) -> CollisionO
         if isinstance(part, HalfSpace):
             message.planes.append(Plane(coef=[0.0, 0.0, 1.0, 0.0]))
             message.plane_poses.append(to_pose(at))
+        elif isinstance(part, PointCloud):  # a held one; the octomap has those of the world
+            if len(centres := part.centres):
+                low, high = centres.min(axis=0), centres.max(axis=0)
+                sizes = (high - low + part.resolution).tolist()
+                message.primitives.append(SolidPrimitive(type=SolidPrimitive.BOX, dimensions=sizes))
+                message.primitive_poses.append(to_pose(at @ lie.pose((low + high) / 2)))
         elif isinstance(part, Mesh):
             vertices = [Point(x=x, y=y, z=z) for x, y, z in part.vertices.tolist()]
             triangles = [MeshTriangle(vertex_indices=row) for row in part.triangles.tolist()]

@@ -11,6 +11,7 @@ from moveit_msgs.srv import (
     SetPlannerParams,
 )
 
+from robotic_arm_ik.ros.camera.clear_service import serve_clear_octomap
 from robotic_arm_ik.ros.moveit.bridge_context import BridgeContext
 from robotic_arm_ik.ros.moveit.controllers.dispatcher import Dispatcher
 from robotic_arm_ik.ros.moveit.execution import ExecutionActions
@@ -48,6 +49,8 @@ def serve_in_place(bridge: BridgeContext, editor: SceneEditor) -> list[CallbackT
     described = MoveGroupNode(bridge)
     bridge.on_load.append(described.load)
     bridge.on_wind_down += [actions.wind_down, described.close]
+    if not bridge.cell.node.settings.point_cloud_topics:  # or the cameras serve it already
+        serve_clear_octomap(bridge.cell)
     return threads
 
 

@@ -14,6 +14,7 @@ from moveit_msgs.msg import (
     PlanningSceneWorld,
     RobotState,
 )
+from octomap_msgs.msg import OctomapWithPose
 
 from robotic_arm_ik import lie
 from robotic_arm_ik.base.arrays import Array
@@ -76,6 +77,8 @@ class SceneEdit:
         self.state = with_joints(self.state, robot)
         if not message.is_diff:
             self._clear(held=False)
+            if not len(message.world.octomap.octomap.data):
+                self._bridge.octomaps.remove(self.state)
             if not robot.is_diff:
                 self._clear(held=True)
         self._read_links(message)
@@ -93,8 +96,7 @@ class SceneEdit:
         self, message: PlanningSceneWorld, is_diff: bool = False, attached: Container[str] = ()
     ) -> None:
         """What the same message has `attached` has left the world, so its REMOVE is done."""
-        if len(message.octomap.octomap.data):
-            raise InputError("octomaps are not supported; send boxes or meshes instead")
+        self._octomap(message.octomap, is_diff)
         if not is_diff:
             self._clear(held=False)
         for item in message.collision_objects:
@@ -147,6 +149,14 @@ class SceneEdit:
                 self._allow(names, allowed)
         self._scene._pad_links(self._link_padding)
         return SceneSettings(self._rules, self._colors, self._link_padding)
+
+    def _octomap(self, message: OctomapWithPose, is_diff: bool) -> None:
+        """In a diff, an octomap with an id and without data is one that has become empty."""
+        if len(message.octomap.data):
+            frame = self._bridge.frame(message.header.frame_id, self.state)
+            self._bridge.octomaps.read(message, frame, self.state)
+        elif message.octomap.id or not is_diff:
+            self._bridge.octomaps.remove(self.state)
 
     def _keep_floor(self, present: SceneObject | None) -> SceneObject | None:
         """A client's box named `floor` is another object than ours, which takes another name."""

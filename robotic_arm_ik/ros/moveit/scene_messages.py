@@ -9,6 +9,7 @@ from moveit_msgs.msg import CollisionObject, LinkPadding, ObjectColor, PlanningS
 from moveit_msgs.msg import PlanningSceneComponents as Components
 from std_msgs.msg import ColorRGBA
 
+from robotic_arm_ik.collision.occupancy.map_objects import is_map
 from robotic_arm_ik.model.link_frame import LinkFrame
 from robotic_arm_ik.ros.conversions.messages import to_transform
 from robotic_arm_ik.ros.moveit.allowed_collision_matrix import write_matrix
@@ -26,11 +27,14 @@ class SceneWriter:
         present = bridge.current_state()
         self.state = replace(present, scene=present.scene.copy())
         self.settings, self._bridge = settings, bridge
+        everything = self.state.scene.objects
+        self.objects = {name: item for name, item in everything.items() if not is_map(item)}
+        self.maps = [item for item in everything.values() if is_map(item)]
 
     def write_scene(self, wanted: int = EVERYTHING) -> PlanningScene:
         """The parts that `wanted` names, as a sum of PlanningSceneComponents."""
         bridge, message, scene = self._bridge, PlanningScene(), self.state.scene
-        obstacles = [name for name, item in scene.objects.items() if not item.held]
+        obstacles = [name for name, item in self.objects.items() if not item.held]
         if wanted & Components.SCENE_SETTINGS:
             message.robot_model_name = self.state.robot.name
         if wanted & (Components.ROBOT_STATE | Components.ROBOT_STATE_ATTACHED_OBJECTS):
@@ -40,6 +44,8 @@ class SceneWriter:
             self.write_world(message, obstacles)
         elif wanted & Components.WORLD_OBJECT_NAMES:
             message.world.collision_objects = [CollisionObject(id=name) for name in obstacles]
+        if wanted & Components.OCTOMAP:
+            self.write_octomap(message)
         if wanted & Components.TRANSFORMS:
             message.fixed_frame_transforms = self._fixed_frames()
         if wanted & Components.ALLOWED_COLLISION_MATRIX:
@@ -61,6 +67,9 @@ class SceneWriter:
             pose = state.root_pose @ LinkFrame(item.frame, item.pose).pose(state)
             described = write_object(item.name, item.shape, pose, self._bridge.planning_frame)
             message.world.collision_objects.append(described)
+
+    def write_octomap(self, message: PlanningScene) -> None:
+        self._bridge.octomaps.write(message.world.octomap, self._bridge.planning_frame, self.state)
 
     def write_colors(self, message: PlanningScene, names: Iterable[str]) -> None:
         """Adds the colours of those objects that have one."""

@@ -1,5 +1,7 @@
 """Publishes `monitored_planning_scene`, from which RViz draws the robot and its obstacles."""
 
+import time
+
 from moveit_msgs.msg import CollisionObject, PlanningScene
 
 from robotic_arm_ik.collision.state import SceneObject
@@ -9,6 +11,7 @@ from robotic_arm_ik.ros.moveit.scene_server import EDITS, SceneEditor
 from robotic_arm_ik.ros.runtime.process import Worker
 
 _PERIOD = 0.05  # s
+_MAP_PERIOD = 1.0  # s; a camera's map changes with each cloud
 
 
 class SceneMonitor:
@@ -20,6 +23,8 @@ class SceneMonitor:
         self._worker = Worker(node)  # a large mesh takes seconds to write
         self._sent: SceneWriter | None = None
         self._listeners = 0
+        self._maps: list[SceneObject] = []  # as last sent
+        self._maps_due = 0.0
         node.create_timer(_PERIOD, self._poll, clock=node.steady_clock)
 
     def _poll(self) -> None:
@@ -35,9 +40,19 @@ class SceneMonitor:
         elif diff := self._diff(sent, now):
             self._publisher.publish(diff)
         self._sent, self._listeners = now, listeners
+        if now.maps != self._maps and time.monotonic() > self._maps_due:
+            self._maps, self._maps_due = now.maps, time.monotonic() + _MAP_PERIOD
+            self._publisher.publish(self._with_new_maps(now))
+
+    def _with_new_maps(self, now: SceneWriter) -> PlanningScene:
+        """MoveIt ignores an empty octomap in a diff, so that takes the whole scene."""
+        message = PlanningScene(is_diff=True, robot_model_name=now.state.robot.name)
+        message.robot_state.is_diff = True
+        now.write_octomap(message)
+        return message if message.world.octomap.octomap.data else now.write_scene()
 
     def _diff(self, sent: SceneWriter, now: SceneWriter) -> PlanningScene | None:
-        before, after = sent.state.scene.objects, now.state.scene.objects
+        before, after = sent.objects, now.objects
         changed = [name for name, item in after.items() if before.get(name) is not item]
         gone = sorted(before.keys() - after.keys())
         recolored = dict(now.settings.colors.items() - sent.settings.colors.items())

@@ -148,6 +148,7 @@ def _only_added(message: Any) -> list[CollisionObject]:
         if (
             not any((*rest, message.object_colors, message.link_padding))
             and not state.attached_collision_objects
+            and not message.world.octomap.octomap.id
         ):
             objects = message.world.collision_objects
     return objects if all(item.operation == CollisionObject.ADD for item in objects) else []

@@ -30,7 +30,7 @@ class LooseObjectsDisplay:
 
     @classmethod
     def of(cls, node: ArmNode, arm: Arm) -> "LooseObjectsDisplay | None":
-        file = read_scene_file(node.settings)
+        file = read_scene_file(node.settings.scene)
         return cls(node, arm, file) if file and file.loose_objects else None
 
     @property

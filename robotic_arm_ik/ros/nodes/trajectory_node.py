@@ -65,10 +65,17 @@ class TrajectoryNode(ArmNode):
             from robotic_arm_ik.ros.nodes.servo_server import ServoServer
 
             self._servo = ServoServer(self, self.cell)
+        self._cameras = None
+        if self.settings.point_cloud_topics:
+            from robotic_arm_ik.ros.camera.depth_cameras import DepthCameras
+
+            self._cameras = DepthCameras(self.cell)
 
     def _on_load(self) -> None:
         planner = self._planner(self.settings)
         planner.warm_up()
+        if self._cameras:
+            self._cameras.load()
         if self.settings.detours:
             self.cell.search.load(planner)
         self._execution.load(planner)
@@ -77,6 +84,8 @@ class TrajectoryNode(ArmNode):
         self._status.unchecked_links = self.cell.unchecked_links
         if not self.ready:
             self.cell.await_clock_and_joints()
+            if self._cameras:
+                self._cameras.await_clouds()
             self._listen(JointState, "joint_target", self._read_target)
             self._listen(JointTrajectory, "joint_waypoints", self._read_waypoints)
             self._listen(Path, "pose_waypoints", self._read_poses)

@@ -12,6 +12,8 @@ from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.base.resources import profile_names
 from robotic_arm_ik.ros.runtime.parameter import STREAMED_OUTPUTS, TRAJECTORY_OUTPUTS, Parameter
 
+SIM_CAMERA_TOPIC = "sim_camera/points"
+
 _Options = TypeVar("_Options", bound=Any)
 
 
@@ -210,6 +212,32 @@ class ServoParameters:
     )
 
 
+class CameraParameters:
+    """Depth cameras"""
+
+    point_cloud_topics = Parameter[list[str]](
+        [], "The cameras' PointCloud2 topics; with `sim_camera`, by default its own", items=str
+    )
+    octomap_resolution = Parameter(0.02, "The side of a voxel, in m", (0.002, 0.5))
+    octomap_frame = Parameter(
+        "", "On a mobile base, the TF frame in which the map stands still, such as `odom`"
+    )
+    point_cloud_min_range = Parameter(0.1, "Nearer points are not mapped, in m", (0.0, 100.0))
+    point_cloud_max_range = Parameter(3.0, "Farther points are not mapped, in m", (0.01, 100.0))
+    point_cloud_region = Parameter[list[float]](
+        [],
+        "The box that is mapped, in the base's frame: the lowest x, y, z, then the highest; "
+        "by default all that the robot can reach",
+        items=float,
+    )
+    point_cloud_padding = Parameter(
+        0.02, "Points this near the robot or a known object belong to it, in m", (0.0, 0.5)
+    )
+    point_cloud_timeout = Parameter(
+        1.0, "No motion while a camera's last cloud is older, in s", (0.05, 3600.0), live=True
+    )
+
+
 class DriverParameters:
     """The driver"""
 
@@ -274,6 +302,24 @@ class SimulationParameters:
     )
 
 
+class SimCameraParameters:
+    """The simulated camera"""
+
+    sim_camera = Parameter[list[float]](
+        [],
+        "Starts one at this pose: x, y, z, roll, pitch, yaw. It looks along its x axis",
+        items=float,
+    )
+    sim_camera_link = Parameter("", "The link that it is fixed to; by default the base")
+    sim_camera_scene = Parameter(
+        "", "A scene file or a bundled scene's name, which only the camera sees", live=True
+    )
+    sim_camera_size = Parameter(
+        [320.0, 240.0], "Its width and height, in pixels", (16.0, 4096.0), items=float
+    )
+    sim_camera_rate = Parameter(15.0, "Of its clouds, in Hz", (0.1, 60.0))
+
+
 class Settings(
     RobotParameters,
     WorkcellParameters,
@@ -283,11 +329,13 @@ class Settings(
     PlanningParameters,
     ExecutionParameters,
     ServoParameters,
+    CameraParameters,
     DriverParameters,
     GripperParameters,
     TfParameters,
     RvizParameters,
     SimulationParameters,
+    SimCameraParameters,
 ):
     """One node's values, as typed attributes. One that the node does not declare is an error."""
 
@@ -318,12 +366,14 @@ NODES = {
         PlanningParameters,
         ExecutionParameters,
         ServoParameters,
+        CameraParameters,
         DriverParameters,
         GripperParameters,
     ),
     "moveit_bridge": declared_in(*_IK, BranchParameters),
     "tf_broadcaster": declared_in(RobotParameters, TfParameters),
     "sim_arm": declared_in(RobotParameters, DriverParameters, SimulationParameters),
+    "sim_camera": declared_in(RobotParameters, SimCameraParameters),
     "target_marker": declared_in(
         RobotParameters, TargetParameters, BranchParameters, RvizParameters
     ),

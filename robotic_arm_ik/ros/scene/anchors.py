@@ -11,6 +11,7 @@ from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.collision.geometry.layout import ORIGIN
 from robotic_arm_ik.collision.scene import Scene
 from robotic_arm_ik.collision.state import SceneObject
+from robotic_arm_ik.model import outline
 from robotic_arm_ik.model.arm import Arm
 from robotic_arm_ik.ros.scene.frame_tree import RobotFrames
 
@@ -19,8 +20,6 @@ from robotic_arm_ik.ros.scene.frame_tree import RobotFrames
 NOISE = 0.005  # m
 TOLERANCE = 0.0005  # m
 SETTLING = 1.0  # s
-
-_TOOL_LENGTH = 0.5  # m: allowed for what reaches beyond the robot's last joint
 
 
 @dataclass(eq=False)
@@ -62,7 +61,8 @@ class Anchor:
         frames.require_fresh(frames.above_robot(self.world), now)
         link, pose = self.locate(frames, now)
         allowed = NOISE if 0 <= now - self._placed_at < SETTLING else TOLERANCE
-        if link == self._link and self._shift(pose, _reach(scene)) <= allowed:
+        reach = outline.reach(scene.arm.robot, scene.arm.tip)
+        if link == self._link and self._shift(pose, reach) <= allowed:
             return
         self._link, self._placed, self._placed_at = link, pose, now
         if not self.forget_edited(scene):
@@ -109,10 +109,3 @@ def _radius(objects: list[SceneObject], poses: Array) -> float:
         for rows in distinct
     )
     return float(np.linalg.norm(poses[:, :3, 3], axis=1).max() + max(size.max() for size in sizes))
-
-
-def _reach(scene: Scene) -> float:
-    """No part of the arm is farther from the robot's root."""
-    joints = scene.arm.robot.joints_to(scene.arm.tip)
-    travel = sum(max(abs(j.lower), abs(j.upper)) for j in joints if j.kind == "prismatic")
-    return sum(math.hypot(*joint.origin[:3, 3]) for joint in joints) + travel + _TOOL_LENGTH

@@ -158,6 +158,11 @@ class RobotFrames:
             now = min([now, *(self._tree.span(name)[1] for name in own)])
         return self.pose(frame, world, now, self.above_robot(world))
 
+    def link_above(self, frame: str) -> str:
+        """The nearest link that a frame hangs from, or else the root link."""
+        links = (self._links.get(name) for name in _ancestry(frame, self._parent))
+        return next(filter(None, links), self.arm.robot.root)
+
     def fixed_link(self, frame: str) -> str | None:
         """The link that static transforms alone join a frame to."""
 

@@ -13,8 +13,8 @@ from robotic_arm_ik.ros.runtime.parameters import Settings
 from robotic_arm_ik.ros.scene import meshes
 
 
-def read_scene_file(settings: Settings) -> SceneFile | None:
-    name = settings.scene
+def read_scene_file(name: str) -> SceneFile | None:
+    """Reads a file, or the bundled scene of that name."""
     if not name:
         return None
     bundled = data_folder("config") / f"{name}.yaml"
@@ -30,7 +30,7 @@ def build_scene(arm: Arm, srdf: Srdf | None, settings: Settings, earlier: Scene 
     kept = (
         [n for n, item in earlier.objects.items() if item.shape != HalfSpace()] if earlier else ()
     )
-    file, height = read_scene_file(settings), heights[0] if heights else None
+    file, height = read_scene_file(settings.scene), heights[0] if heights else None
     fill_scene(scene, file, height, settings.floor_frame, reserved=kept)
     if earlier:
         _carry_over(earlier, scene)

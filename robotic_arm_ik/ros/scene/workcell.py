@@ -67,6 +67,10 @@ class Workcell:
         self.on_load: list[Callable[[], None]] = []
         self.listens_to_joints = True  # not in open loop
         self.scene_problem = ""  # why the scene is not known well enough to move in
+        # Set by the depth cameras.
+        self.sensor_problem: Callable[[], str] = lambda: ""
+        self.on_build: Callable[[], None] = lambda: None
+        self.on_joint_state: Callable[[JointState], None] = lambda state: None
         self.display = SceneDisplay(node)
         self.search = SearchLoader(node)
         self.last_request: Time | None = None  # the stamp of trajectory_node's newest
@@ -76,11 +80,11 @@ class Workcell:
         self._pending: Arm | None = None
         self.feedback = CallbackThread(node, "feedback")  # the arm's reports wait behind nothing
         self.frames = FrameListener(node, self.feedback)
-        self._markers = MarkerObstacles(self._robot_frames, self._refuse_obstacles)
+        self._markers = MarkerObstacles(self.robot_frames, self._refuse_obstacles)
         self.updater = SceneUpdater(
             node,
             lambda: self.scene,
-            follow=lambda: self._markers.follow(self.scene, node.now()),
+            follow=self._follow,
             on_swap=lambda: self.display.show_scene(self.scene),
         )
         self._off_chain: dict[str, float] = {}
@@ -133,7 +137,7 @@ class Workcell:
                 f"the scene is {lag:.2f} s behind its messages, and max_scene_lag is {limit:g} s; "
                 "wait for it, or send smaller or fewer obstacles"
             )
-        return self._markers.problem
+        return self._markers.problem or self.sensor_problem()
 
     def use_srdf(self, text: str) -> None:
         """Takes an SRDF from the topic, which counts as a new description."""
@@ -238,15 +242,22 @@ class Workcell:
     def _apply_markers(self, messages: list[ReceivedMessage]) -> None:
         self._markers.apply(messages, self.scene, self.node.now())
 
+    def _follow(self) -> bool:
+        follows = self._markers.follow(self.scene, self.node.now())
+        self.on_build()
+        return follows
+
     def _refuse_obstacles(self, error: ValueError) -> None:
         self._status.publish(refusal_for(error), "obstacles", request_stamp(self.node, Time()))
 
-    def _robot_frames(self, since: float) -> RobotFrames:
+    def robot_frames(self, since: float) -> RobotFrames:
+        """TF from that time on, with the robot. With an infinite time, /tf is left unread."""
         prefix, max_age = self.node.settings.frame_prefix, self.node.settings.max_transform_age
         with self.frames.tree(since=since - 2 * max_age) as tree:
             return RobotFrames(tree, self.arm, self.joints, prefix, max_age)
 
     def _on_joint_state(self, state: JointState) -> None:
+        self.on_joint_state(state)
         if not (self._loaded and self.listens_to_joints):
             return
         stamp, now = seconds(state.header.stamp), self.node.now()

@@ -14,7 +14,17 @@ from moveit_msgs import msg, srv
 from std_msgs.msg import String
 from support.arms import load
 from support.graph import ROOT, Probe, Processes
-from support.moveit import Code, StandIn, box, curve, ik_request, path, scene_diff, spinning
+from support.moveit import (
+    Code,
+    StandIn,
+    box,
+    curve,
+    ik_request,
+    octomap_diff,
+    path,
+    scene_diff,
+    spinning,
+)
 
 from robotic_arm_ik import InputError, Planner
 from robotic_arm_ik.collision import Box, Scene
@@ -92,6 +102,17 @@ def test_it_follows_the_scene_or_stands_still(graph):
     outcome = probe.outcome(probe.send_joints(ARM, HOME + 0.1))
     assert outcome.code == "no_scene" and "octomap" in outcome.message
     stand_in.scene.world.octomap.octomap.data = []
+    probe.wait(lambda: ik(probe, spot) == Code.SUCCESS)
+
+
+@pytest.mark.parametrize("binary", [False, True])
+def test_move_groups_octomap_is_an_obstacle(graph, binary):
+    probe, stand_in, spot = graph.probe, graph.stand_in, ARM.fk(HOME + TURN)
+    stand_in.diffs.publish(octomap_diff([(0.0, 0.0, 0.0)], 0.03, binary, spot))
+    probe.wait(lambda: ik(probe, spot) == Code.NO_IK_SOLUTION)
+    assert "<octomap>" in probe.outcome(probe.send_joints(ARM, HOME + TURN)).message
+    assert ik(probe, ARM.fk(HOME + 0.5 * TURN)) == Code.SUCCESS
+    stand_in.diffs.publish(stand_in.scene)
     probe.wait(lambda: ik(probe, spot) == Code.SUCCESS)
 
 

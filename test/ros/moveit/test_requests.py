@@ -15,6 +15,7 @@ from moveit_msgs import msg, srv
 from moveit_msgs.action import ExecuteTrajectory, MoveGroup
 from shape_msgs.msg import Mesh, MeshTriangle, Plane, SolidPrimitive
 from std_msgs.msg import Header
+from std_srvs.srv import Empty
 from support.arms import load
 from support.graph import Probe, Processes, positions_of
 from support.moveit import (
@@ -27,6 +28,7 @@ from support.moveit import (
     curve,
     get_scene,
     ik_request,
+    octomap_diff,
     path,
     peak,
     scene_diff,
@@ -34,6 +36,7 @@ from support.moveit import (
     state,
     usual_requests,
 )
+from support.octomaps import new_tree, occupied_voxels, read_tree
 from trajectory_msgs.msg import JointTrajectory
 
 from robotic_arm_ik import lie
@@ -523,3 +526,20 @@ def test_a_long_request_does_not_hold_up_a_cancel(graph, probe):
     assert graph.move.result(handle).error_code.val == Code.PREEMPTED
     probe.wait(long.done)
     assert long.result().fraction == 1
+
+
+@pytest.mark.parametrize("binary", [False, True])
+def test_an_octomap_is_solid_is_given_back_and_is_cleared(probe, binary):
+    spot = ARM.fk(HOME + TURN)
+    points = np.random.default_rng(0).uniform(-0.05, 0.05, (200, 3))
+    assert apply_scene(probe, octomap_diff(points, 0.02, binary, spot))
+    assert apply_scene(probe, scene_diff())
+    assert "<octomap>" in probe.outcome(probe.send_joints(ARM, HOME + TURN)).message
+    world = get_scene(probe).world
+    assert [item.id for item in world.collision_objects] == ["floor"]
+    assert from_pose(world.octomap.origin) == pytest.approx(spot)
+    given = read_tree(world.octomap.octomap.data, world.octomap.octomap.resolution)
+    assert occupied_voxels(given) == occupied_voxels(new_tree(0.02, points))
+    probe.call(Empty, "clear_octomap", Empty.Request())
+    assert not get_scene(probe).world.octomap.octomap.data
+    assert probe.outcome(probe.send_joints(ARM, HOME + TURN)).success

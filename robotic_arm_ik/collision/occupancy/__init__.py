@@ -1,0 +1,1 @@
+"""The occupancy map that depth cameras fill, and OctoMap's formats."""

@@ -1,0 +1,1 @@
+"""Depth cameras: their clouds become an obstacle of the scene."""
