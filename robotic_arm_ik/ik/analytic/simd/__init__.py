@@ -5,5 +5,5 @@ for `closed_form` to solve branch by branch, with all the care that takes.
 
 The numbers are float64, which `base.jit.lanes` lacks, so the compiler is left to vectorise each
 loop over the lanes. It does so only while the loop's body calls no subroutine, has read what the
-lanes share beforehand, and touches nothing but fixed rows of one `Lanes` record.
+lanes share beforehand, and touches nothing but fixed rows of one `LaneMemory` record.
 """

@@ -10,7 +10,7 @@ from robotic_arm_ik.base.vectors import Vector, dot, load
 from robotic_arm_ik.ik.analytic.geometry import SPHERICAL_WRIST, THREE_PARALLEL, Geometry
 from robotic_arm_ik.ik.analytic.ideal_6r import load_three_axes
 from robotic_arm_ik.ik.analytic.planar import Z, yaw_equation
-from robotic_arm_ik.ik.analytic.simd.lanes import JOINTS, LANES, Lanes, wrap_toward_seed
+from robotic_arm_ik.ik.analytic.simd.lanes import JOINTS, LANES, LaneMemory, wrap_toward_seed
 from robotic_arm_ik.ik.analytic.subproblems import (
     first_turn,
     later_turns,
@@ -41,7 +41,9 @@ _YAW, _ELBOW, _WRIST = 4, 2, 1  # the bits of a lane's number
 
 
 @subroutine
-def solve_branches(problem: Problem, geometry: Geometry, work: WorkMemory, lanes: Lanes) -> bool:
+def solve_branches(
+    problem: Problem, geometry: Geometry, work: WorkMemory, lanes: LaneMemory
+) -> bool:
     """Set each branch's `q`, square and excess. Return False if one is near a singularity."""
     target = relative(load_frame(problem.chain[0], 0), load_frame(work.target, 0))
     motion = compose(target, load_frame(geometry.tool_inverse, 0))
@@ -82,7 +84,7 @@ def solve_branches(problem: Problem, geometry: Geometry, work: WorkMemory, lanes
 
 
 @inlined
-def _set(lanes: Lanes, joint: int, lane: int, turn: complex) -> None:
+def _set(lanes: LaneMemory, joint: int, lane: int, turn: complex) -> None:
     lanes.cosines[joint * LANES + lane], lanes.sines[joint * LANES + lane] = turn.real, turn.imag
 
 
@@ -98,7 +100,7 @@ def _crossing(lever: complex, level: float, is_second: int) -> tuple[complex, fl
 
 @inlined
 def _aim(
-    lanes: Lanes, lane: int, lever: complex, level: float, plane: Frame, end: Vector
+    lanes: LaneMemory, lane: int, lever: complex, level: float, plane: Frame, end: Vector
 ) -> tuple[complex, complex]:
     """Start a lane with its yaw. Return that, and where `end` then is in the plane."""
     yaw, lanes.regularity[lane] = _crossing(lever, level, lane & _YAW)
@@ -108,7 +110,9 @@ def _aim(
 
 
 @inlined
-def _place_links(lanes: Lanes, lane: int, upper: complex, lower: complex, end: complex) -> complex:
+def _place_links(
+    lanes: LaneMemory, lane: int, upper: complex, lower: complex, end: complex
+) -> complex:
     """Set the headings of the upper arm and the forearm, and return the second."""
     level = 0.5 * (squared(end) - squared(upper) - squared(lower))
     bend, square = _crossing(upper * lower.conjugate(), level, lane & _ELBOW)
@@ -123,7 +127,7 @@ def _place_links(lanes: Lanes, lane: int, upper: complex, lower: complex, end: c
 
 @inlined
 def _wrist_turns(
-    lanes: Lanes, lane: int, axes: Rotation, rotation: Rotation
+    lanes: LaneMemory, lane: int, axes: Rotation, rotation: Rotation
 ) -> tuple[complex, complex, complex]:
     outer, between, square = first_turn(axes, rotation, -1.0 if lane & _WRIST else 1.0)
     lanes.regularity[lane] = min(lanes.regularity[lane], square)
@@ -133,7 +137,7 @@ def _wrist_turns(
 
 @inlined
 def _pitch_and_roll(
-    lanes: Lanes, lane: int, normal: Vector, axis: Vector, rotation: Rotation
+    lanes: LaneMemory, lane: int, normal: Vector, axis: Vector, rotation: Rotation
 ) -> complex:
     """Set the hand's heading and its roll about `axis`, and return the first."""
     lever = sinusoid(normal, axis, rotate(rotation, axis))[0]
@@ -146,7 +150,7 @@ def _pitch_and_roll(
 
 
 @inlined
-def _to_joint_values(geometry: Geometry, lanes: Lanes) -> None:
+def _to_joint_values(geometry: Geometry, lanes: LaneMemory) -> None:
     """Turn phasors into angles, and the planar links' headings into the angles between them."""
     q, rows = lanes.q, geometry.from_headings
     for index in range(JOINTS * LANES):

@@ -20,7 +20,7 @@ NEARLY_WITHIN = 3e-3  # rad beyond a limit, where the tolerance may still be met
 _NO_TURN = NEARLY_WITHIN / 2  # a joint that is so little beyond a limit is not turned once around
 
 
-class Lanes:
+class LaneMemory:
     """What belongs to a joint has `joint * LANES + lane` as its index."""
 
     # One target's branches.
@@ -44,14 +44,14 @@ class Lanes:
 
 class _Scratch(threading.local):
     def __init__(self) -> None:
-        self.lanes = new_record(Lanes)
+        self.lanes = new_record(LaneMemory)
 
 
 LANE_SCRATCH = _Scratch()  # each thread sees its own
 
 
 @inlined
-def wrap_toward_seed(problem: Problem, work: WorkMemory, lanes: Lanes) -> None:
+def wrap_toward_seed(problem: Problem, work: WorkMemory, lanes: LaneMemory) -> None:
     """Give each joint its equivalent nearest to the seed, and note the squares and excesses."""
     for joint in range(problem.dof):
         seed, lower, upper = work.seed[joint], problem.lower[joint], problem.upper[joint]
@@ -67,7 +67,7 @@ def wrap_toward_seed(problem: Problem, work: WorkMemory, lanes: Lanes) -> None:
 
 
 @inlined
-def choose(problem: Problem, work: WorkMemory, lanes: Lanes, branch: int, lane: int) -> None:
+def choose(problem: Problem, work: WorkMemory, lanes: LaneMemory, branch: int, lane: int) -> None:
     """Put a branch of the present target into a lane to be checked."""
     for joint in range(problem.dof):
         lanes.chosen[joint * LANES + lane] = lanes.q[joint * LANES + branch]
@@ -76,7 +76,7 @@ def choose(problem: Problem, work: WorkMemory, lanes: Lanes, branch: int, lane: 
 
 
 @subroutine
-def measure_errors(problem: Problem, lanes: Lanes) -> None:
+def measure_errors(problem: Problem, lanes: LaneMemory) -> None:
     """Set the chosen configurations' errors, by forward kinematics."""
     base = load_frame(problem.chain[0], 0)
     for lane in range(LANES):

@@ -12,7 +12,7 @@ from robotic_arm_ik.ik.analytic.simd.branches import solve_branches
 from robotic_arm_ik.ik.analytic.simd.lanes import (
     LANES,
     NEARLY_WITHIN,
-    Lanes,
+    LaneMemory,
     choose,
     measure_errors,
 )
@@ -123,7 +123,7 @@ def solve_all_in_lanes(
 
 
 @inlined
-def _take_nearest(lanes: Lanes) -> int:
+def _take_nearest(lanes: LaneMemory) -> int:
     """Return the nearest branch that is within the limits or nearly so, and strike it out."""
     nearest, least = _NONE, math.inf
     for branch in range(LANES):
@@ -135,7 +135,7 @@ def _take_nearest(lanes: Lanes) -> int:
 
 
 @inlined
-def _is_precise(problem: Problem, lanes: Lanes, lane: int) -> bool:
+def _is_precise(problem: Problem, lanes: LaneMemory, lane: int) -> bool:
     return bool(
         lanes.position_errors[lane] <= min(problem.position_tolerance, _PRECISION)
         and lanes.rotation_errors[lane] <= min(problem.rotation_tolerance, _PRECISION)
