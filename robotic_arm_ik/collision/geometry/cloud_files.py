@@ -3,7 +3,7 @@
 import io
 import re
 import struct
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate, islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,7 +15,8 @@ from robotic_arm_ik.base.checks import as_floats
 from robotic_arm_ik.base.errors import FileError
 from robotic_arm_ik.base.text_files import as_text, read_bytes
 from robotic_arm_ik.collision.geometry import lzf
-from robotic_arm_ik.collision.geometry.point_cloud import check_point_count
+
+CountCheck = Callable[[int], None]
 
 MAX_CLOUD_BYTES = 500_000_000
 
@@ -45,13 +46,13 @@ class _Field(NamedTuple):
         return self.kind.itemsize * self.values
 
 
-def read_points(path: Path) -> Array:
-    """Return the file's (n, 3) points, in its own unit."""
+def read_points(path: Path, check_count: CountCheck) -> Array:
+    """Return the file's (n, 3) points, in its own unit. `check_count` may refuse n beforehand."""
     suffix = path.suffix.lower().lstrip(".")
     if suffix not in _READERS:
         raise FileError(f"{path}: a point cloud must be a PLY, PCD or .npy file")
     try:
-        return _READERS[suffix](path)
+        return _READERS[suffix](path, check_count)
     except FileError:
         raise
     except (ValueError, OSError) as error:
@@ -62,20 +63,20 @@ def read_points(path: Path) -> Array:
         ) from None
 
 
-def _read_npy(path: Path) -> Array:
+def _read_npy(path: Path, check_count: CountCheck) -> Array:
     array: Any = np.lib.format.open_memmap(path, "r")
     if array.dtype.names:
-        check_point_count(array.size)
+        check_count(array.size)
         fields = [_Field(name.lower(), array.dtype[name]) for name in array.dtype.names]
         columns = [array[array.dtype.names[index]].ravel() for index in _coordinates(fields)]
         return as_floats(np.column_stack(columns), "the points")
     if array.ndim not in (2, 3) or not 3 <= array.shape[-1] <= _MOST_COLUMNS:
         raise ValueError(f"its shape must be (N, 3) or (height, width, 3), not {array.shape}")
-    check_point_count(array.size // array.shape[-1])
+    check_count(array.size // array.shape[-1])
     return as_floats(array[..., :3], "the points").reshape(-1, 3)
 
 
-def _read_ply(path: Path) -> Array:
+def _read_ply(path: Path, check_count: CountCheck) -> Array:
     file = _opened(path)
     header = _header(file, "end_header")
     order = _PLY_ORDERS[next((words[1] for words in header if words[0] == "format"), "")]
@@ -93,7 +94,7 @@ def _read_ply(path: Path) -> Array:
             for words in properties
         ]
         if name == "vertex":
-            check_point_count(count)
+            check_count(count)
             if order != "=":
                 return _binary_rows(file, fields, count)
             is_last = not any(later for _, later, _ in elements[index + 1 :])
@@ -105,7 +106,7 @@ def _read_ply(path: Path) -> Array:
     raise ValueError("it has no element 'vertex'")
 
 
-def _read_pcd(path: Path) -> Array:
+def _read_pcd(path: Path, check_count: CountCheck) -> Array:
     """As in PCL, the points are taken as they stand, whatever the header's VIEWPOINT."""
     file = _opened(path)
     header = {keyword: words for keyword, *words in _header(file, "data")}
@@ -121,7 +122,7 @@ def _read_pcd(path: Path) -> Array:
         count = _count(header["points"][0])
     else:
         count = _count(header["width"][0]) * _count(header["height"][0])
-    check_point_count(count)
+    check_count(count)
     if header["data"] == ["ascii"]:
         return _text_rows(islice(_lines(file), count + 1), fields, count)
     return {"binary": _binary_rows, "binary_compressed": _compressed_columns}[header["data"][0]](

@@ -91,7 +91,7 @@ class PointCloud(Shape):
 
         resolution, scale = _as_resolution(resolution), as_positive(scale, "a cloud's scale")
         path = find_file(str(address), near or Path.cwd())
-        points = read_points(path)
+        points = read_points(path, check_point_count)
         try:
             cloud = cls(points * scale, resolution)
         except InputError as error:
