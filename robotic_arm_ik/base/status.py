@@ -63,6 +63,7 @@ class Status(str, Enum):
     INVALID_LINK = "invalid_link", "A MoveIt request names a link that cannot be used."
     INVALID_STATE = "invalid_state", "A MoveIt request has a malformed robot state."
     INVALID_GOAL = "invalid_goal", "A MoveIt request has malformed goal constraints."
+    INVALID_MOTION = "invalid_motion", "A MoveIt request has a malformed arc or blend radius."
     UNKNOWN_FRAME = "unknown_frame", "A MoveIt request names a frame that is not known."
     UNKNOWN_PLANNER = "unknown_planner", "A MoveIt request names a planner that we do not have."
     START_BREAKS_PATH = "start_breaks_path", "The start breaks the path constraints."

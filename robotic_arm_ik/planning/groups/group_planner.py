@@ -4,8 +4,7 @@ import math
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -17,9 +16,11 @@ from robotic_arm_ik.model.arm import Arm
 from robotic_arm_ik.model.link_frame import LinkFrame
 from robotic_arm_ik.model.robot_state import RobotState
 from robotic_arm_ik.planning.constraints.constraint import Constraint, dense_times
+from robotic_arm_ik.planning.constraints.joint import JointConstraint
+from robotic_arm_ik.planning.constraints.position import PositionConstraint
 from robotic_arm_ik.planning.context import PlanningContext, Start
 from robotic_arm_ik.planning.detours import MAX_TIMEOUT, DetourPlanner, search_context
-from robotic_arm_ik.planning.geometric_path import CartesianPath, GeometricPath
+from robotic_arm_ik.planning.geometric_path import CartesianPath
 from robotic_arm_ik.planning.goals.any_goal import AnyGoal
 from robotic_arm_ik.planning.goals.constraint_goal import ConstraintGoal
 from robotic_arm_ik.planning.goals.pose_goal import require_orientations
@@ -29,9 +30,13 @@ from robotic_arm_ik.planning.outcome import RefusalError, trajectory_of
 from robotic_arm_ik.planning.pipeline import PathPlanner, direct_path, direct_paths, plan_to_goal
 from robotic_arm_ik.planning.plan import Plan
 from robotic_arm_ik.planning.planner import Planner
+from robotic_arm_ik.planning.sequences.moves import MoveAbout, MoveC, MoveJ, MoveL, ToolMove
+from robotic_arm_ik.planning.sequences.sequence import StepPath
+from robotic_arm_ik.planning.sequences.steps import Step, ToolLimits
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 
 Goals: TypeAlias = Sequence[Sequence[Constraint]]  # alternatives, each with all that it asks for
+_Result = TypeVar("_Result")
 
 
 @dataclass(frozen=True)
@@ -42,6 +47,7 @@ class SpeedScaling:
     acceleration: float = 1.0
     tip_speed: float | None = None  # m/s
     tip: LinkFrame | None = None  # whose speed that is; by default the one that is moved
+    tool_limits: ToolLimits | None = None  # on a line or an arc; by default only `tip_speed`
 
     def limits(self, arm: Arm, node_planner: Planner) -> Limits:
         """The limits of a group's chain, under this scaling and the node's own settings."""
@@ -71,6 +77,14 @@ class SearchOptions:
     prepare: Callable[[RefusalError], None] | None = None
 
 
+class ArcPoint(NamedTuple):
+    """The third point of an arc."""
+
+    position: Array  # (3,), in the root link's frame
+    is_centre: bool  # or else it is on the arc
+    tip: LinkFrame | None  # what follows the arc, if the goal is given as joint values
+
+
 class GroupPlanner:
     """One request for a group. It starts at the state of the context's validator.
 
@@ -95,11 +109,42 @@ class GroupPlanner:
     def directly(self, goals: Goals) -> Plan:
         """Straight in joint space, to the first goal that can be reached so."""
         direct = direct_paths if self._group.options.allow_branch_change else direct_path
-        return self._to_first(goals, lambda goal: direct)
+        return _first(goals, lambda each: self._to_goal(self._goal(each), direct, each))
 
-    def in_straight_line(self, goals: Goals) -> Plan:
-        """With the tip on a straight line, to the first goal that can be reached so."""
-        return self._to_first(goals, lambda goal: partial(self._line, goal.tip))
+    def along_line_or_arc(
+        self, goals: Goals, point: ArcPoint | None = None, *, joints_mean_pose: bool = False
+    ) -> Plan:
+        """With the tip on a line, or an arc, to the first goal that can be reached so.
+
+        With `joints_mean_pose`, joint values only say where the tip goes, and the arm may end
+        elsewhere with the same pose.
+        """
+
+        def plan_to(constraints: Sequence[Constraint]) -> Plan:
+            goal = self._goal(constraints)
+
+            def paths(_: PlanningContext, __: Start, ends: Iterator[Array]) -> Iterator[StepPath]:
+                yield StepPath(self._tool_step(goal, next(ends), point))
+
+            placing = [each for each in constraints if not isinstance(each, JointConstraint)]
+            return self._to_goal(goal, paths, placing if joints_mean_pose else constraints)
+
+        return _first(goals, plan_to)
+
+    def tool_step(self, goals: Goals, point: ArcPoint | None, blend: float) -> Step:
+        """A line or an arc as a step of a sequence, to the first goal that the arm can take."""
+
+        def step_to(constraints: Sequence[Constraint]) -> Step:
+            goal = self._goal(constraints)
+            q = next(goal.configurations(self._context.validator, self._start))
+            return self._tool_step(goal, q, point, blend)
+
+        return _first(goals, step_to)
+
+    def joint_step(self, plan: Callable[[Start], Plan], blend: float) -> Step:
+        """A step of a sequence in joint space. `plan` gives its path, once its start is known."""
+        move, solver = MoveJ(self._start, blend=blend), self._group.solver(self._group.tip)
+        return Step("the move", move, self._context, solver, plan_alone=plan)
 
     def around_obstacles(self, goals: Goals) -> Plan:
         """To any of the goals: directly if that is free, and otherwise by a search."""
@@ -145,33 +190,40 @@ class GroupPlanner:
         )
         return replace(plan, trajectory=self._within_tip_speed(trajectory_of(plan), regions[0].tip))
 
-    def _to_first(self, goals: Goals, paths: Callable[[ConstraintGoal], PathPlanner]) -> Plan:
-        refusal = None
-        for constraints in goals:
-            self._context.validator.check_deadline()
-            try:
-                goal = ConstraintGoal(self._group.arm, constraints, self._group.pose_goal)
-                return self._to_goal(goal, paths(goal))
-            except RefusalError as error:
-                refusal = refusal or error
-        raise refusal or RefusalError(Status.INVALID_GOAL, "there are no goal constraints")
+    def _goal(self, constraints: Sequence[Constraint]) -> ConstraintGoal:
+        self._context.validator.check_deadline()
+        return ConstraintGoal(self._group.arm, constraints, self._group.pose_goal)
 
-    def _to_goal(self, goal: ConstraintGoal, path_planner: PathPlanner) -> Plan:
+    def _to_goal(
+        self, goal: ConstraintGoal, path_planner: PathPlanner, at_end: Sequence[Constraint]
+    ) -> Plan:
         validator = self._context.validator
         plan = plan_to_goal(self._context, goal, self._start, path_planner)
-        move, at_goal = trajectory_of(plan), validator._replace(constraints=goal.constraints)
+        move, at_goal = trajectory_of(plan), validator._replace(constraints=at_end)
         if broken := at_goal.broken_constraint(move([move.duration])):
-            raise RefusalError(Status.BREAKS_PATH, f"a straight line ends outside {broken}")
+            raise RefusalError(Status.BREAKS_PATH, f"the move ends outside {broken}")
         move = self._within_tip_speed(move, goal.tip)
         validator.check_deadline()
         return replace(plan, trajectory=move)
 
-    def _line(
-        self, tip: LinkFrame, context: PlanningContext, start: Start, ends: Iterator[Array]
-    ) -> Iterator[GeometricPath]:
-        """The path planner that moves the tip straight to where the best configuration has it."""
-        q, solver = next(ends), self._group.solver(tip)
-        yield CartesianPath(solver, solver.arm.fk(q)[None], speed=self._speed.tip_speed)
+    def _tool_step(
+        self, goal: ConstraintGoal, q: Array, point: ArcPoint | None, blend: float = 0.0
+    ) -> Step:
+        """The tip goes to where `q` has it."""
+        places = [each for each in goal.constraints if isinstance(each, PositionConstraint)]
+        solver = self._group.solver(point.tip if point and point.tip and not places else goal.tip)
+        pose = solver.arm.fk(q)
+        move: ToolMove = MoveL(pose, blend=blend)
+        if point is not None:
+            to_base = lie.inverse(self._state.link_pose(solver.arm.base))
+            third = to_base[:3] @ np.append(point.position, 1.0)
+            if places:  # Pilz shifts it as the goal is shifted
+                third -= pose[:3, :3] @ places[0].point
+            move = (MoveAbout if point.is_centre else MoveC)(third, pose, blend=blend)
+        limits = self._speed.tool_limits or ToolLimits(self._speed.tip_speed or math.inf)
+        return Step(
+            "the arc" if point else "the line", move, self._context, solver, tool_limits=limits
+        )
 
     def _within_tip_speed(self, move: Trajectory, tip: LinkFrame) -> Trajectory:
         top_speed = self._speed.tip_speed
@@ -182,3 +234,14 @@ class GroupPlanner:
         longest_step = np.linalg.norm(np.diff(points, axis=0), axis=1).max()
         speed = longest_step * (len(rows) - 1) / move.duration
         return move.slowed(1.002 * speed / top_speed) if speed > top_speed else move
+
+
+def _first(goals: Goals, reach: Callable[[Sequence[Constraint]], _Result]) -> _Result:
+    """What comes of the first goal that is not refused, or else the first refusal."""
+    refusal = None
+    for constraints in goals:
+        try:
+            return reach(constraints)
+        except RefusalError as error:
+            refusal = refusal or error
+    raise refusal or RefusalError(Status.INVALID_GOAL, "there are no goal constraints")

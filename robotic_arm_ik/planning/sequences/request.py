@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.base.limits import Limits
@@ -55,7 +55,7 @@ class SequenceRequest:
         if self.cancel is not None and not isinstance(self.cancel, threading.Event):
             raise InputError(f"cancel must be a threading.Event, not {self.cancel!r:.60}")
         names = names or [f"step {n} ({type(move).__name__})" for n, move in enumerate(moves, 1)]
-        return plan_steps(context, self._steps(context, moves, names), start, self._joint_move)
+        return plan_steps(context, self._steps(context, moves, names), start)
 
     def _steps(
         self, shared: PlanningContext, moves: Sequence[Move], names: Sequence[str]
@@ -67,7 +67,7 @@ class SequenceRequest:
             own = PlanningContext.create(validator, self.limits.scaled(speed_scale), profile)
             return own._replace(torque=shared.torque)
 
-        for index, (move, name) in enumerate(zip(moves, names)):
+        for move, name in zip(moves, names):
             if not isinstance(move, MoveJ | MoveL | MoveC):
                 raise InputError(f"{name} must be a MoveJ, MoveL or MoveC, not {move!r:.60}")
             context = context_for(move.profile or self.profile, move.speed_scale)
@@ -75,13 +75,15 @@ class SequenceRequest:
                 regions = [constraint.on(arm) for constraint in move.constraints]
                 bound = validator._replace(constraints=regions, state=RobotState(arm.robot, {}))
                 context = context._replace(validator=bound)
-            scale = self.speed_scale * move.speed_scale
-            steps.append(Step(index, name, move, context, self.solver, scale))
+            steps.append(
+                Step(name, move, context, self.solver, self.speed_scale * move.speed_scale)
+            )
+            if isinstance(move, MoveJ):
+                steps[-1].plan_alone = partial(self._joint_move, move, context)
         return steps
 
-    def _joint_move(self, step: Step, start: Start) -> Plan:
-        arm, context, move = self.solver.arm, step.context, step.move
-        assert isinstance(move, MoveJ)
+    def _joint_move(self, move: MoveJ, context: PlanningContext, start: Start) -> Plan:
+        arm = self.solver.arm
         goal = as_goal(move.goal, arm, final_configuration(start), self.srdf, lambda: self.solver)
         if move.detour:
             # Imported here, so that only those who plan detours load their kernels.

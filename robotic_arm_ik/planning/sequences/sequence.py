@@ -9,15 +9,16 @@
 A MoveJ with a stop at both ends is simply the move that `to_joints` or `plan` gives.
 """
 
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from itertools import groupby
-from typing import NamedTuple, TypeAlias, cast
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from robotic_arm_ik.planning import time_parameterization, validation
 from robotic_arm_ik.planning.context import PlanningContext, Start, final_configuration
+from robotic_arm_ik.planning.geometric_path import GeometricPath
 from robotic_arm_ik.planning.outcome import trajectory_of
 from robotic_arm_ik.planning.plan import Plan, Slowdown
 from robotic_arm_ik.planning.sequences import notes
@@ -30,9 +31,6 @@ from robotic_arm_ik.planning.sequences.tool_moves import ToolMovePlanner
 from robotic_arm_ik.trajectory.bounds import Bounds
 from robotic_arm_ik.trajectory.trajectory import Trajectory, concatenate
 
-# Plans a MoveJ by itself, to rest at its goal: along a straight line, or the lines of its `path`.
-JointMovePlanner: TypeAlias = Callable[[Step, Start], Plan]
-
 
 class _Timed(NamedTuple):
     """A part of the trajectory that ends at rest. Its `times` are 0, and when its steps end."""
@@ -41,31 +39,37 @@ class _Timed(NamedTuple):
     steps: list[Step]
 
 
-def plan_steps(
-    context: PlanningContext, steps: list[Step], start: Start, joint_moves: JointMovePlanner
-) -> Plan:
+@dataclass(eq=False)
+class StepPath(GeometricPath):
+    """One line or arc by itself."""
+
+    step: Step
+
+    def plan(self, context: PlanningContext, start: Start) -> Plan:
+        return plan_steps(context, [self.step], start)
+
+
+def plan_steps(context: PlanningContext, steps: list[Step], start: Start) -> Plan:
     """The plan of all the steps. A running move brakes within the limits of `context`."""
-    for step in steps:
+    for index, step in enumerate(steps):
         is_blended = step.move.blend >= SMALLEST_RADIUS and step is not steps[-1]
-        step.radius = step.move.blend if is_blended else 0.0
+        step.index, step.radius = index, step.move.blend if is_blended else 0.0
     try:
-        return _timed(context, steps, list(_paths(context, steps, start, joint_moves)))
+        return _timed(context, steps, list(_paths(context, steps, start)))
     except StepError as error:
         step, refusal = error.step, error.refusal
         message, done = f"{step.name}: {refusal.message}", step.index / len(steps)
         return Plan(refusal.status, message, None, done, refusal.contact, failed_step=step.index)
 
 
-def _paths(
-    context: PlanningContext, steps: list[Step], start: Start, joint_moves: JointMovePlanner
-) -> Iterator[Leg | _Timed]:
+def _paths(context: PlanningContext, steps: list[Step], start: Start) -> Iterator[Leg | _Timed]:
     """The legs in their order. What never blends comes with its times."""
     tool_moves = ToolMovePlanner(steps)
     index, radius, last = 0, 0.0, None
     while index < len(steps):
         step, count = steps[index], 1
         if isinstance(step.move, MoveJ) and radius == step.radius == 0:
-            move = trajectory_of(_alone(step, start, joint_moves))
+            move = trajectory_of(_alone(step, start))
             yield _Timed(move.with_times([0.0, move.duration]), [step])
             index, start, last = index + 1, final_configuration(move), None
             continue
@@ -76,7 +80,7 @@ def _paths(
             yield _Timed(start, [])
         q = final_configuration(start)
         if isinstance(step.move, MoveJ):
-            legs = straight_legs(step, q, _alone(step, q, joint_moves), radius)
+            legs = straight_legs(step, q, _alone(step, q), radius)
         else:
             legs, count = tool_moves.legs(index, q, radius)
         yield from legs
@@ -88,10 +92,11 @@ def _paths(
         radius = 0.0 if last is None else last.radius
 
 
-def _alone(step: Step, start: Start, joint_moves: JointMovePlanner) -> Plan:
+def _alone(step: Step, start: Start) -> Plan:
+    assert step.plan_alone is not None
     with blaming(step):
         step.context.validator.check_deadline()
-        plan = joint_moves(step, start)
+        plan = step.plan_alone(start)
     if not plan:
         raise StepError(step, plan)
     step.note = plan.message

@@ -1,14 +1,14 @@
 """A move in its place in a sequence, and the refusals that name it."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.ik import IKSolver
-from robotic_arm_ik.planning.context import PlanningContext
+from robotic_arm_ik.planning.context import PlanningContext, Start
 from robotic_arm_ik.planning.outcome import RefusalError
 from robotic_arm_ik.planning.plan import Plan
 from robotic_arm_ik.planning.sequences.moves import Move
@@ -34,25 +34,27 @@ class Step:
     """One move, with what planning learns about it.
 
     Attributes:
-        index: Its place in the sequence, from 0.
         name: What messages call it.
         move: What was asked for.
         context: With the move's own limits, profile and constraints.
         solver: Its arm's tool is the one that the move is about.
         speed_scale: The factor by which the context's limits stretch time.
         tool_limits: What holds besides the move's own speed.
+        plan_alone: Plans a MoveJ by itself: along a straight line, or the lines of its `path`.
+        index: Its place in the sequence, from 0.
         radius: The blend radius at its end, in m, as far as it has been shrunk.
         why_shrunk: The cause of that, in words that follow "since".
         note: What else the plan's message should say about it.
     """
 
-    index: int
     name: str
     move: Move
     context: PlanningContext
     solver: IKSolver
-    speed_scale: float
+    speed_scale: float = 1.0
     tool_limits: ToolLimits = NO_TOOL_LIMITS
+    plan_alone: Callable[[Start], Plan] | None = None
+    index: int = 0
     radius: float = 0.0
     why_shrunk: str = ""
     note: str = ""

@@ -1,4 +1,4 @@
-"""One goal of move_action or execute_trajectory, from its acceptance to its result."""
+"""One goal of an action that can move the robot, from its acceptance to its result."""
 
 import threading
 from collections.abc import Callable, Mapping
@@ -86,7 +86,7 @@ class ActiveGoal:
         if not self._ended.acquire(blocking=False):
             return
         result = self.result if outcome is not _CANCELLED else self._action.Result()
-        fill_code(result.error_code, outcome, self._refusals)
+        fill_code(getattr(result, "response", result).error_code, outcome, self._refusals)
         if self.on_end is not None:
             self.on_end(self)
             self._bridge.reporter.report(outcome, self._source, self._stamp)

@@ -3,6 +3,7 @@
 from moveit_msgs.srv import (
     GetCartesianPath,
     GetMotionPlan,
+    GetMotionSequence,
     GetPlannerParams,
     GetPositionFK,
     GetPositionIK,
@@ -20,6 +21,7 @@ from robotic_arm_ik.ros.moveit.move_group_node import MoveGroupNode
 from robotic_arm_ik.ros.moveit.planning import PlanningServices
 from robotic_arm_ik.ros.moveit.scene_monitor import SceneMonitor
 from robotic_arm_ik.ros.moveit.scene_server import SceneEditor, SceneServer
+from robotic_arm_ik.ros.moveit.sequences import SequenceServices
 from robotic_arm_ik.ros.runtime.callback_thread import CallbackThread
 from robotic_arm_ik.ros.runtime.node import ArmNode
 
@@ -32,6 +34,7 @@ def serve_in_place(bridge: BridgeContext, editor: SceneEditor) -> list[CallbackT
     node, kinematics, plans = bridge.node, KinematicsServices(bridge), PlanningServices(bridge)
     threads = [CallbackThread(node, name) for name in ("kinematics", "plans", "scene")]
     quick, slow, edits = threads
+    sequences = SequenceServices(bridge, plans)
     for kind, answer, thread in (
         (GetPositionIK, kinematics.compute_ik, quick),
         (GetPositionFK, kinematics.compute_fk, quick),
@@ -40,12 +43,13 @@ def serve_in_place(bridge: BridgeContext, editor: SceneEditor) -> list[CallbackT
         (GetPlannerParams, plans.settings.get_planner_params, quick),
         (SetPlannerParams, plans.settings.set_planner_params, quick),
         (GetMotionPlan, plans.plan_kinematic_path, slow),
+        (GetMotionSequence, sequences.plan_sequence_path, slow),
         (GetCartesianPath, plans.compute_cartesian_path, slow),
     ):
         node.create_service(kind, answer.__name__, answer, callback_group=thread)
     SceneServer(bridge, editor, edits)
     SceneMonitor(bridge, editor)
-    actions = ExecutionActions(bridge, plans, editor, Dispatcher(bridge))
+    actions = ExecutionActions(bridge, plans, sequences, editor, Dispatcher(bridge))
     described = MoveGroupNode(bridge)
     bridge.on_load.append(described.load)
     bridge.on_wind_down += [actions.wind_down, described.close]

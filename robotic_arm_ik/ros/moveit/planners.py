@@ -5,11 +5,12 @@ A new way to plan is a `Method`, and a row in `PIPELINES`, which RViz's panel li
 
 import re
 from collections.abc import Callable, Collection
+from functools import partial
 from typing import NamedTuple
 
 from robotic_arm_ik.base.errors import unknown_name
 from robotic_arm_ik.base.status import Status
-from robotic_arm_ik.planning.groups.group_planner import Goals, GroupPlanner
+from robotic_arm_ik.planning.groups.group_planner import GroupPlanner
 from robotic_arm_ik.planning.outcome import RefusalError
 from robotic_arm_ik.planning.plan import Plan
 from robotic_arm_ik.trajectory.profiles import PROFILES
@@ -18,8 +19,9 @@ from robotic_arm_ik.trajectory.profiles import PROFILES
 class Method(NamedTuple):
     """One way to plan: what takes the group to any of the goals, and how the move is timed."""
 
-    plan: Callable[[GroupPlanner, Goals], Plan]
+    plan: Callable[..., Plan]  # takes a GroupPlanner and its Goals
     profile: str = ""  # by default the node's
+    is_tool_path: bool = False  # whether the tip follows a line or an arc
 
 
 class Pipeline(NamedTuple):
@@ -29,14 +31,19 @@ class Pipeline(NamedTuple):
 
 SEARCH = Method(GroupPlanner.around_obstacles)
 DIRECT = Method(GroupPlanner.directly)
-_LINE = Method(GroupPlanner.in_straight_line)
+_LINE = Method(GroupPlanner.along_line_or_arc, is_tool_path=True)
+_PILZ_PATH = _LINE._replace(plan=partial(GroupPlanner.along_line_or_arc, joints_mean_pose=True))
 
 DEFAULT_PIPELINE = "ompl"
 PIPELINES = {
     DEFAULT_PIPELINE: Pipeline("robotic_arm_ik: around obstacles", {"RRTConnect": SEARCH}),
     "pilz_industrial_motion_planner": Pipeline(
         "robotic_arm_ik: industrial moves",
-        {"PTP": Method(GroupPlanner.directly, "constant_acceleration"), "LIN": _LINE},
+        {
+            "PTP": Method(GroupPlanner.directly, "constant_acceleration"),
+            "LIN": _PILZ_PATH,
+            "CIRC": _PILZ_PATH,
+        },
     ),
     "direct": Pipeline(
         "robotic_arm_ik: direct moves",

@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import accumulate
 from typing import Any, NamedTuple, TypeAlias
 
@@ -15,9 +16,11 @@ from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.checks import as_number
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.base.status import Status
+from robotic_arm_ik.planning.constraints.constraint import Constraint
 from robotic_arm_ik.planning.context import PlanningContext
 from robotic_arm_ik.planning.external_trajectories import subdivide
 from robotic_arm_ik.planning.groups.group_planner import (
+    ArcPoint,
     Goals,
     GroupPlanner,
     SearchOptions,
@@ -33,8 +36,9 @@ from robotic_arm_ik.ros.conversions.messages import from_pose, to_trajectory
 from robotic_arm_ik.ros.moveit.bridge_context import BridgeContext
 from robotic_arm_ik.ros.moveit.constraints import MAX_CONSTRAINTS, read_constraints
 from robotic_arm_ik.ros.moveit.error_codes import attempt, fill_code
+from robotic_arm_ik.ros.moveit.pilz import on_the_tool, read_arc_point, refusing_bad_arcs
 from robotic_arm_ik.ros.moveit.planner_settings import PlannerSettings
-from robotic_arm_ik.ros.moveit.planners import DIRECT, choose_method
+from robotic_arm_ik.ros.moveit.planners import DIRECT, Method, choose_method
 from robotic_arm_ik.ros.moveit.scene_edits import read_scene_state
 from robotic_arm_ik.ros.moveit.scene_state import SceneState
 from robotic_arm_ik.ros.runtime.node import RELIABLE
@@ -59,8 +63,30 @@ class PlannedMove(NamedTuple):
     steps: Sequence[Step]  # one, unless both an arm and its hand move
 
     @property
-    def note(self) -> str:
-        return "; ".join(dict.fromkeys(step.note for step in self.steps if step.note))
+    def end(self) -> SceneState:
+        state = self.start
+        for part, move, _ in self.steps:
+            state = state.with_values(part.joint_names, move(move.duration))
+        return state
+
+
+class ReadRequest(NamedTuple):
+    """What a MotionPlanRequest asks for."""
+
+    method: Method
+    goals: Goals
+    constraints: Sequence[Constraint]  # along the path
+    arc_point: ArcPoint | None = None
+
+
+def notes_of(planned: Sequence[PlannedMove]) -> str:
+    return "; ".join(dict.fromkeys(s.note for move in planned for s in move.steps if s.note))
+
+
+def deadline_of(request: MotionPlanRequest) -> float:
+    """When planning that begins now must end, on the monotonic clock."""
+    allowed = request.allowed_planning_time
+    return time.monotonic() + allowed if allowed > 0 else math.inf
 
 
 class PlanningServices:
@@ -77,7 +103,7 @@ class PlanningServices:
         def work() -> str:
             planned = self.plan(asked, self.start(asked.group_name, asked.start_state))
             answer.trajectory = self.write(planned, answer.trajectory_start)
-            return planned.note
+            return notes_of([planned])
 
         self.answer("plan_kinematic_path", attempt(self._bridge.node, work), answer.error_code)
         answer.planning_time = time.monotonic() - began
@@ -109,11 +135,9 @@ class PlanningServices:
         self._bridge.require_known(state, [name for part in parts for name in part.joint_names])
         return scene_state
 
-    def plan(
-        self, request: MotionPlanRequest, start: SceneState, cancel: threading.Event | None = None
-    ) -> PlannedMove:
-        """Plans by the request's own method, or raises a RefusalError. `cancel` ends a search."""
-        bridge, parts = self._bridge, self._bridge.groups.parts(request.group_name)
+    def read(self, request: MotionPlanRequest, start: SceneState) -> ReadRequest:
+        """Checks a request, with its frames fixed at `start`."""
+        bridge = self._bridge
         if request.trajectory_constraints.constraints or request.reference_trajectories:
             raise InputError("trajectory_constraints and reference_trajectories are not supported")
         if len(request.goal_constraints) > MAX_CONSTRAINTS:
@@ -121,25 +145,48 @@ class PlanningServices:
                 Status.INVALID_GOAL, f"the limit is {MAX_CONSTRAINTS} alternative goals"
             )
         method = choose_method(request.pipeline_id, request.planner_id, self.settings.ompl)
-        allowed = request.allowed_planning_time
-        deadline = time.monotonic() + allowed if allowed > 0 else math.inf
         goals = [read_constraints(goal, bridge, start) for goal in request.goal_constraints]
-        constraints = read_constraints(request.path_constraints, bridge, start)
-        search = self._search_options(request, cancel or threading.Event())
+        goals = [goal for goal in goals if goal]
+        if request.planner_id != "CIRC":
+            return ReadRequest(
+                method, goals, read_constraints(request.path_constraints, bridge, start)
+            )
+        point = read_arc_point(request.path_constraints, bridge, start)
+        return ReadRequest(
+            method._replace(plan=partial(method.plan, point=point)),
+            goals,
+            (),
+            point,
+        )
+
+    def plan(
+        self, request: MotionPlanRequest, start: SceneState, cancel: threading.Event | None = None
+    ) -> PlannedMove:
+        """Plans by the request's own method, or raises a RefusalError. `cancel` ends a search."""
+        bridge, parts = self._bridge, self._bridge.groups.parts(request.group_name)
+        deadline, (method, goals, constraints, _) = deadline_of(request), self.read(request, start)
+        search = self.search_options(request, cancel)
 
         def plan_part(part: PlanningGroup, state: SceneState, own: Goals) -> Plan:
             validator = bridge.validator(part, state, constraints, True, deadline)
-            way = DIRECT if part.is_hand and len(parts) > 1 else method
+            way = (
+                DIRECT._replace(profile=method.profile)
+                if part.is_hand and len(parts) > 1
+                else method
+            )
             planner = self.group_planner(
-                request, part, validator._replace(cancel=cancel), method.profile, search
+                request, part, validator._replace(cancel=cancel), way, search
             )
             return way.plan(planner, own)
 
-        steps = plan_in_turn(parts, [goal for goal in goals if goal], start, plan_part)
-        return PlannedMove(parts, start, steps)
+        with refusing_bad_arcs():
+            return PlannedMove(parts, start, plan_in_turn(parts, goals, start, plan_part))
 
-    def _search_options(self, request: MotionPlanRequest, cancel: threading.Event) -> SearchOptions:
+    def search_options(
+        self, request: MotionPlanRequest, cancel: threading.Event | None
+    ) -> SearchOptions:
         cell, seed = self._bridge.cell, self.settings.seed(request.planner_id, request.group_name)
+        ended = cancel or threading.Event()
 
         def refuse(direct: RefusalError) -> None:
             status, words = Status(direct.outcome.code), f"{direct}; {_TRY_DETOURS}"
@@ -148,7 +195,7 @@ class PlanningServices:
         if not self._bridge.may_search:
             return SearchOptions(seed, refuse)
         is_ready = cell.search.is_ready or cell.checked_scene is None
-        return SearchOptions(seed, None if is_ready else lambda _: cell.search.wait(cancel))
+        return SearchOptions(seed, None if is_ready else lambda _: cell.search.wait(ended))
 
     def _plan_cartesian(self, request: Any, response: Any) -> str:
         bridge, group = self._bridge, self._bridge.groups[request.group_name]
@@ -185,15 +232,17 @@ class PlanningServices:
         request: Any,
         group: PlanningGroup,
         validator: StateValidator,
-        profile: str = "",
+        method: Method = DIRECT,
         search: SearchOptions | None = None,
     ) -> GroupPlanner:
-        """A planner at the speed that the request asks for. An empty profile is the node's."""
+        """A planner at the speed that the request asks for, with the method's profile."""
         node_planner, state = self._bridge.executor.planner, validator.state
         assert isinstance(state, SceneState)
         speed = self._speed_scaling(request, state)
+        if method.is_tool_path and (cartesian := self._bridge.cartesian_limits):
+            speed = on_the_tool(speed, cartesian, node_planner.speed_scale)
         limits = speed.limits(group.arm, node_planner)
-        context = PlanningContext.create(validator, limits, profile or node_planner.profile)
+        context = PlanningContext.create(validator, limits, method.profile or node_planner.profile)
         if list(group.joint_names) == node_planner.arm.joint_names:
             context = context._replace(torque=node_planner._motion_context().torque)
         return GroupPlanner(group, context, speed, search)

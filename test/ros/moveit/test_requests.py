@@ -241,7 +241,7 @@ def test_planner_ids(probe):
     along = (ends[1] - ends[0]) / np.linalg.norm(ends[1] - ends[0])
     assert np.abs(np.cross(points - ends[0], along)).max() < 2e-4
     assert points[-1] == pytest.approx(ends[1], abs=1e-5)
-    assert plan(probe, goal, planner_id="CIRC").error_code.val == Code.PLANNING_FAILED
+    assert plan(probe, goal, planner_id="SPIRAL").error_code.val == Code.PLANNING_FAILED
     shown = probe.wait(lambda: probe.heard["display_planned_path"])[-1]
     assert shown.model_id == "industrial_arm" and shown.trajectory[0].joint_trajectory.points
 
