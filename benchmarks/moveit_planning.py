@@ -8,8 +8,11 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 import time
+import warnings
 from importlib.util import find_spec
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -17,10 +20,12 @@ import numpy as np
 from benchmarks.harness import QUICK, duration, print_table, verdict
 from benchmarks.planning import ACCELERATION, FOLDER, TIPS, VELOCITY, furnished, shapes_of
 from robotic_arm_ik import Arm
+from robotic_arm_ik.base.errors import RobotWarning
 from robotic_arm_ik.collision import Scene
 from robotic_arm_ik.ros.bringup.supervisor import discovery, end_process, missing_ros
 
 TARGET = 0.010  # s above the do-nothing service
+SCALINGS = 1.0, 0.1  # MoveGroupInterface's default is 0.1, and a slower move has more points
 STRIDE = 5 if QUICK else 1
 
 
@@ -56,34 +61,37 @@ def measure(name, node, executor):
         node.create_client(GetMotionPlan, "nothing"),
         node.create_client(ApplyPlanningScene, f"{name}/apply_planning_scene"),
     ]
-    problems, rows = list(shelf_problems(arm, srdf, folder)), []
-    with Processes() as processes:
-        limits = {
-            "max_velocity": VELOCITY,
-            "max_acceleration": ACCELERATION,
-            "soft_limits": "false",
-        }
-        robot = {"urdf": urdf, "srdf": srdf, "tip_link": TIPS[name]}
-        processes.start_graph(moveit="true", namespace=name, **robot, **limits)
+    problems, results = list(shelf_problems(arm, srdf, folder)), {share: [] for share in SCALINGS}
+    with Processes() as processes, tempfile.NamedTemporaryFile("w", suffix=".yaml") as limits:
+        rates = {"max_velocity": VELOCITY, "max_acceleration": ACCELERATION}
+        json.dump({"joint_limits": dict.fromkeys(arm.joint_names, rates)}, limits)
+        limits.flush()
+        robot = {"urdf": urdf, "srdf": srdf, "tip_link": TIPS[name], "joint_limits": limits.name}
+        processes.start_graph(moveit="true", namespace=name, soft_limits="false", **robot)
         assert all(client.wait_for_service(COMPILING) for client in clients)
-        for shapes, start, goal in problems:
+        for (shapes, start, goal), share in product(problems, SCALINGS):
             objects = [write_object(*shape, arm.base) for shape in shapes]
             whole = ApplyPlanningScene.Request(scene=scene_diff(*objects, is_diff=False))
             assert call(scenes, whole)[1].success
             request = GetMotionPlan.Request()
             asked = request.motion_plan_request
             asked.group_name, asked.allowed_planning_time = group, 5.0
+            asked.max_velocity_scaling_factor = asked.max_acceleration_scaling_factor = share
             asked.start_state = state(arm, start)
             asked.goal_constraints = [at_joints(arm.joint_names, goal, 1e-4)]
             seconds, answer = call(ours, request)
-            is_solved = answer.motion_plan_response.error_code.val == 1
-            rows.append((seconds, call(nothing, request)[0], is_solved))
+            points = len(answer.motion_plan_response.trajectory.joint_trajectory.points)
+            results[share].append((seconds, call(nothing, request)[0], points))
     for client in clients:
         node.destroy_client(client)
-    planning, idle, solved = np.array(rows).T
+    return [row(name, share, *np.array(each).T) for share, each in results.items()]
+
+
+def row(name, share, planning, idle, points):
     above = np.median(planning) - np.median(idle)
+    solved = f"{np.count_nonzero(points)} of {len(points)}"
     times = map(duration, (*np.percentile(planning, [50, 95, 100]), np.median(idle), above))
-    return name, f"{solved.sum():.0f} of {len(rows)}", *times, verdict(above <= TARGET)
+    return name, share, solved, f"{np.median(points):.0f}", *times, verdict(above <= TARGET)
 
 
 def main():
@@ -91,6 +99,7 @@ def main():
     if reason or not FOLDER:
         print(f"Skipped: {reason or 'ROBOTIC_ARM_IK_PLANNING_PROBLEMS is not set'}")
         return
+    warnings.simplefilter("ignore", RobotWarning)
     os.environ.update(discovery(private=True))
     import rclpy
     from rclpy.executors import SingleThreadedExecutor
@@ -102,12 +111,13 @@ def main():
         [sys.executable, "-m", "benchmarks.moveit", "--nothing", "GetMotionPlan"]
     )
     try:
-        rows = [measure(name, node, executor) for name in TIPS]
+        rows = [each for name in TIPS for each in measure(name, node, executor)]
     finally:
         end_process(peer)
         node.destroy_node()
         rclpy.shutdown()
-    header = ["arm", "solved", "median", "p95", "worst", "do-nothing median", "above it", "≤ 10 ms"]
+    header = ["arm", "scaling", "solved", "points", "median", "p95", "worst"]
+    header += ["do-nothing median", "above it", "≤ 10 ms"]
     print_table("plan_kinematic_path round trip, with the simulated arm running", header, rows)
 
 

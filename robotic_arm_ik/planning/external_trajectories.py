@@ -21,6 +21,7 @@ from robotic_arm_ik.trajectory.trajectory import Trajectory
 _AT_REST = 0.01  # rad/s; planners that sample a curve leave a trace of speed at its ends
 _STANDING = 1e-3  # rad or m within which a joint that is not ours may be named
 _SAME = 1e-9
+_ROUNDING = 1e-13  # rad or m
 
 
 def points_on_chain(path: JointPath, chain: Sequence[str], q: Array) -> Points:
@@ -101,6 +102,23 @@ def _ending_at_rest(points: Points) -> Points:
         )
     velocities[[0, -1]] = 0.0
     return points._replace(velocities=velocities)
+
+
+def without_cruising_breakpoints(move: Trajectory) -> Trajectory:
+    """The same curve, with each stretch at a constant velocity as one piece.
+
+    A searched move has many short pieces, and each costs a point in a message.
+    """
+    spans, pieces = np.diff(move.breakpoints), move.coefficients
+    if len(pieces) == 1:
+        return move
+    bends = abs(pieces[:, 2:]).max(axis=2) * spans[:, None] ** np.arange(2, pieces.shape[1])
+    cruises = bends.sum(axis=1) < _ROUNDING
+    goes_on = cruises[1:] & cruises[:-1] & (abs(np.diff(pieces[:, 1], axis=0)).max(axis=1) < _SAME)
+    kept = np.append(True, ~goes_on)
+    merged = pieces[kept]
+    merged[np.append(goes_on, False)[kept], 2:] = 0.0
+    return Trajectory.trusted(move.breakpoints[np.append(kept, True)], merged, move.times)
 
 
 def subdivide(move: Trajectory, shares: Callable[[Array], Array]) -> Trajectory:

@@ -18,7 +18,7 @@ from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.planning.constraints.constraint import Constraint
 from robotic_arm_ik.planning.context import PlanningContext
-from robotic_arm_ik.planning.external_trajectories import subdivide
+from robotic_arm_ik.planning.external_trajectories import subdivide, without_cruising_breakpoints
 from robotic_arm_ik.planning.groups.group_planner import (
     ArcPoint,
     Goals,
@@ -292,4 +292,4 @@ class PlanningServices:
 
         own = group.joint_names == self._bridge.cell.arm.joint_names
         limits = self._bridge.executor.planner.limits if own else group.arm.limits
-        return controller_points(subdivide(move, shares), limits)
+        return controller_points(subdivide(without_cruising_breakpoints(move), shares), limits)

@@ -18,7 +18,8 @@ def finger_of(rig):
 
 def test_the_hand_opens_and_closes(rig):
     client, finger = rig.client, finger_of(rig)
-    assert client.move("hand", client.named_target("hand", "open")).val == Code.SUCCESS
+    for _ in range(2):  # the second time, it is open already
+        assert client.move("hand", client.named_target("hand", "open")).val == Code.SUCCESS
     assert client.joint_values()[finger] == pytest.approx(0.035)
     closing = client.plan("hand", at_joints([finger], [0.0])).planned_trajectory
     assert closing.joint_trajectory.joint_names == [finger]
