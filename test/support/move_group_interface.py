@@ -16,6 +16,7 @@ class MoveGroupInterface:
         self._probe, self._robot = probe, robot
         (heard,) = probe.wait(lambda: probe.listen(String, "robot_description_semantic", LATCHED))
         self.srdf = parse_srdf(heard.data, robot)
+        self._events = probe.publisher(String, "trajectory_execution_event")
         self.moves = Action(probe, MoveGroup, "move_action")
         self.executions = Action(probe, ExecuteTrajectory, "execute_trajectory")
 
@@ -63,7 +64,7 @@ class MoveGroupInterface:
         return self.executions.run(trajectory=trajectory).error_code
 
     def stop(self):
-        self._probe.publisher(String, "trajectory_execution_event").publish(String(data="stop"))
+        self._events.publish(String(data="stop"))
 
     def interface_descriptions(self):
         kind = srv.QueryPlannerInterfaces

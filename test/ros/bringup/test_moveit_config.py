@@ -101,6 +101,20 @@ def test_ros2_controls_file_counts_where_moveit_lists_no_controller(package):
     assert graph_of(package).parameters["controller"] == "jtc"
 
 
+def test_point_clouds_are_taken_and_depth_images_noted(package):
+    sensors = {
+        "sensors": ["near", "far", "depth"],
+        "near": {"point_cloud_topic": "/near", "max_range": 1.0, "padding_offset": 0.1},
+        "far": {"point_cloud_topic": "/far", "max_range": 5.0},
+        "depth": {"image_topic": "/depth"},
+    }
+    graph = graph_of(write_package(package, {"config/sensors_3d.yaml": sensors}))
+    names = "point_cloud_topics", "point_cloud_max_range", "point_cloud_padding"
+    assert [graph.parameters[name] for name in names] == [["/near", "/far"], 5.0, 0.1]
+    assert any("depth_image_proc" in note for note in graph.notes)
+    assert "point_cloud_topics" not in graph_of(package, simulate="true").parameters
+
+
 @pytest.mark.parametrize(
     ("name", "content", "words"),
     [

@@ -47,6 +47,6 @@ def _typed(value: Value) -> Any:
     kind = value.node.tag.rpartition(":")[2]
     if kind == "int" and value.text().lstrip("-").isdecimal() and len(value.text()) < 19:
         return int(value.text())
-    if kind == "float" and "n" not in value.text().lower():  # .inf and .nan stay text
+    if kind in ("float", "!degrees") and "n" not in value.text().lower():  # .inf and .nan stay text
         return value.number()
     return value.flag() if kind == "bool" else value.text()

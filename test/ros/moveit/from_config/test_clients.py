@@ -6,6 +6,7 @@ pytest.importorskip("moveit_msgs")
 
 from moveit_msgs import msg, srv
 from rcl_interfaces.srv import GetParameters
+from std_srvs.srv import Empty
 from support.moveit import Code, apply_scene, at_joints, box, get_scene, scene_diff, spinning
 
 from robotic_arm_ik import lie
@@ -25,6 +26,7 @@ def test_the_panel_starts_plans_and_follows_the_scene(rig):
     pipelines = {each.pipeline_id: each.planner_ids for each in client.interface_descriptions()}
     assert next(iter(pipelines)) == "ompl" and "LIN" in pipelines["pilz_industrial_motion_planner"]
     assert client.planner_params("RRTConnect", group) == {"seed": "0"}
+    probe.call(Empty, "clear_octomap", Empty.Request())
 
     # "Plan" sends the whole state that the scene gave, and "Execute" the plan.
     goal = at_joints(rig.arm.joint_names, rig.home + 0.3 * rig.turn, 1e-4)

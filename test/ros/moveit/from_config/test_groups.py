@@ -35,6 +35,11 @@ def test_the_hand_opens_and_closes(rig):
     rig.probe.trigger("stop")
     assert client.execute(closing).val == Code.CONTROL_FAILED
     rig.probe.trigger("resume")
+    handle = client.executions.send(trajectory=closing)
+    rig.probe.wait(lambda: client.joint_values()[finger] < 0.035)
+    client.stop()
+    assert client.executions.result(handle).error_code.val == Code.PREEMPTED
+    assert client.joint_values()[finger] > 0
     assert client.execute(closing).val == Code.SUCCESS
     assert client.joint_values()[finger] == pytest.approx(0.0)
 
