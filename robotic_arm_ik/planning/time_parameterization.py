@@ -206,6 +206,8 @@ def _from_motion(
 def _blend(context: PlanningContext, state: Array, waypoints: Array) -> Trajectory | None:
     """A blend that turns too sharply for the torque cannot be slowed in time, so it is redone."""
     profile = context.profile
+    if context.torque is None:
+        return profile.blend(state, waypoints, context.bounds)
     for bounds in gentler_bounds(context.bounds, state[ACCELERATION] if profile.is_smooth else 0.0):
         if (blend := profile.blend(state, waypoints, bounds)) is None:
             break
@@ -235,6 +237,8 @@ def _slowed_for_torque(
 
 
 def _ends_at(move: Trajectory, goal: Array) -> bool:
-    miss = move.state(move.duration)[:ACCELERATION]
+    miss = move.states(move.breakpoints[-1:], ACCELERATION)[:, 0]
+    if abs(miss[POSITION, 0] - goal[0]) > SAME_WAYPOINT:  # the usual case, and quick to see
+        return False
     miss[POSITION] -= goal
     return all_within(miss, SAME_WAYPOINT)

@@ -7,6 +7,7 @@ import numpy as np
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.errors import InputError
+from robotic_arm_ik.base.jit import kernel
 from robotic_arm_ik.base.limits import Limits
 from robotic_arm_ik.trajectory.bounds import (
     ACCELERATION,
@@ -141,10 +142,9 @@ def require_within(trajectory: Trajectory, bounds: Bounds, names: Names = None) 
 
 def describe_outside_limits(waypoints: Array, bounds: Bounds, names: Names = None) -> str | None:
     """Describe the first waypoint that is outside the position limits, or return None."""
-    outside = (waypoints < bounds.aim[LOW, POSITION]) | (waypoints > bounds.aim[HIGH, POSITION])
-    if not np.count_nonzero(outside):  # several times quicker than any()
+    row, joint = _first_outside(np.array(waypoints, float, order="C"), bounds.aim)
+    if row < 0:
         return None
-    row, joint = np.argwhere(outside)[0]
     low, high = bounds.exact[:, POSITION, joint]
     which = "the goal" if len(waypoints) == 1 else f"waypoint {row}"
     return (
@@ -198,6 +198,16 @@ def discontinuities(trajectory: Trajectory, order: int) -> Array:
     weights = FALLING[powers, order] * durations[:, None] ** (powers - order)
     before = np.einsum("pk,pkj->pj", weights, coefficients[:-1, order:])
     return FALLING[order, order] * coefficients[1:, order] - before
+
+
+@kernel
+def _first_outside(waypoints: Array, bounds: Array) -> tuple[int, int]:
+    for row in range(len(waypoints)):
+        for joint in range(waypoints.shape[1]):
+            q = waypoints[row, joint]
+            if q < bounds[LOW, POSITION, joint] or q > bounds[HIGH, POSITION, joint]:
+                return row, joint
+    return -1, -1
 
 
 def _steps(trajectory: Trajectory, bounds: Bounds) -> list[tuple[float, int, int, float]]:

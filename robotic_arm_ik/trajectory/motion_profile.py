@@ -25,7 +25,7 @@ _AT_REST = 1e-9
 _FEW_STOPS = 50
 
 # Where a braking move may be left for a new goal, as shares of its duration.
-_EXITS = np.array([1 / 32, 1 / 16, 1 / 8, 3 / 16, 1 / 4, 3 / 8, 1 / 2, 5 / 8, 3 / 4])
+EXITS = np.array([1 / 32, 1 / 16, 1 / 8, 3 / 16, 1 / 4, 3 / 8, 1 / 2, 5 / 8, 3 / 4])
 
 
 class MotionProfile(ABC):
@@ -89,6 +89,8 @@ class MotionProfile(ABC):
 
     def is_at_rest(self, state: Array) -> bool:
         """Tell whether a move of this profile can start from the state as from rest."""
+        if abs(state[VELOCITY, 0]) > _AT_REST:  # this settles most replans, in a tenth of the time
+            return False
         continuous = state[VELOCITY:] if self.is_smooth else state[VELOCITY]
         return all_within(continuous, _AT_REST)
 
@@ -100,7 +102,7 @@ class MotionProfile(ABC):
         if self.is_at_rest(state):
             return Trajectory.hold(state[POSITION])
         end = move.state(move.duration)
-        if abs(end[VELOCITY]).max() > 1e3 * _AT_REST:
+        if not all_within(end[VELOCITY], 1e3 * _AT_REST):
             move = concatenate([move, stop_from_state(end, bounds)])
         stop_on_line = smooth_stop_on_line if self.is_smooth else ramp_stop_on_line
         # Where acceleration may step, the stop on a curve follows a torque limit more closely.
@@ -122,7 +124,7 @@ class MotionProfile(ABC):
         exit_time = brake.duration
         onward = self.from_rest(np.vstack((brake(exit_time), stops)), bounds)
         # With several stops each try is a whole search, and with many it gains little.
-        exits = _EXITS if len(stops) == 1 else _EXITS[2::2] if len(stops) <= _FEW_STOPS else ()
+        exits = EXITS if len(stops) == 1 else EXITS[2::2] if len(stops) <= _FEW_STOPS else ()
         for share in exits if brake.duration else ():
             time = share * brake.duration
             curve = self.blend(brake.state(time), stops, bounds)

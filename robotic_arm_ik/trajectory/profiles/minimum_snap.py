@@ -17,8 +17,8 @@ from robotic_arm_ik.trajectory.limit_check import (
     require_within,
     waypoint_ranges,
 )
-from robotic_arm_ik.trajectory.motion_profile import MotionProfile
-from robotic_arm_ik.trajectory.snap.blend import shortest_piece
+from robotic_arm_ik.trajectory.motion_profile import EXITS, MotionProfile, with_lead_in
+from robotic_arm_ik.trajectory.snap.blend import earliest_arrival, shortest_piece
 from robotic_arm_ik.trajectory.snap.curves import (
     curve_at_times,
     from_rest,
@@ -29,6 +29,7 @@ from robotic_arm_ik.trajectory.snap.overshoot import limit_overshoot
 from robotic_arm_ik.trajectory.trajectory import Trajectory, concatenate
 
 _BACKWARDS = np.array([[1.0], [-1.0], [1.0], [-1.0]])
+_EXITS_FROM_REST_ON = np.append(1.0, EXITS)
 _COASTING = 2.2  # a piece overshoots if its start speed would carry it this many times as far
 
 
@@ -51,6 +52,15 @@ class MinimumSnap(MotionProfile):
             return shortest_piece(state, last, bounds)
         q = state[POSITION]
         return from_state(np.vstack((q, stops)), state, last, bounds.including(q))
+
+    def blend_from_braking(self, brake: Trajectory, stops: Array, bounds: Bounds) -> Trajectory:
+        if len(stops) == 1 and brake.duration:  # all exits in one call of the kernel
+            times = _EXITS_FROM_REST_ON * brake.duration
+            states = brake.states(times).swapaxes(0, 1).copy()
+            index, onward = earliest_arrival(states, times, rest_state(stops[0]), bounds)
+            if onward is not None:
+                return with_lead_in(brake.between(0.0, times[index]), onward)
+        return super().blend_from_braking(brake, stops, bounds)
 
     def blend_with_duration(
         self, state: Array, goal: Array, quickest: float, duration: float, bounds: Bounds
