@@ -189,10 +189,11 @@ def replanning():
     theirs = np.median(seconds.pop("ruckig"))
     for name, times in seconds.items():
         ours, valid = np.median(times), sum(not first_violation(m, limits) for m in moves[name])
-        tail = duration(np.percentile(times, 99))
-        figure = f"{duration(ours)} (p99 {tail}, {valid}/{len(cases)} valid)"
-        met = verdict(ours <= 10 * theirs and valid == len(cases))
-        yield f"one replan by `{name}`", "within 10× of ruckig", figure, duration(theirs), met
+        tail = np.percentile(times, 99)
+        figure = f"{duration(ours)} (p99 {duration(tail)}, {valid}/{len(cases)} valid)"
+        met = verdict(ours <= 4 * theirs and tail < 3e-4 and valid == len(cases))
+        target = "within 4× of ruckig, p99 under 0.3 ms"
+        yield f"one replan by `{name}`", target, figure, duration(theirs), met
 
 
 def lag(positions, frequency):

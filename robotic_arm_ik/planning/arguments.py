@@ -1,5 +1,6 @@
 """Checks and converts what a planner is given: its parts, its limits, a start and a goal."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -22,11 +23,22 @@ from robotic_arm_ik.trajectory.trajectory import Trajectory
 
 MAX_POSES = 256  # in one goal
 
+_FLOAT = np.dtype(np.float64)
+
+
+def as_joint_values(value: ArrayLike, name: str, arm: Arm) -> Array:
+    """Do as `as_array`, with a shortcut for a plain array: a stream replans at each target."""
+    if type(value) is np.ndarray and value.dtype is _FLOAT and value.shape == (arm.dof,):
+        values: Array = value.copy()
+        if math.isfinite(sum(values.tolist())):
+            return values
+    return as_array(value, name, (arm.dof,))
+
 
 def as_start(start: ArrayLike | Trajectory, arm: Arm) -> Start:
     """Check that a start is joint values or a running move of this arm."""
     if not isinstance(start, Trajectory):
-        return as_array(start, "start", (arm.dof,))
+        return as_joint_values(start, "start", arm)
     if start.dof != arm.dof:
         raise InputError(f"the trajectory has {start.dof} joints, and the arm {arm.dof}")
     return start

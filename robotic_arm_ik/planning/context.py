@@ -40,4 +40,7 @@ class PlanningContext(NamedTuple):
 
 def final_configuration(start: Start) -> Array:
     """Where the arm comes to rest if nothing else is asked of it."""
-    return start(start.duration) if isinstance(start, Trajectory) else start
+    if not isinstance(start, Trajectory):
+        return start
+    end: Array = start.states(start.breakpoints[-1:], 1)[0, 0]
+    return end

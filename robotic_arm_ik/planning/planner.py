@@ -16,7 +16,13 @@ from robotic_arm_ik.ik import IKSolver
 from robotic_arm_ik.model.arm import Arm
 from robotic_arm_ik.model.payload import Payload, as_payload
 from robotic_arm_ik.planning import time_parameterization, validation
-from robotic_arm_ik.planning.arguments import as_goal, as_start, check_parts, merged_limits
+from robotic_arm_ik.planning.arguments import (
+    as_goal,
+    as_joint_values,
+    as_start,
+    check_parts,
+    merged_limits,
+)
 from robotic_arm_ik.planning.cartesian.tool_path import PATHS
 from robotic_arm_ik.planning.context import PlanningContext, final_configuration
 from robotic_arm_ik.planning.continuous_joints import describe_long_way, unwrap_waypoints
@@ -216,8 +222,10 @@ class Planner:
         """
         if min_duration:
             min_duration = as_number(min_duration, "min_duration", 0.0, 60.0)
-        end = JointGoal(as_array(goal, "goal", (self.arm.dof,)))
-        path_planner = partial(direct_path, min_duration=min_duration)
+        end = JointGoal(as_joint_values(goal, "goal", self.arm))
+        path_planner = (
+            partial(direct_path, min_duration=min_duration) if min_duration else direct_path
+        )
         return plan_to_goal(self._context(), end, as_start(start, self.arm), path_planner)
 
     def through(

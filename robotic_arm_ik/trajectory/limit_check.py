@@ -142,7 +142,7 @@ def require_within(trajectory: Trajectory, bounds: Bounds, names: Names = None) 
 
 def describe_outside_limits(waypoints: Array, bounds: Bounds, names: Names = None) -> str | None:
     """Describe the first waypoint that is outside the position limits, or return None."""
-    row, joint = _first_outside(np.array(waypoints, float, order="C"), bounds.aim)
+    row, joint = _first_outside(waypoints.copy(), bounds.aim)
     if row < 0:
         return None
     low, high = bounds.exact[:, POSITION, joint]

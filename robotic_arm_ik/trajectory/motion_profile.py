@@ -137,4 +137,6 @@ def with_lead_in(lead_in: Trajectory, onward: Trajectory) -> Trajectory:
     """Put `lead_in` before `onward`, as a part of its first segment."""
     if lead_in.duration == 0:
         return onward
-    return concatenate([lead_in, onward]).with_times([0.0, *(lead_in.duration + onward.times[1:])])
+    times = lead_in.duration + onward.times
+    times[0] = 0.0
+    return concatenate([lead_in, onward]).with_times(times)

@@ -1,5 +1,7 @@
 """The minimum-snap profile: one smooth curve through all the waypoints."""
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -59,7 +61,7 @@ class MinimumSnap(MotionProfile):
             states = brake.states(times).swapaxes(0, 1).copy()
             index, onward = earliest_arrival(states, times, rest_state(stops[0]), bounds)
             if onward is not None:
-                return with_lead_in(brake.between(0.0, times[index]), onward)
+                return with_lead_in(_up_to(brake, times[index]), onward)
         return super().blend_from_braking(brake, stops, bounds)
 
     def blend_with_duration(
@@ -112,7 +114,7 @@ def minimum_snap(
     """
     points, given, bounds = check_profile_arguments(waypoints, times, limits)
     first, last = _state(points[0], start, "start"), _state(points[-1], end, "end")
-    is_moving = np.count_nonzero(first[VELOCITY:]) or np.count_nonzero(last[VELOCITY:])
+    is_moving = any(first[VELOCITY:].flat) or any(last[VELOCITY:].flat)
     if is_moving and len(points) == 1:
         raise InputError("a move with start= or end= needs at least two waypoints")
     if given is not None:
@@ -125,17 +127,29 @@ def minimum_snap(
         return curve if limits is None else require_within(curve, bounds)
     if not is_moving:
         return from_rest(points, bounds)
-    if not np.count_nonzero(np.isfinite(bounds.exact[HIGH, VELOCITY:])):
+    if not any(map(math.isfinite, bounds.exact[HIGH, VELOCITY:].flat)):
         raise InputError("give times, or a velocity, acceleration or jerk limit")
     if len(points) == 2 and (piece := shortest_piece(first, last, bounds)):
         return piece
     return _between_states(points, first, last, bounds)
 
 
+def _up_to(move: Trajectory, time: float) -> Trajectory:
+    """The part before a time above 0, far quicker than by `between`."""
+    count = move.breakpoints.searchsorted(time)
+    breakpoints = move.breakpoints[: count + 1].copy()
+    breakpoints[-1] = time
+    return Trajectory.trusted(breakpoints, move.coefficients[:count])
+
+
 def _between_states(waypoints: Array, first: Array, last: Array, bounds: Bounds) -> Trajectory:
     """Try one direct curve. If none fits, brake first, and reach the end state by a run-up."""
     if len(waypoints) > 2 and (direct := from_state(waypoints, first, last, bounds)):
         return direct
+    if not np.count_nonzero(last[VELOCITY:]):
+        return MinimumSnap().blend_from_braking(
+            _checked_stop(first, bounds, "start"), waypoints[1:], bounds
+        )
     run_up = _checked_stop(last * _BACKWARDS, bounds, "end").reversed()
     brake = _checked_stop(first, bounds, "start")
     stops = np.vstack((waypoints[1:-1], run_up(0.0)))
