@@ -1,6 +1,7 @@
 """Sorts the points of one cloud into voxels, and finds the stray ones."""
 
 import math
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from robotic_arm_ik.lie.frames import from_matrix, transform
 
 ABSENT = -1
 
+_AROUND = np.array(sorted(product((-1, 0, 1), repeat=3), key=np.count_nonzero))  # nearest first
 _SUPPORT = 3  # points in a voxel and the 26 around it; fewer are stray
 # Noise is rare. A cloud with more stray points than both of these is coarser than the map.
 _MOST_STRAYS, _LARGEST_STRAY_SHARE = 100, 0.1
@@ -26,6 +28,10 @@ class Hits(NamedTuple):
     sums: Array  # (n, 3), of the points in each
     counts: IntArray
     slots: NDArray[np.int32]  # a row number plus 1, or 0 for an empty slot
+
+    def means(self, rows: IntArray) -> Array:
+        """Return the mean of the points in each of these voxels."""
+        return self.sums[rows] / self.counts[rows, None]
 
 
 class Region(NamedTuple):
@@ -58,12 +64,14 @@ def bin_points(
     return Hits(hits.voxels[:count], hits.sums[:count], hits.counts[:count], hits.slots)
 
 
-def without_strays(hits: Hits, kept: BoolArray) -> BoolArray:
-    """Return the mask `kept`, less the voxels that have too few kept points around them."""
-    supported = np.empty_like(kept)
-    _find_supported(hits, kept, supported)
-    strays, total = hits.counts[kept & ~supported].sum(), hits.counts[kept].sum()
-    return kept if strays > max(_MOST_STRAYS, _LARGEST_STRAY_SHARE * total) else supported
+def without_strays(hits: Hits, rows: IntArray, is_known: BoolArray) -> IntArray:
+    """Return those of the rows that have enough points around them, in these or known voxels."""
+    counts, supported = hits.counts * is_known, np.empty(len(rows), bool)
+    counts[rows] = hits.counts[rows]
+    _find_supported(hits, counts, rows, supported)
+    strays = counts[rows[~supported]].sum()
+    is_coarse = strays > max(_MOST_STRAYS, _LARGEST_STRAY_SHARE * counts.sum())
+    return rows if is_coarse else rows[supported]
 
 
 @kernel
@@ -105,17 +113,15 @@ def _bin(
 
 
 @kernel
-def _find_supported(hits: Hits, kept: BoolArray, supported: BoolArray) -> None:
-    for row in range(len(kept)):
-        i, j, k = hits.voxels[row, 0], hits.voxels[row, 1], hits.voxels[row, 2]
-        support = hits.counts[row]
-        for near in range(27):
-            if support >= _SUPPORT or not kept[row]:
+def _find_supported(hits: Hits, counts: IntArray, rows: IntArray, supported: BoolArray) -> None:
+    for index in range(len(rows)):
+        (i, j, k), support = hits.voxels[rows[index]], 0
+        for step in _AROUND:
+            row = row_of(hits, i + step[0], j + step[1], k + step[2])
+            support += 0 if row == ABSENT else counts[row]
+            if support >= _SUPPORT:
                 break
-            other = row_of(hits, i + near % 3 - 1, j + near // 3 % 3 - 1, k + near // 9 - 1)
-            if other != ABSENT and other != row and kept[other]:
-                support += hits.counts[other]
-        supported[row] = kept[row] and support >= _SUPPORT
+        supported[index] = support >= _SUPPORT
 
 
 @inlined

@@ -86,23 +86,27 @@ class OccupancyMap:
         )
         if hits is None:
             raise _too_many_voxels()
-        surface = hits.sums / hits.counts[:, None]
-        is_new = without_strays(hits, accept(surface, self._centres(hits.voxels)))
-        stays = np.empty(len(self._voxels), bool)
+        is_known, stays = np.zeros(len(hits.counts), bool), np.empty(len(self._voxels), bool)
         view = *range_image(rays), camera_in_map, self._ranges[1], self.resolution
-        _revisit(self._voxels, self._surface, self._misses, hits, is_new, *view, region, stays)
+        _revisit(self._voxels, self._surface, self._misses, hits, is_known, *view, region, stays)
         self._keep(stays)
-        if count := np.count_nonzero(is_new):
-            if len(self._voxels) + count > MAX_MAP_VOXELS:
-                raise _too_many_voxels()
-            self._voxels = np.concatenate([self._voxels, hits.voxels[is_new]])
-            self._surface = np.concatenate([self._surface, surface[is_new]])
-            self._misses = np.concatenate([self._misses, np.zeros(count, np.int64)])
-            self._cloud = None
+        new = np.flatnonzero(~is_known)
+        new = new[accept(hits.means(new), self._centres(hits.voxels[new]))]
+        new = without_strays(hits, new, is_known)
+        self._add(hits.voxels[new], hits.means(new))
 
     def retain(self, keep: VoxelFilter) -> None:
         """Forget the voxels that a filter does not keep."""
         self._keep(keep(self._surface, self._centres(self._voxels)))
+
+    def _add(self, voxels: IntArray, surface: Array) -> None:
+        if len(self._voxels) + len(voxels) > MAX_MAP_VOXELS:
+            raise _too_many_voxels()
+        if len(voxels):
+            self._voxels = np.concatenate([self._voxels, voxels])
+            self._surface = np.concatenate([self._surface, surface])
+            self._misses = np.concatenate([self._misses, np.zeros(len(voxels), np.int64)])
+            self._cloud = None
 
     def _keep(self, mask: BoolArray) -> None:
         if not mask.all():
@@ -126,7 +130,7 @@ def _revisit(
     surface: Array,
     misses: IntArray,
     hits: Hits,
-    is_new: BoolArray,
+    is_known: BoolArray,
     image: Image,
     window: Window,
     camera_in_map: Array,
@@ -135,16 +139,14 @@ def _revisit(
     region: Region,
     stays: BoolArray,
 ) -> None:
-    """Hold each remembered voxel against a cloud. Its hits on those voxels are no longer new."""
+    """Hold each remembered voxel against a cloud. Mark those that stay, and their hits."""
     camera, to_region, half = from_matrix(camera_in_map), from_matrix(region.from_map), region.half
     for index in range(len(voxels)):
         row = row_of(hits, voxels[index, 0], voxels[index, 1], voxels[index, 2])
         point = load(surface[index], 0)
         if row != ABSENT:
-            misses[index], stays[index] = 0, True
-            if is_new[row]:
-                store(surface[index], 0, scale(load(hits.sums[row], 0), 1.0 / hits.counts[row]))
-                is_new[row] = False
+            misses[index], stays[index], is_known[row] = 0, True, True
+            store(surface[index], 0, scale(load(hits.sums[row], 0), 1.0 / hits.counts[row]))
             continue
         seen = untransform(camera, point)
         if dot(seen, seen) <= max_range**2 and is_seen_through(image, window, seen, resolution):
