@@ -12,7 +12,7 @@ from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.collision.exact.points import outside_bodies
 from robotic_arm_ik.collision.geometry.point_cloud import MAX_EXTENT, PointCloud
 from robotic_arm_ik.collision.occupancy.hits import Region
-from robotic_arm_ik.collision.occupancy.map_objects import OCTOMAP, is_map
+from robotic_arm_ik.collision.occupancy.map_objects import OCTOMAP, is_map, warm_up_clouds
 from robotic_arm_ik.collision.occupancy.occupancy_map import OccupancyMap, VoxelFilter
 from robotic_arm_ik.collision.scene import Scene
 from robotic_arm_ik.collision.state import SceneObject
@@ -55,7 +55,7 @@ class CameraMap:
         """Compile or load every kernel now, so that no cloud waits for that."""
         trial, scene = CameraMap(), scene.copy()
         trial.insert(scene, np.ones((9, 3)), np.eye(4), {})
-        _ = PointCloud(np.ones((1, 3))).voxels
+        warm_up_clouds()
 
     def insert(
         self,

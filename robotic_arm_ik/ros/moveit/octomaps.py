@@ -11,7 +11,7 @@ from robotic_arm_ik import lie
 from robotic_arm_ik.base.arrays import Array, IntArray
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.collision.geometry.point_cloud import PointCloud
-from robotic_arm_ik.collision.occupancy.map_objects import OCTOMAP, RECEIVED_OCTOMAP
+from robotic_arm_ik.collision.occupancy.map_objects import OCTOMAP, RECEIVED_OCTOMAP, warm_up_clouds
 from robotic_arm_ik.collision.occupancy.octree_format import read_octree, write_octree
 from robotic_arm_ik.model.link_frame import LinkFrame
 from robotic_arm_ik.ros.conversions.messages import to_pose
@@ -31,7 +31,8 @@ class Octomaps:
 
     def warm_up(self) -> None:
         """Compiles or loads the kernels, since a first octomap may come in mid-move."""
-        _ = PointCloud.from_voxels(read_octree(write_octree(np.zeros((1, 3), int)), True)).voxels
+        read_octree(b"", is_binary=True)
+        warm_up_clouds()
 
     def read(self, message: OctomapWithPose, frame_in_root: Array, state: SceneState) -> None:
         """Replaces the octomap that came last, unless this is our own, sent back."""

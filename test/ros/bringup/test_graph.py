@@ -6,6 +6,14 @@ from robotic_arm_ik import InputError
 from robotic_arm_ik.ros.bringup.graph import plan_graph
 
 
+def test_the_simulated_camera_is_started_and_listened_to_unless_other_topics_are_named():
+    graph = plan_graph({"sim_camera": "0 0 1 0 0.5 0"})
+    assert "sim_camera" in graph.executables and "sim_camera" not in plan_graph({}).executables
+    assert graph.parameters["point_cloud_topics"] == ["sim_camera/points"]
+    graph = plan_graph({"sim_camera": "0 0 1 0 0.5 0", "point_cloud_topics": "a b"})
+    assert graph.parameters["point_cloud_topics"] == ["a", "b"]
+
+
 def test_by_default_the_bundled_arm_is_simulated():
     graph = plan_graph({"urdf": "", "controller": ""})
     assert "sim_arm" in graph.executables and graph.parameters == {"urdf": "industrial_arm"}
