@@ -46,17 +46,21 @@ class PoseGoal(Goal):
         self._search(validator, seed, others.append)  # accepts none, and so is shown all
         yield from (q for q in others if abs(q - nearest).max() > _SAME_SOLUTION)
 
-    def nearest_reachable(self, validator: StateValidator, seed: Array, start: Array) -> IKResult:
+    def nearest_reachable(
+        self, validator: StateValidator, seed: Array, start: Array, previous: Array | None = None
+    ) -> IKResult:
         """The nearest valid solution to which the direct move from `start` is free.
 
         If there is none, this is the nearest valid one, whose plan will say what is in the way.
+        `previous` is the answer to the target just before, in a stream of them.
         """
 
         def is_reachable(q: Array) -> bool:
             return validator.first_hit((0.0, 1.0), np.array([(start, q - start)])) is None
 
         nearest = self.nearest_valid(validator, seed)
-        if abs(nearest.q - seed).max() <= STREAM_STEP or is_reachable(nearest.q):
+        earlier = [seed] if previous is None else [previous, seed]
+        if any(abs(nearest.q - q).max() <= STREAM_STEP for q in earlier) or is_reachable(nearest.q):
             return nearest
         return self._search(validator, seed, is_reachable) or nearest
 

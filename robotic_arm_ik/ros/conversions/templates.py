@@ -53,7 +53,7 @@ class MessageTemplate:
         return stamp.join(self._pieces)
 
 
-def joint_state_template(names: list[str], has_velocities: bool = True) -> MessageTemplate:
+def joint_state_template(names: list[str]) -> MessageTemplate:
     """A JointState, whose numbers are the positions and then the velocities."""
 
     def build(stamp: Time, numbers: list[float]) -> JointState:
@@ -62,4 +62,4 @@ def joint_state_template(names: list[str], has_velocities: bool = True) -> Messa
         state.header.stamp = stamp
         return state
 
-    return MessageTemplate(build, len(names) * (1 + has_velocities))
+    return MessageTemplate(build, 2 * len(names))

@@ -1,5 +1,6 @@
 """ik_node: target poses in, joint targets out."""
 
+import math
 import sys
 import time
 from array import array
@@ -39,6 +40,7 @@ _ANSWERS_KEPT = 200
 _KEEP_ALL = QoSProfile(history=HistoryPolicy.KEEP_ALL)
 _MOST_WAITING = 1000  # targets taken from the queue at once
 _ALWAYS_ANSWERED = 10  # the newest of those
+_STREAM_GAP = 0.02  # s; targets closer than this come faster than the arm's goal follows them
 
 
 class IkNode(ArmNode):
@@ -69,6 +71,7 @@ class IkNode(ArmNode):
 
     def apply(self, settings: Settings) -> None:
         self._solver = self.cell.solver(settings)
+        self._previous = self.cell.arm.default_seed, -math.inf  # the last answer, and when
         self._answer = JointState(name=self.cell.arm.joint_names)
         self._planner = Planner(self.cell.arm, self.cell.checked_scene, solver=self._solver)
         if settings.detours:
@@ -126,7 +129,11 @@ class IkNode(ArmNode):
         if settings.detours and self._planner.scene is not None:
             return self._solve_with_detours(goal, seed, measured, is_newest)
         validator = StateValidator(solver.arm.joint_names, snapshot_of(self.cell.checked_scene))
-        return goal.nearest_reachable(validator, seed, measured)
+        previous, when = self._previous
+        is_stream = time.monotonic() - when < _STREAM_GAP
+        result = goal.nearest_reachable(validator, seed, measured, previous if is_stream else None)
+        self._previous = result.q, time.monotonic()
+        return result
 
     def _solve_with_detours(
         self, goal: PoseGoal, seed: Array, measured: Array, is_newest: bool

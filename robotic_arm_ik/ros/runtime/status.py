@@ -30,13 +30,21 @@ class StatusPublisher:
         self._logged_at = -math.inf
 
     def publish(self, outcome: Outcome, source: str, stamp: Time) -> None:
+        is_error = outcome.state in _ERRORS and outcome.code != Status.PREEMPTED
+        if self._publisher.get_subscription_count():
+            self._send(outcome, source, stamp, is_error)
+        # rclpy's own throttle first looks up its caller on disk, which takes longer than solving.
+        if is_error and time.monotonic() - self._logged_at > _LOG_PERIOD:
+            self._logged_at = time.monotonic()
+            self._node.get_logger().error(f"{source} {outcome}")
+
+    def _send(self, outcome: Outcome, source: str, stamp: Time, is_error: bool) -> None:
         words = outcome.message
         details = {"state": outcome.state.value, "code": str(outcome.code), "source": source}
         details.update(outcome.details)
         if self.unchecked_links:
             details["unchecked_links"] = self.unchecked_links
             words += f" (unchecked for collisions, meshes not found: {self.unchecked_links})"
-        is_error = outcome.state in _ERRORS and outcome.code != Status.PREEMPTED
         with self._lock:
             self._message.header.stamp = stamp
             status = self._message.status[0]
@@ -44,10 +52,6 @@ class StatusPublisher:
             status.message = words
             status.values[:] = [self._value(key, value) for key, value in details.items()]
             self._publisher.publish(self._message)
-        # rclpy's own throttle first looks up its caller on disk, which takes longer than solving.
-        if is_error and time.monotonic() - self._logged_at > _LOG_PERIOD:
-            self._logged_at = time.monotonic()
-            self._node.get_logger().error(f"{source} {outcome}")
 
     def _value(self, key: str, value: str) -> KeyValue:
         if key not in self._values:
