@@ -24,7 +24,7 @@ LIBRARY = (
     "servo",
     "command_line",
 )
-NODES = ("nodes", "stop_latency", "moveit", "moveit_planning", "soak")
+NODES = ("nodes", "startup", "stop_latency", "moveit", "moveit_planning", "soak")
 
 
 def main():
