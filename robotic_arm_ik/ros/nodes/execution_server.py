@@ -152,7 +152,8 @@ class ExecutionServer:
             return
         try:
             self.stream.step_gripper(self._period)
-        except RefusalError:
+        except RefusalError as refusal:  # the action's result has no room for the reason
+            self._node.get_logger().error(f"the gripper is halted: {refusal}")
             self._gripper.halt()
         self._gripper.poll()
 
