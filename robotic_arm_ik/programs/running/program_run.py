@@ -83,9 +83,14 @@ class ProgramRun:
         return ", ".join(filter(None, (self.request.program.label(step), self._stage)))
 
     def _interruption(self) -> Outcome | None:
-        if self._executor.last_request is not self._last_move:
+        executor = self._executor
+        if executor.last_request is not self._last_move:
             return _TAKEN_OVER
-        return self.request.interruption(self._executor)
+        if self._cell.executor is not executor:  # the old one hears of no stop any more
+            return Outcome(State.FAILED, Status.NEW_DESCRIPTION, "the description changed")
+        if executor.latch:
+            return Outcome(State.STOPPED, Status.STOPPED, executor.latch)
+        return self.request.interruption(executor)
 
     def _check(self) -> None:
         if interruption := self._interruption():

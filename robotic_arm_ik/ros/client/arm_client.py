@@ -281,7 +281,7 @@ class ArmClient:
             until nodes with `servo:=true` have been found.
         """
         checked = as_array(twist, "twist", (6,))
-        self._node.wait(lambda: True, 0.0)  # raises if the client is closed
+        self._node.require_open()
         return self._servo.send_twist(checked, frame)
 
     def grip(self, position: float, max_effort: float = 0.0) -> Outcome:

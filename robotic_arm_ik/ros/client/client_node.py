@@ -53,9 +53,12 @@ class ClientNode(Node):
     def wait(self, condition: Callable[[], object], timeout: float) -> bool:
         """Whether `condition` came true within `timeout` seconds."""
         came_true = wait_until(lambda: not self._is_open or condition(), timeout)
+        self.require_open()
+        return came_true
+
+    def require_open(self) -> None:
         if not self._is_open:
             raise InputError("the client is closed")
-        return came_true
 
     def call(self, send: Callable[[], Any], timeout: float) -> Any:
         """The result of the future that `send` makes, or None after `timeout` seconds."""

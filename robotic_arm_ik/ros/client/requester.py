@@ -69,7 +69,7 @@ class Requester:
         message = make(stamp)
 
         def cancel() -> None:
-            node.wait(lambda: True, 0.0)  # raises if the client is closed
+            node.require_open()
             self.cancels.publish(Header(stamp=stamp))
 
         job = Job(node, self._loss_watch(cancel), cancel, reword)
@@ -91,6 +91,7 @@ class Requester:
 
         def is_lost(job: Job) -> Outcome | None:
             nonlocal is_gone
+            self._node.require_open()
             if is_gone:  # since the last look, which left time for a last status to arrive
                 return _GONE
             if time.monotonic() > deadline and not any(map(_is_answer, job.statuses)):

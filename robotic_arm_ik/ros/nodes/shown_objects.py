@@ -9,8 +9,9 @@ from robotic_arm_ik import lie
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.collision.geometry.shapes import Box, Compound, Shape
 from robotic_arm_ik.ros.conversions.marker_cdr import MarkerData, read_markers
-from robotic_arm_ik.ros.conversions.markers import marker_poses, marker_shape
+from robotic_arm_ik.ros.conversions.markers import draw, marker_poses, marker_shape
 from robotic_arm_ik.ros.runtime.node import LATCHED, ArmNode
+from robotic_arm_ik.ros.scene import meshes
 from robotic_arm_ik.simulation.arm import SimulatedArm
 from robotic_arm_ik.simulation.fingers import Objects
 
@@ -27,16 +28,17 @@ class ShownObjects:
 
     def __init__(self, node: ArmNode) -> None:
         self._prefix = node.settings.frame_prefix
-        self._message = self._read = b""
+        self._message, self._read = draw([]), b""
         self._objects: Objects = {}
         self._read_at = np.zeros(3)
+        meshes.warm_up()
         node.create_subscription(MarkerArray, "scene_markers", self._keep, LATCHED, raw=True)
 
     def near_tool(self, sim: SimulatedArm) -> Objects:
         tool = sim.arm.fk(sim.q)[:3, 3]
         if self._message is not self._read or abs(tool - self._read_at).max() > _SAME_PLACE:
             self._read, self._read_at = self._message, tool
-            self._objects = self._nearest(sim, tool) if self._read else {}
+            self._objects = self._nearest(sim, tool)
         return self._objects
 
     def _keep(self, message: bytes) -> None:

@@ -56,6 +56,7 @@ class SimArm(ArmNode):
         if self._sim.gripper is not None:
             self._shown = self._shown or ShownObjects(self)
             objects = partial(self._graspable, self._sim, self._shown)
+            objects()  # it loads code, which must not hold up the joint states later
             self._sim.fingers = Fingers(arm, self._sim.gripper.joint, objects)
         self.apply(settings)
         self._state = joint_state_template(self._sim.joint_names)

@@ -1,5 +1,6 @@
 """Picks and places with the simulated fingers, on a virtual clock."""
 
+import copy
 from dataclasses import replace
 
 import numpy as np
@@ -10,9 +11,8 @@ from support.program_rig import ProgramRig
 from robotic_arm_ik import IKSolver, Planner, lie
 from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.collision import Cylinder, Scene
-from robotic_arm_ik.planning import MoveL
 from robotic_arm_ik.planning.outcome import Outcome, State
-from robotic_arm_ik.programs import Pick, Place
+from robotic_arm_ik.programs import Grip, Pick, Place, Wait
 
 pytestmark = pytest.mark.compiled
 
@@ -75,14 +75,19 @@ def test_stop_keeps_the_grip_and_the_scene_knows_it(rig, step, stage):
     assert rig.grips[-1] == 0 and rig.sim.fingers.held == "piece"
     assert rig.scene.objects["piece"].held and not rig.scene.allowed
     rig.executor.resume()
-    up = MoveL(lie.pose((0, 0, 0.01)) @ ARM.fk(rig.sim.q))
-    assert str(rig.run_program([up, JOB[1]])).startswith("succeeded")
+    assert rig.run_program(JOB[1:]).success
 
 
 def test_a_target_that_takes_over_during_the_grip_gets_no_object_attached(rig):
     rig.when(1, lambda: rig.go(rig.sim.q + np.array([0, -0.01, 0, 0])), "grip")
     assert rig.run_program(JOB).state == "preempted"
     assert not rig.scene.objects["piece"].held
+
+
+def test_a_new_description_ends_it_before_the_next_grip(rig):
+    rig.when(1, lambda: setattr(rig, "executor", copy.copy(rig.executor)))
+    assert rig.run_program([Wait(1.0), Grip(0.01)]).code == "new_description"
+    assert not rig.grips
 
 
 def test_a_missing_or_failing_gripper_ends_it(rig):

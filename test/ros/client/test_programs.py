@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -20,7 +21,7 @@ from robotic_arm_ik.collision import Box, Scene, Sphere
 from robotic_arm_ik.planning import MoveJ
 from robotic_arm_ik.programs import Wait
 from robotic_arm_ik.ros import ArmClient
-from robotic_arm_ik.ros.conversions.messages import from_pose
+from robotic_arm_ik.ros.conversions.messages import from_pose, seconds
 from robotic_arm_ik.ros.runtime.node import LATCHED
 from robotic_arm_ik.ros.runtime.status import read_status
 
@@ -135,24 +136,33 @@ def test_a_job_can_be_cancelled_or_stopped_or_replaced(graph, client):
     assert client.run([MoveJ(UP)]).code == "latched" and client.remove("far").success
 
 
-def test_the_topic_takes_plain_text(graph, client):
-    def statuses():
-        heard = map(read_status, graph.heard["trajectory_status"])
-        return [each for each in heard if each.details["source"] == "program"]
+def await_status(graph, since, **wanted):
+    """The first status of a request after `since` that has these keys."""
 
-    def send(text, until=lambda status: status.state != "accepted"):
-        graph.spin(0.05)
-        graph.heard["trajectory_status"].clear()
+    def is_wanted(message):
+        status = read_status(message)
+        found = {"state": status.state, "code": status.code, **status.details}
+        return seconds(message.header.stamp) >= since and wanted.items() <= found.items()
+
+    heard = graph.heard["trajectory_status"]
+    return read_status(graph.wait(lambda: next(filter(is_wanted, heard), None)))
+
+
+def test_the_topic_takes_plain_text(graph):
+    def send(text, **wanted):
+        since = time.time()
         graph.publisher(String, "program").publish(String(data=text))
-        return graph.wait(lambda: next(filter(until, statuses()), None))
+        return await_status(graph, since, **wanted or {"code": "invalid_input"})
 
+    assert graph.client.resume().success
     assert send("version: 1\nsteps:\n- wait: 0\n- move_k: up").message.startswith("program:4: ")
-    assert send("{[").code == send("").code == "invalid_input"
+    assert "not valid YAML" in send("{[").message and "empty" in send("").message
     assert "file" in send(f"{{version: 1, steps: [{{add: a, mesh: {URDF}}}]}}").message
-    assert send("{version: 1, stamp: [5, 0], steps: [wait: 0]}").code == "stale_target"
-    send("{version: 1, steps: [wait: 99]}", until=lambda status: status.details["step"] == "1")
+    send(f"{{version: 1, stamp: [{int(time.time()) + 9}, 0], steps: []}}", code="stale_target")
+    since = time.time()
+    send("{version: 1, steps: [wait: 99]}", state="accepted", step="1")
     graph.publisher(Header, "cancel_program").publish(Header())
-    graph.wait(lambda: statuses()[-1].code == "cancelled")
+    await_status(graph, since, code="cancelled", step="1")
 
 
 def test_run_and_send_at_the_command_line(graph, client, tmp_path, capsys):
@@ -173,16 +183,15 @@ def test_run_and_send_at_the_command_line(graph, client, tmp_path, capsys):
     assert client.joints() == pytest.approx(goal) and client.remove("ball").success
 
 
-def test_ctrl_c_in_a_script_ends_its_program(graph, client):
+def test_ctrl_c_in_a_script_ends_its_program(graph):
     script = (
+        "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
         "from robotic_arm_ik.programs import Wait; from robotic_arm_ik.ros import ArmClient\n"
-        f"ArmClient({NAMESPACE!r}).run([Wait(99), Wait(0), Wait(0)])"
+        f"ArmClient({NAMESPACE!r}).run([Wait(99)])"
     )
-
-    def last():
-        return [read_status(each) for each in graph.heard["trajectory_status"][-1:]]
-
+    assert graph.client.resume().success
+    since = time.time()
     with subprocess.Popen([sys.executable, "-c", script], cwd=ROOT) as process:
-        graph.wait(lambda: any(each.message.endswith("step 1 (wait)") for each in last()))
+        await_status(graph, since, state="accepted", step="1")
         process.send_signal(signal.SIGINT)
-        graph.wait(lambda: last()[0].code == "cancelled")
+        await_status(graph, since, code="cancelled")
