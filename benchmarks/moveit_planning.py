@@ -44,7 +44,7 @@ def measure(name, node, executor):
     from support.graph import COMPILING, Processes
     from support.moveit import at_joints, scene_diff, state
 
-    from robotic_arm_ik.ros.moveit.collision_objects import write_object
+    from robotic_arm_ik.ros.moveit.scene.collision_objects import write_object
 
     def call(client, request):
         began, answer = time.perf_counter(), client.call_async(request)

@@ -23,11 +23,11 @@ from robotic_arm_ik.planning.outcome import RefusalError
 from robotic_arm_ik.planning.state_validator import StateValidator, snapshot_of
 from robotic_arm_ik.ros.bringup.moveit_config.cartesian_limits import read_cartesian_limits
 from robotic_arm_ik.ros.conversions.messages import to_transform
-from robotic_arm_ik.ros.moveit.collision_objects import subframes_of, write_object
 from robotic_arm_ik.ros.moveit.error_codes import refused_as
-from robotic_arm_ik.ros.moveit.octomaps import Octomaps
-from robotic_arm_ik.ros.moveit.planning_frame import PlanningFrame
-from robotic_arm_ik.ros.moveit.scene_state import SceneState
+from robotic_arm_ik.ros.moveit.scene.collision_objects import subframes_of, write_object
+from robotic_arm_ik.ros.moveit.scene.octomaps import Octomaps
+from robotic_arm_ik.ros.moveit.scene.planning_frame import PlanningFrame
+from robotic_arm_ik.ros.moveit.scene.state import SceneState
 from robotic_arm_ik.ros.runtime.node import ArmNode
 from robotic_arm_ik.ros.runtime.parameters import Settings
 from robotic_arm_ik.ros.scene.move_reporter import MoveReporter

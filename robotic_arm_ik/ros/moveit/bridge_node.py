@@ -23,7 +23,7 @@ class MoveItBridge(ArmNode):
     def __init__(self, cell: Workcell, reporter: MoveReporter) -> None:
         require_moveit_msgs()
         from robotic_arm_ik.ros.moveit.bridge_context import BridgeContext
-        from robotic_arm_ik.ros.moveit.scene_server import SceneEditor
+        from robotic_arm_ik.ros.moveit.scene.server import SceneEditor
 
         super().__init__("moveit_bridge")
         cell.add_node(self, self._on_load)

@@ -16,9 +16,9 @@ from robotic_arm_ik.planning.constraints.orientation import OrientationConstrain
 from robotic_arm_ik.planning.constraints.position import PositionConstraint, Region
 from robotic_arm_ik.ros.conversions.messages import xyz, xyzw
 from robotic_arm_ik.ros.moveit.bridge_context import BridgeContext
-from robotic_arm_ik.ros.moveit.collision_objects import from_primitive, with_poses
 from robotic_arm_ik.ros.moveit.error_codes import refused_as
-from robotic_arm_ik.ros.moveit.scene_state import SceneState
+from robotic_arm_ik.ros.moveit.scene.collision_objects import from_primitive, with_poses
+from robotic_arm_ik.ros.moveit.scene.state import SceneState
 
 MAX_CONSTRAINTS = 200  # in one set, and as many regions in one constraint
 

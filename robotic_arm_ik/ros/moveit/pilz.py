@@ -17,7 +17,7 @@ from robotic_arm_ik.ros.bringup.moveit_config.cartesian_limits import CartesianL
 from robotic_arm_ik.ros.conversions.messages import xyz
 from robotic_arm_ik.ros.moveit.bridge_context import BridgeContext
 from robotic_arm_ik.ros.moveit.error_codes import refused_as
-from robotic_arm_ik.ros.moveit.scene_state import SceneState
+from robotic_arm_ik.ros.moveit.scene.state import SceneState
 
 
 def read_arc_point(message: Constraints, bridge: BridgeContext, state: SceneState) -> ArcPoint:

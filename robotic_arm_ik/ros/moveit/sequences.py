@@ -30,7 +30,7 @@ from robotic_arm_ik.ros.moveit.planning import (
     deadline_of,
     notes_of,
 )
-from robotic_arm_ik.ros.moveit.scene_state import SceneState
+from robotic_arm_ik.ros.moveit.scene.state import SceneState
 
 MAX_ITEMS = 1_000
 

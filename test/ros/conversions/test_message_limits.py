@@ -19,8 +19,8 @@ from robotic_arm_ik import InputError
 from robotic_arm_ik.collision import Scene
 from robotic_arm_ik.planning.outcome import RefusalError
 from robotic_arm_ik.ros.conversions.messages import from_trajectory
-from robotic_arm_ik.ros.moveit.allowed_collision_matrix import read_matrix
 from robotic_arm_ik.ros.moveit.execution import ExecutionActions
+from robotic_arm_ik.ros.moveit.scene.allowed_collision_matrix import read_matrix
 
 
 def matrix(size, allowed_pairs):

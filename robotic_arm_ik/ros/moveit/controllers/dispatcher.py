@@ -13,6 +13,7 @@ from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.execution.gripper import gripper_joint
+from robotic_arm_ik.execution.request import Request
 from robotic_arm_ik.planning.joint_path import JointPath, Rows
 from robotic_arm_ik.planning.outcome import Outcome, RefusalError
 from robotic_arm_ik.ros.bringup.moveit_config.controllers import Controller, read_controllers
@@ -73,6 +74,7 @@ class Dispatcher:
             bridge.require_known(RobotState(), mover.arm.joint_names)
             move = mover.checked(part, state)
             state = state.with_values(mover.arm.joint_names, move(move.duration))
+        bridge.executor.last_request = Request(None)  # by which a running program knows to end
         for mover, _, _, part in turns:
             if not (outcome := mover.run(part, cancel)).success:
                 break

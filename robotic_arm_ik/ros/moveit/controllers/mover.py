@@ -12,7 +12,7 @@ from robotic_arm_ik.planning.outcome import Outcome, trajectory_of
 from robotic_arm_ik.planning.plan import Plan
 from robotic_arm_ik.planning.planner import Planner
 from robotic_arm_ik.ros.moveit.bridge_context import BridgeContext
-from robotic_arm_ik.ros.moveit.scene_state import SceneState
+from robotic_arm_ik.ros.moveit.scene.state import SceneState
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 
 DISCOVERY_WAIT = 2.0  # s for a controller that has only just appeared

@@ -15,8 +15,8 @@ from robotic_arm_ik.collision.occupancy.map_objects import OCTOMAP, RECEIVED_OCT
 from robotic_arm_ik.collision.occupancy.octree_format import read_octree, write_octree
 from robotic_arm_ik.model.link_frame import LinkFrame
 from robotic_arm_ik.ros.conversions.messages import to_pose
-from robotic_arm_ik.ros.moveit.collision_objects import ReceivedOctomap, read_pose
-from robotic_arm_ik.ros.moveit.scene_state import SceneState
+from robotic_arm_ik.ros.moveit.scene.collision_objects import ReceivedOctomap, read_pose
+from robotic_arm_ik.ros.moveit.scene.state import SceneState
 
 _REMEMBERED = 4096  # octomaps that were given out
 _ROUNDING = 1e-6  # voxels

@@ -10,7 +10,7 @@ from robotic_arm_ik import lie
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.collision.scene import Scene
-from robotic_arm_ik.ros.moveit.collision_objects import MoveItShape, ReceivedOctomap
+from robotic_arm_ik.ros.moveit.scene.collision_objects import MoveItShape, ReceivedOctomap
 from robotic_arm_ik.ros.runtime.node import ArmNode
 from robotic_arm_ik.ros.scene.frame_tree import RobotFrames
 from robotic_arm_ik.ros.scene.workcell import Workcell

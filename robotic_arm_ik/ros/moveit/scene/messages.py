@@ -12,10 +12,10 @@ from std_msgs.msg import ColorRGBA
 from robotic_arm_ik.collision.occupancy.map_objects import is_map
 from robotic_arm_ik.model.link_frame import LinkFrame
 from robotic_arm_ik.ros.conversions.messages import to_transform
-from robotic_arm_ik.ros.moveit.allowed_collision_matrix import write_matrix
 from robotic_arm_ik.ros.moveit.bridge_context import BridgeContext
-from robotic_arm_ik.ros.moveit.collision_objects import write_object
-from robotic_arm_ik.ros.moveit.scene_edits import SceneSettings
+from robotic_arm_ik.ros.moveit.scene.allowed_collision_matrix import write_matrix
+from robotic_arm_ik.ros.moveit.scene.collision_objects import write_object
+from robotic_arm_ik.ros.moveit.scene.edits import SceneSettings
 
 EVERYTHING = ~0
 

@@ -28,9 +28,10 @@ from robotic_arm_ik.collision.state import MAX_SHAPES, SceneObject
 from robotic_arm_ik.model.link_frame import LinkFrame
 from robotic_arm_ik.planning.outcome import RefusalError
 from robotic_arm_ik.ros.conversions.markers import Color
-from robotic_arm_ik.ros.moveit.allowed_collision_matrix import Rules, read_matrix
 from robotic_arm_ik.ros.moveit.bridge_context import BridgeContext, with_joints
-from robotic_arm_ik.ros.moveit.collision_objects import (
+from robotic_arm_ik.ros.moveit.error_codes import refused_as
+from robotic_arm_ik.ros.moveit.scene.allowed_collision_matrix import Rules, read_matrix
+from robotic_arm_ik.ros.moveit.scene.collision_objects import (
     MoveItShape,
     Part,
     has_geometry,
@@ -40,9 +41,8 @@ from robotic_arm_ik.ros.moveit.collision_objects import (
     read_transform,
     subframes_of,
 )
-from robotic_arm_ik.ros.moveit.error_codes import refused_as
-from robotic_arm_ik.ros.moveit.planning_frame import UNMOVED, keep_objects_in_place
-from robotic_arm_ik.ros.moveit.scene_state import SceneState
+from robotic_arm_ik.ros.moveit.scene.planning_frame import UNMOVED, keep_objects_in_place
+from robotic_arm_ik.ros.moveit.scene.state import SceneState
 
 MAX_LINK_PADDING = 1.0  # m
 

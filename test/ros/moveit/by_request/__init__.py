@@ -1,0 +1,1 @@
+"""In place of move_group, request by request, on one graph with an SRDF and joint limits."""
