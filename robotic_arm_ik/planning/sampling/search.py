@@ -21,9 +21,9 @@ from robotic_arm_ik.collision.spheres.checker_builder import checker_for
 from robotic_arm_ik.collision.state import SceneState
 from robotic_arm_ik.model.arm import Arm
 from robotic_arm_ik.planning import validation
-from robotic_arm_ik.planning.constraints.search_hints import search_bounds, search_regions
 from robotic_arm_ik.planning.context import PlanningContext
 from robotic_arm_ik.planning.outcome import RefusalError
+from robotic_arm_ik.planning.sampling.hints import search_bounds, search_regions
 from robotic_arm_ik.planning.sampling.rrt_connect import CAPACITY, START, Trees, connect
 from robotic_arm_ik.planning.sampling.simplifier import fit_blends, simplify
 from robotic_arm_ik.planning.sampling.space import MARGIN, Space, new_space

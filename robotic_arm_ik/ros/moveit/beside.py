@@ -14,8 +14,8 @@ from robotic_arm_ik.ros.moveit.bridge_context import BridgeContext
 from robotic_arm_ik.ros.moveit.error_codes import attempt
 from robotic_arm_ik.ros.moveit.kinematics import KinematicsServices
 from robotic_arm_ik.ros.moveit.paths import retime, to_message
-from robotic_arm_ik.ros.moveit.scene.edits import SceneEdit
-from robotic_arm_ik.ros.moveit.scene.server import EDITS, SceneEditor, Update
+from robotic_arm_ik.ros.moveit.scene_server.edits import SceneEdit
+from robotic_arm_ik.ros.moveit.scene_server.server import EDITS, SceneEditor, Update
 from robotic_arm_ik.ros.runtime.callback_thread import CallbackThread
 from robotic_arm_ik.ros.runtime.node import RELIABLE
 from robotic_arm_ik.ros.runtime.status import request_stamp

@@ -7,9 +7,10 @@ from std_msgs.msg import String
 
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.planning.planner import Planner
-from robotic_arm_ik.ros.moveit import GENERATED_SRDF, SRDF, require_moveit_msgs
+from robotic_arm_ik.ros.moveit import GENERATED_SRDF, SRDF
 from robotic_arm_ik.ros.runtime.callback_thread import CallbackThread
 from robotic_arm_ik.ros.runtime.node import LATCHED, ArmNode
+from robotic_arm_ik.ros.runtime.optional_packages import require_moveit_msgs
 from robotic_arm_ik.ros.runtime.parameters import Settings
 from robotic_arm_ik.ros.scene.move_reporter import MoveReporter
 from robotic_arm_ik.ros.scene.workcell import Workcell
@@ -23,7 +24,7 @@ class MoveItBridge(ArmNode):
     def __init__(self, cell: Workcell, reporter: MoveReporter) -> None:
         require_moveit_msgs()
         from robotic_arm_ik.ros.moveit.bridge_context import BridgeContext
-        from robotic_arm_ik.ros.moveit.scene.server import SceneEditor
+        from robotic_arm_ik.ros.moveit.scene_server.server import SceneEditor
 
         super().__init__("moveit_bridge")
         cell.add_node(self, self._on_load)

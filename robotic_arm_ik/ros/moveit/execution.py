@@ -26,9 +26,9 @@ from robotic_arm_ik.ros.moveit.controllers.dispatcher import Dispatcher
 from robotic_arm_ik.ros.moveit.error_codes import EXECUTING, PLANNING, attempt
 from robotic_arm_ik.ros.moveit.paths import read_path
 from robotic_arm_ik.ros.moveit.planning import PlannedMove, PlanningServices, notes_of
-from robotic_arm_ik.ros.moveit.scene.edits import SceneEdit
-from robotic_arm_ik.ros.moveit.scene.server import SceneEditor
 from robotic_arm_ik.ros.moveit.scene.state import SceneState
+from robotic_arm_ik.ros.moveit.scene_server.edits import SceneEdit
+from robotic_arm_ik.ros.moveit.scene_server.server import SceneEditor
 from robotic_arm_ik.ros.moveit.sequences import SequenceServices
 from robotic_arm_ik.ros.runtime.actions import Goal, serve_action
 from robotic_arm_ik.ros.runtime.calls import wait_until

@@ -19,8 +19,8 @@ from robotic_arm_ik.ros.moveit.execution import ExecutionActions
 from robotic_arm_ik.ros.moveit.kinematics import KinematicsServices
 from robotic_arm_ik.ros.moveit.move_group_node import MoveGroupNode
 from robotic_arm_ik.ros.moveit.planning import PlanningServices
-from robotic_arm_ik.ros.moveit.scene.monitor import SceneMonitor
-from robotic_arm_ik.ros.moveit.scene.server import SceneEditor, SceneServer
+from robotic_arm_ik.ros.moveit.scene_server.monitor import SceneMonitor
+from robotic_arm_ik.ros.moveit.scene_server.server import SceneEditor, SceneServer
 from robotic_arm_ik.ros.moveit.sequences import SequenceServices
 from robotic_arm_ik.ros.runtime.callback_thread import CallbackThread
 from robotic_arm_ik.ros.runtime.node import ArmNode

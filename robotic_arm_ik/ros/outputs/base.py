@@ -15,8 +15,8 @@ from robotic_arm_ik.execution.joint_stream import JointStream
 from robotic_arm_ik.execution.outputs import TrajectoryOutput
 from robotic_arm_ik.ros.conversions.controller_cdr import read_controller_state
 from robotic_arm_ik.ros.conversions.messages import to_time, to_trajectory
-from robotic_arm_ik.ros.moveit import require_moveit_msgs
 from robotic_arm_ik.ros.runtime.node import NEWEST, RELIABLE, ArmNode, controller_topic
+from robotic_arm_ik.ros.runtime.optional_packages import require_moveit_msgs
 from robotic_arm_ik.ros.runtime.parameter import STREAMED_OUTPUTS
 from robotic_arm_ik.ros.runtime.parameters import Settings
 from robotic_arm_ik.trajectory.points import Points

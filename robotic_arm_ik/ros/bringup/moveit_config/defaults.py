@@ -104,6 +104,8 @@ class ConfigDefaults:
         if not tip and (ends := self._ends(robot, controller)):
             self._take("base_link", ends[0])
             self._take("tip_link", ends[1])
+        elif not tip:
+            self.notes.append("the SRDF does not name the arm's last link; give tip_link if asked")
         if self._simulate:
             self._take_initial_positions(robot)
             return

@@ -23,9 +23,11 @@ def camera_parameters(path: FilePath, notes: list[str]) -> dict[str, Any]:
             notes.append(topic.note("is the Setup Assistant's example, and is not mapped"))
         elif topic is not None:
             values.setdefault("point_cloud_topics", []).append(topic.text())
-            for key in sensor.keys() & _LARGEST_OF:
-                name = _LARGEST_OF[key]
-                values[name] = max(values.get(name, 0.0), sensor[key].number())
+            for key, name in _LARGEST_OF.items():
+                if key in sensor:
+                    values[name] = max(values.get(name, 0.0), sensor[key].number())
+        elif sensor or (not item.is_mapping and item.text()):
+            notes.append(item.note("a sensor without a point_cloud_topic is not mapped"))
     if values and "octomap_resolution" in content:
         values["octomap_resolution"] = content["octomap_resolution"].number()
     return values

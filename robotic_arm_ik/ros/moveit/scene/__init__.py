@@ -1,1 +1,1 @@
-"""The planning scene as MoveIt has it: its messages read and written, and its frames."""
+"""The parts of a planning scene as MoveIt has them: objects, octomaps, the matrix and frames."""

@@ -7,6 +7,7 @@ pytest.importorskip("moveit_msgs")
 from moveit_msgs import msg, srv
 from rcl_interfaces.srv import GetParameters
 from std_srvs.srv import Empty
+from support.graph import positions_of
 from support.moveit import Code, apply_scene, at_joints, box, get_scene, scene_diff, spinning
 
 from robotic_arm_ik import lie
@@ -37,8 +38,8 @@ def test_the_panel_starts_plans_and_follows_the_scene(rig):
         assert result.error_code.val == Code.SUCCESS, result.error_code
     probe.wait(lambda: shown or not client.plan(group, goal))
     assert client.execute(result.planned_trajectory).val == Code.SUCCESS
-    first = rig.home[0] + 0.3
-    probe.wait(lambda: abs(monitored[-1].robot_state.joint_state.position[0] - first) < 1e-6)
+    arrived = pytest.approx(rig.home + 0.3 * rig.turn, abs=1e-6)
+    probe.wait(lambda: positions_of(rig.arm, monitored[-1].robot_state.joint_state) == arrived)
     assert monitored[-1].is_diff and monitored[-1].robot_state.is_diff
 
     def operations():

@@ -6,8 +6,8 @@ from moveit_msgs.msg import CollisionObject, PlanningScene
 
 from robotic_arm_ik.collision.state import SceneObject
 from robotic_arm_ik.ros.moveit.bridge_context import BridgeContext
-from robotic_arm_ik.ros.moveit.scene.messages import SceneWriter
-from robotic_arm_ik.ros.moveit.scene.server import EDITS, SceneEditor
+from robotic_arm_ik.ros.moveit.scene_server.messages import SceneWriter
+from robotic_arm_ik.ros.moveit.scene_server.server import EDITS, SceneEditor
 from robotic_arm_ik.ros.runtime.process import Worker
 
 _PERIOD = 0.05  # s

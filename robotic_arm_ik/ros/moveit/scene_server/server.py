@@ -20,8 +20,8 @@ from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.planning.outcome import Outcome, refusal_for
 from robotic_arm_ik.ros.moveit.bridge_context import BridgeContext
 from robotic_arm_ik.ros.moveit.error_codes import attempt
-from robotic_arm_ik.ros.moveit.scene.edits import SceneEdit, SceneSettings, read_fixed_frames
-from robotic_arm_ik.ros.moveit.scene.messages import EVERYTHING, SceneWriter
+from robotic_arm_ik.ros.moveit.scene_server.edits import SceneEdit, SceneSettings, read_fixed_frames
+from robotic_arm_ik.ros.moveit.scene_server.messages import EVERYTHING, SceneWriter
 from robotic_arm_ik.ros.runtime.callback_thread import CallbackThread
 from robotic_arm_ik.ros.runtime.status import request_stamp
 

@@ -15,7 +15,7 @@ from robotic_arm_ik.ros.conversions.messages import to_transform
 from robotic_arm_ik.ros.moveit.bridge_context import BridgeContext
 from robotic_arm_ik.ros.moveit.scene.allowed_collision_matrix import write_matrix
 from robotic_arm_ik.ros.moveit.scene.collision_objects import write_object
-from robotic_arm_ik.ros.moveit.scene.edits import SceneSettings
+from robotic_arm_ik.ros.moveit.scene_server.edits import SceneSettings
 
 EVERYTHING = ~0
 
