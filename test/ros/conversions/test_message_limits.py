@@ -66,7 +66,9 @@ def test_goals_waiting_to_be_planned(probe):
         raise RefusalError("timed_out", "nothing is planned here")
 
     plans = SimpleNamespace(current_state=current_state)
-    ExecutionActions(SimpleNamespace(node=probe.node), plans, editor=None, dispatcher=None)
+    ExecutionActions(
+        SimpleNamespace(node=probe.node), plans, editor=None, dispatcher=None, sequences=None
+    )
     action, options = Action(probe, MoveGroup, "move_action"), MoveGroup.Goal().planning_options
     options.plan_only = True
     action.send(planning_options=options)
