@@ -1,8 +1,8 @@
 """target_marker: a handle to drag the target by in RViz, the twists as arrows, and RViz itself."""
 
 import sys
-import textwrap
 import time
+from contextlib import suppress
 
 import numpy as np
 from rclpy.parameter import Parameter
@@ -27,12 +27,12 @@ from robotic_arm_ik.ros.runtime.process import run
 from robotic_arm_ik.ros.rviz import marker_shapes
 from robotic_arm_ik.ros.rviz.marker_server import MarkerServer
 from robotic_arm_ik.ros.rviz.marker_shapes import Menu
+from robotic_arm_ik.ros.rviz.marker_text import marker_text
 from robotic_arm_ik.ros.rviz.window import RvizWindow
 
 _TICK = 0.05  # s
 _MAX_STATE_AGE = 0.5  # s without joint states, after which no twist is shown
 _UNMOVED = 1e-5  # RViz keeps poses in single precision, and reports one on every click
-_LINE = 40  # characters
 
 
 class TargetMarker(ArmNode):
@@ -48,9 +48,11 @@ class TargetMarker(ArmNode):
         self._target: Array | None = None  # none until the arm is measured
         self._move_goal: Array | None = None  # where our running move ends
         self._problem: Outcome | None = None
+        self._branch: tuple[str, ...] = ()  # the arm's, before this drag
+        self._branch_change = ""  # in words, if the target has another
         self._appearance: tuple[object, ...] = ()
         self._is_sent = False  # whether the target on show went to the nodes
-        self._is_dragged = self._shows_twists = False
+        self._is_dragged = self._is_drag_new = self._shows_twists = False
         watch_description(self, self._on_arm)
 
     def _on_arm(self, arm: Arm) -> None:
@@ -108,6 +110,7 @@ class TargetMarker(ArmNode):
 
     def _place(self, target: Array) -> None:
         self._target, self._problem, self._appearance = target, None, ()
+        self._branch_change = ""
         self._preview(None)
         self._update_handle()
 
@@ -117,7 +120,7 @@ class TargetMarker(ArmNode):
             if self._target is not None and not np.allclose(pose, self._target, 0, _UNMOVED):
                 self._set_target(pose, move=self.settings.live_drag)
         elif event in (Feedback.MOUSE_DOWN, Feedback.MOUSE_UP):
-            self._is_dragged = event == Feedback.MOUSE_DOWN
+            self._is_dragged, self._is_drag_new = event == Feedback.MOUSE_DOWN, True
         elif event == Feedback.BUTTON_CLICK:
             self._set_target(pose, move=True)
         elif event == Feedback.MENU_SELECT:
@@ -141,6 +144,8 @@ class TargetMarker(ArmNode):
         self._server.move(target)
         try:
             seed = self._measured() if self._move_goal is None else self._move_goal
+            if self._is_drag_new or not self._is_dragged:
+                self._branch, self._is_drag_new = self._solver.branch(seed), False
             # Any orientation will do for `position_first`: hardly any dragged one could be met.
             goal = PoseGoal(self._solver, target, np.inf, self.settings.allow_branch_change)
             q = goal.nearest_valid(StateValidator(self._arm.joint_names), seed).q
@@ -149,12 +154,18 @@ class TargetMarker(ArmNode):
         else:
             if not move:  # else ik_node's answer decides, which knows the obstacles too
                 self._problem = None
+        self._note_branch(q)
         self._preview(None if move else q)
         if move:
             self._move_goal = self._move_goal if q is None else q
             if q is not None and self._solver.goal == "position_first":
                 target = self._arm.fk(q)
             self._client.send_pose(target, self._frame)
+
+    def _note_branch(self, q: Array | None) -> None:
+        labels = () if q is None else self._solver.branch(q)
+        changed = [label.replace("_", " ") for label in labels if label not in self._branch]
+        self._branch_change = " and ".join(changed)
 
     def _preview(self, q: Array | None) -> None:
         corners = None if q is None else outline.stick_figure(self._arm, q)
@@ -163,6 +174,9 @@ class TargetMarker(ArmNode):
     def _on_outcome(self, outcome: Outcome) -> None:
         if outcome.state is not State.ACCEPTED:
             self._move_goal = None
+        if outcome.success and self._is_sent and outcome.code != Status.RESUME:
+            with suppress(RefusalError):  # among obstacles, ik_node may have taken another branch
+                self._note_branch(self._measured())
         is_problem = outcome.state in (State.REFUSED, State.STOPPED, State.FAILED)
         if is_problem or self._is_sent or outcome.code == Status.RESUME:
             self._problem = outcome if is_problem else None
@@ -176,14 +190,21 @@ class TargetMarker(ArmNode):
         """During a drag, only when the kind of problem changes, and not with each figure in it."""
         problem, is_live = self._problem, self.settings.live_drag
         words = "drag to move the arm" if is_live else "preview only: click Move to go here"
-        words = textwrap.fill(problem.message if problem else words, _LINE)
-        appearance = (is_live, problem and problem.code, words)
-        compared = 2 if self._is_dragged else 3
+        if self._branch_change:
+            words = f"this target changes the branch, to {self._branch_change}; {words}"
+        words = problem.message if problem else words
+        appearance = (is_live, problem and problem.code, self._branch_change, words)
+        compared = 3 if self._is_dragged else 4
         if self._target is not None and appearance[:compared] != self._appearance[:compared]:
             self._appearance = appearance
             self._server.show(
                 marker_shapes.handle(
-                    self._frame, self._target, self._length, words, bool(problem), is_live
+                    self._frame,
+                    self._target,
+                    self._length,
+                    marker_text(words),
+                    bool(problem),
+                    is_live,
                 )
             )
 

@@ -18,7 +18,7 @@ from support.rviz import Feedback, MarkerClient
 from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import Marker, MarkerArray
 
-from robotic_arm_ik import lie
+from robotic_arm_ik import IKSolver, lie
 from robotic_arm_ik.ros.conversions.messages import xyz, xyzw
 from robotic_arm_ik.ros.runtime.node import LATCHED
 
@@ -118,6 +118,7 @@ def test_the_arm_follows_a_drag_and_the_marker_shows_what_is_out_of_reach(graph)
     assert not client.is_red
     client.drag(lie.pose((2, 0, 0)) @ near)
     probe.wait(lambda: client.is_red and "out of reach" in client.marker.description)
+    assert client.marker.description.isascii()
     arrive(probe, near)
     client.drag(nearer := lie.pose((0, -0.05, 0)) @ near)
     probe.wait(lambda: not client.is_red)
@@ -128,6 +129,22 @@ def test_the_marker_goes_where_others_send_the_arm(graph):
     probe, client, _ = graph
     assert probe.outcome(probe.send_joints(ARM, ARM.home)).success
     probe.wait(lambda: np.allclose(client.pose, ARM.fk(ARM.home), atol=0.02))
+
+
+def test_the_handle_says_when_a_target_changes_the_branch(graph):
+    probe, client, _ = graph
+    home = ARM.fk(ARM.home)
+    client.drag(aside := lie.pose((0, 0.1, 0)) @ home)
+    arrive(probe, aside)
+    assert probe.outcome(probe.send_joints(ARM, ARM.home)).success
+    probe.wait(lambda: np.allclose(client.pose, home, atol=0.02))
+    client.drag(low := lie.pose((0, 0, -0.3)) @ home)
+    arrive(probe, low)
+    assert "elbow_down" in IKSolver(ARM).branch(probe.joints(ARM))
+    assert "changes the branch, to elbow down" in " ".join(client.marker.description.split())
+    client.drag(near := lie.pose((0, 0, 0.1)) @ low)
+    probe.wait(lambda: "branch" not in client.marker.description)
+    arrive(probe, near)
 
 
 def test_bad_feedback_sends_no_target(graph):
