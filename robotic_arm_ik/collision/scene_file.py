@@ -71,7 +71,7 @@ class SceneFile:
     """
 
     def __init__(self, path: FilePath) -> None:
-        self._shapes = ShapeReader(Path(path).expanduser().absolute().parent)
+        self.shapes = ShapeReader(Path(path).expanduser().absolute().parent)
         sections = read_yaml(path).mapping(_SECTIONS)
         self._floor = sections.get("floor_height")
         self.floor_height = self._floor.number() if self._floor else None
@@ -79,7 +79,7 @@ class SceneFile:
         if "floor_frame" in sections and not self._floor:
             raise sections["floor_frame"].error("is of no use without floor_height")
         self._obstacles = [
-            (entry, fields, self._shapes.read(entry, fields), read_pose(entry, fields))
+            (entry, fields, self.shapes.read(entry, fields), read_pose(entry, fields))
             for entry, fields in _entries(sections.get("obstacles"), _OBSTACLE, MAX_SHAPES)
         ]
         self._allowed = sections["allowed"].items() if "allowed" in sections else []
@@ -116,7 +116,7 @@ class SceneFile:
     def _loose(self, entry: Value, fields: Mapping[str, Value]) -> LooseObject:
         given: dict[str, Any] = {key: fields[key].number() for key in _MATERIAL if key in fields}
         given |= {key: tuple(fields[key].numbers(3)) for key in _MOTION if key in fields}
-        given |= {"shape": self._shapes.read(entry, fields), "pose": read_pose(entry, fields)}
+        given |= {"shape": self.shapes.read(entry, fields), "pose": read_pose(entry, fields)}
         with located_at(entry):
             return LooseObject(fields["name"].text(), **given)
 

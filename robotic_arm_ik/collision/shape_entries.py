@@ -24,6 +24,7 @@ from robotic_arm_ik.collision.geometry.shapes import (
     placement,
 )
 from robotic_arm_ik.lie.poses import pose, quaternion
+from robotic_arm_ik.model.parsers.packages import find_file
 
 SHAPE_KEYS = (
     "box",
@@ -73,6 +74,22 @@ class ShapeReader:
                 return Compound([(self.read(*part), read_pose(*part)) for part in parts])
             radius, length = (item.number() for item in _dimensions(value, "radius", "length"))
             return Cylinder(radius, length) if kind == "cylinder" else Capsule(radius, length)
+
+    def entry(self, shape: Shape) -> dict[str, Any]:
+        """As `shape_entry`, but a mesh or a cloud from a file is named by its full path."""
+        if isinstance(shape, Compound):
+            return {"compound": [self.entry(part) | pose_entry(at) for part, at in shape.parts]}
+        for (address, scale), mesh in self._meshes.items():
+            if mesh is shape:
+                return {"mesh": {"file": self._full_path(address), "scale": list(scale)}}
+        for (address, resolution, factor), cloud in self._clouds.items():
+            if cloud is shape:
+                file = self._full_path(address)
+                return {"point_cloud": {"file": file, "resolution": resolution, "scale": factor}}
+        return shape_entry(shape)
+
+    def _full_path(self, address: str) -> str:
+        return str(find_file(address, self._folder).resolve())
 
     def _mesh(self, value: Value) -> Mesh:
         keys = ("file", "scale", "vertices", "triangles")

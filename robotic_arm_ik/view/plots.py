@@ -12,6 +12,7 @@ from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.limits import Limits
 from robotic_arm_ik.model.arm import Arm
 from robotic_arm_ik.trajectory import Trajectory
+from robotic_arm_ik.view.curves import spikes
 
 _ORDERS = ("position", "velocity", "acceleration", "jerk", "snap", "crackle", "pop")
 _PER_TIME = ("", "/s", "/s²", "/s³", "/s⁴", "/s⁵", "/s⁶")
@@ -58,6 +59,7 @@ def derivative_figure(
     marked = move.times if len(move.times) <= _MOST_WAYPOINT_MARKS else move.times[:0]
     curves = [move(times, order) for order in range(len(_ORDERS))]
     curves += [torques(times)] if torques else []
+    unbounded = [spikes(move, order) for order in range(len(_ORDERS))]
     for joint, name in enumerate(arm.joint_names):
         slides = arm.robot.joints[name].kind == "prismatic"
         unit = "m" if slides else "deg" if degrees else "rad"
@@ -74,6 +76,8 @@ def derivative_figure(
         _draw_limits(column[0], limits.lower[joint] * scale, limits.upper[joint] * scale)
         for order, rates in enumerate((limits.velocity, limits.acceleration, limits.jerk), 1):
             _draw_even_limit(column[order], rates[joint] * scale)
+        for chart, (instants, rises, falls) in zip(column, unbounded):
+            _draw_spikes(chart, instants[rises[:, joint]], instants[falls[:, joint]])
         column[0].set_title(as_literal(name), weight="bold", size=11, pad=18)
         column[-1].set_xlabel("time (s)", size=9)
     for chart, order_name in zip(charts[:, 0], rows):
@@ -93,11 +97,23 @@ def _times(move: Trajectory) -> Array:
 def _draw_curve(chart: Axes, times: Array, values: Array, unit: str) -> None:
     chart.plot(times, values.round(7), color=_CURVE, linewidth=1.3)  # a still joint is flat
     chart.annotate(unit, (0, 1.04), xycoords="axes fraction", size=8, color=_FAINT)
-    chart.ticklabel_format(axis="y", style="plain", useOffset=False)
+    chart.ticklabel_format(axis="y", scilimits=(-4, 5), useOffset=False)
+    chart.yaxis.offsetText.set(size=8, x=0.3)
     chart.margins(x=0.02, y=0.1)
     chart.grid(alpha=0.2)
     for side in ("top", "right"):
         chart.spines[side].set_visible(False)
+
+
+def _draw_spikes(chart: Axes, rises: Array, falls: Array) -> None:
+    """Arrows from 0 to the chart's edge, at the times where a lower derivative steps."""
+    if len(rises) or len(falls):
+        edge = max(map(abs, chart.get_ylim()))
+        chart.set_ylim(-edge, edge)
+        for times, end, head in ((rises, 0.95 * edge, "^"), (falls, -0.95 * edge, "v")):
+            chart.vlines(times, 0, end, color=_CURVE, linewidth=1)
+            chart.plot(times, np.full(len(times), end), head, color=_CURVE, markersize=4)
+        chart.set_title("unbounded", loc="right", size=8, color=_LIMIT)
 
 
 def _draw_limits(chart: Axes, lower: float, upper: float) -> None:

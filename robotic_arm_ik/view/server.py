@@ -10,6 +10,8 @@ from urllib.parse import urlsplit
 import viser
 import websockets.asyncio.server
 
+from robotic_arm_ik.view.drawing.camera import fit_to_window
+
 HOST = "127.0.0.1"
 
 _OWN_NAMES = (HOST, "localhost")
@@ -21,6 +23,7 @@ class LocalServer(viser.ViserServer):
     def __init__(self, port: int) -> None:
         with _refusing_other_sites(), redirect_stdout(io.StringIO()):
             super().__init__(host=HOST, port=port, verbose=False)
+        self.on_client_connect(fit_to_window)
 
     @property
     def url(self) -> str:

@@ -1,8 +1,7 @@
 """The logic of the browser view: it solves the target, plans the move and starts it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from enum import Enum
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,255 +9,298 @@ from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.checks import as_pose
 from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.ik.solver import IKSolver
-from robotic_arm_ik.planning.goals.pose_goal import PoseGoal
-from robotic_arm_ik.planning.outcome import Outcome, RefusalError, State
-from robotic_arm_ik.planning.plan import Plan, with_note
-from robotic_arm_ik.planning.state_validator import StateValidator, snapshot_of
+from robotic_arm_ik.planning.outcome import RefusalError, State, trajectory_of
 from robotic_arm_ik.trajectory.trajectory import Trajectory
-from robotic_arm_ik.view.backend import ArmBackend, PlaybackArm
+from robotic_arm_ik.view.backend import ArmBackend
+from robotic_arm_ik.view.moves import Move, scene_revision
+from robotic_arm_ik.view.playback_arm import PlaybackArm
+from robotic_arm_ik.view.servo_follower import ServoFollower
+from robotic_arm_ik.view.status import Notice, ViewState, describe
+from robotic_arm_ik.view.target import Target
 
-MAX_BRANCHES = 16
 POSITION_METHODS = ("fabrik", "ccd")
 
-_SAME_JOINTS = 1e-3
-_PATH_POINTS = 100
-_STILL_FRAMES = 20  # without motion, after which the servo is sent no more
-
-
-class Severity(Enum):
-    OK = "ok"
-    BUSY = "busy"
-    ERROR = "error"
-
-
-@dataclass(frozen=True)
-class Notice:
-    """The message in the status box."""
-
-    severity: Severity
-    headline: str
-    text: str
-
-    @classmethod
-    def of(cls, outcome: Outcome) -> "Notice":
-        if outcome.success:
-            headline = "Ready" if outcome.code == Status.RESUME else "Arrived"
-            return cls(Severity.OK, headline, outcome.message)
-        headline = outcome.code.replace("_", " ")
-        text = outcome.message.removeprefix(f"{headline}: ")
-        is_error = outcome.state in (State.REFUSED, State.FAILED)
-        return cls(Severity.ERROR if is_error else Severity.BUSY, headline.capitalize(), text)
-
-
-@dataclass(frozen=True, eq=False)
-class Branch:
-    q: Array
-    name: str
-    collides: bool
+_NO_MOVE = 1e-5  # rad or m
+_SETTLED = 5e-3  # rad or m by which a measured arm may wander and still be on its target
+_BLOCKED = (Status.COLLISION, Status.NO_PATH)
+_INTERRUPTED = (Status.PREEMPTED, Status.STOPPED, Status.LATCHED)  # no fault of the target
 
 
 class Session:
     """Solves and plans for each new target, as a preview. Only `move` starts the arm.
 
     With `follow_target`, every new target starts it too. On a real arm that is off at first.
+    When the arm or the scene has changed, `update` works the preview out again.
     """
+
+    target: Target
 
     def __init__(self, backend: ArmBackend) -> None:
         self.backend, self.arm = backend, backend.arm
         self.follow_target = not backend.is_real
         self.uses_servo = False  # to follow the target, in place of planned moves
-        self._servo_frames = 0  # for which the target is still to be sent
-        self._servo_anchor = backend.goal_configuration()  # where the arm last moved
-        self.target = self.arm.fk(backend.goal_configuration())
-        self.branches: list[Branch] = []
-        self.chosen: Branch | None = None
-        self.trajectory: Trajectory | None = None  # the last one planned
-        self.tool_path: Array | None = None  # its positions (n, 3), or those of the backend's route
-        self.status = Notice(Severity.OK, "Ready", "the target is on the tool")
-        self._user_selected = False  # whether `chosen` is the user's choice rather than the nearest
-        self._ik_message = ""
-        self._move_started = False  # whether the arm was sent to `chosen`
-        self._planner = backend.planner(backend.profile)
+        self.last_move: Move | None = None  # all of it, however many targets a drag sent
+        self.route: Array | None = None  # the tool's positions (n, 3), as the nodes planned them
+        self.planner = backend.planner(backend.profile)
+        self._servo: ServoFollower | None = None
+        self._is_dragged = self._drag_has_moved = self._is_replaying = self._was_moving = False
+        self._revision = scene_revision(self.planner)
         self._use_solver(backend.method, backend.goal)
         if backend.scene is not None:
             backend.scene.warm_up()
-        self._solve()
+        if backend.detours:
+            self.planner.warm_up(detours=True)
+        self.reset_target()
 
-    def set_first_reachable_target(self, targets: Iterable[Array]) -> None:
-        """Takes the first target that the arm can move to, or else the pose of the tool."""
-        for target in targets:
-            self.set_target(target)
-            if self.status.severity is not Severity.ERROR:
+    @property
+    def shown_move(self) -> Move | None:
+        return self.last_move if self._is_replaying else self.target.preview or self.last_move
+
+    @property
+    def status(self) -> Notice:
+        target, backend = self.target, self.backend
+        return describe(
+            ViewState(
+                target=target,
+                move=self.shown_move,
+                answer=backend.answer if target.is_sent else None,
+                halt=backend.halt,
+                servo=self._servo.outcome if self._servo else None,
+                is_moving=backend.is_moving,
+                is_on_target=self._is_on_target,
+                is_replaying=self._is_replaying,
+                is_remote=backend.is_remote,
+            )
+        )
+
+    @property
+    def can_replay(self) -> bool:
+        return not self.backend.is_remote and bool(self.last_move and self.last_move.plan)
+
+    # What the user does
+
+    def set_first_reachable_target(self, poses: Iterable[Array]) -> None:
+        """Takes the first pose that the arm can move to, or else the pose of the tool."""
+        for pose in poses:
+            self.set_target(pose)
+            if self.target.refusal is None:
                 return
         self.reset_target()
 
-    def set_target(self, target: Array, typed: bool = False) -> None:
+    def set_dragged(self, is_dragged: bool) -> None:
+        """All that the arm does for one drag counts as one move."""
+        self._is_dragged, self._drag_has_moved = is_dragged, False
+
+    def set_target(self, pose: Array, typed: bool = False) -> None:
         """Typed numbers never move a real arm: on the way to 0.45, the field holds 0."""
-        self.target = as_pose(target, "the target")
-        is_solved, self._servo_frames = self._solve(), 0
         follows = self.follow_target and not (typed and self.backend.is_real)
+        old, self.target = self.target, Target(as_pose(pose, "the target"))
+        # A picked branch lasts only while it waits for Move, and its move can be made.
+        keeps_pick = old.is_picked and old.refusal is None and not follows
+        self.target.solve(self.solver, self.backend, old.chosen if keeps_pick else None)
         if follows and self.uses_servo:
-            self._servo_frames = _STILL_FRAMES
-            self._show(None)
-        elif is_solved:
+            self._servo = ServoFollower(self.backend, self.target.pose)
+            self.last_move = self.route = None
+        else:
             self._plan(execute=follows)
+
+    def reset_target(self) -> None:
+        q = self.backend.goal_configuration()
+        self.target = Target(self.arm.fk(q), is_from_tool=True, reached=q)
+        self._refresh()
+
+    def select_branch(self, index: int) -> None:
+        if index < len(self.target.branches):  # the list may have changed since the click
+            self.target = self.target.with_pick(index)
+            # Another branch is a wide swing, which a real arm makes only on `move`.
+            self._plan(execute=self.follow_target and not self.backend.is_real)
 
     def set_servo(self, uses_servo: bool) -> None:
         if uses_servo and isinstance(self.backend, PlaybackArm):
             _ = self.backend.servo  # now, while the page says that it is loading
-        self.uses_servo, self._servo_frames = uses_servo, 0
-
-    def step_servo(self) -> None:
-        """Call once a frame. Sends the servo the target, until the arm has come to rest."""
-        self._servo_frames = self._servo_frames - 1 if self.follow_target else 0
-        if self._servo_frames <= 0:
-            return
-        outcome, q = self.backend.servo_to(self.target), self.backend.goal_configuration()
-        if abs(q - self._servo_anchor).max() > _SAME_JOINTS:
-            self._servo_anchor, self._servo_frames = q, _STILL_FRAMES
-        notice = Notice.of(outcome)
-        if outcome.code in (Status.SOLVED, Status.TOO_FAST):
-            notice = Notice(Severity.OK, "Servo", outcome.message)
-        if notice != self.status:
-            self.status = notice
-
-    def reset_target(self) -> None:
-        self.target, self._user_selected = self.arm.fk(self.backend.goal_configuration()), False
-        self._show(None)
-        self._servo_frames = 0
-        if self._solve():
-            self.status = Notice(Severity.OK, "Ready", "the target is on the tool")
-
-    def select_branch(self, index: int) -> None:
-        if index < len(self.branches):  # the list may have changed since the click
-            self.chosen, self._user_selected = self.branches[index], True
-            self._ik_message = f"picked {self.chosen.name}"
-            # Another branch is a wide swing, which a real arm makes only on `move`.
-            self._plan(execute=self.follow_target and not self.backend.is_real)
+        self.uses_servo = uses_servo
 
     def set_solver(self, method: str, goal: str) -> None:
         self._use_solver(method, goal)
-        if self._solve():
-            self._plan(execute=False)
+        old, self.target = self.target, Target(self.target.pose)
+        self.target.solve(self.solver, self.backend, old.chosen if old.is_picked else None)
+        self._plan(execute=False)
 
     def set_profile(self, profile: str) -> None:
-        self._planner = self.backend.planner(profile)
-        if isinstance(self.backend, PlaybackArm) and self._move_started:
+        """Plans the moves again, each beside what the profile before makes of it."""
+        before, self.planner = self.planner, self.backend.planner(profile)
+        detours = self.backend.detours
+        if self.last_move:
+            self.last_move = self.last_move.replanned(self.planner, detours).beside(before, detours)
+        if self.target.preview is None:
             self.replay()
-        elif self.trajectory is not None:
-            self._plan(execute=False)
+            return
+        self._refresh()
+        if preview := self.target.preview:
+            self.target.preview = preview.beside(before, detours)
 
     def set_detours(self, detours: bool) -> None:
-        """Plans again. An arm that follows the target starts, unless it is a real one."""
+        """Plans again. An arm that follows a refused target starts, unless it is a real one."""
+        if detours:
+            self.planner.warm_up(detours=True)
         self.backend.set_detours(detours)
-        has_gone = self._move_started and self.status.severity is not Severity.ERROR
-        if not has_gone and (self._user_selected or self._solve()):
-            is_refused = self.status.severity is Severity.ERROR
-            self._plan(execute=is_refused and self.follow_target and not self.backend.is_real)
+        if not self._is_under_way:
+            self._replan_last_move()
+            was_refused = self.target.refusal is not None or self._has_failed
+            self._refresh(execute=was_refused and self.follow_target and not self.backend.is_real)
 
     def move(self) -> None:
-        # Solve again, since the arm may have moved since the preview.
-        if self._user_selected or self._solve():
-            self._plan(execute=True)
+        self._refresh(execute=True)
 
     def replay(self) -> None:
-        """Plays the last move again with the current profile. A real arm does not move."""
-        if self.trajectory is not None and isinstance(self.backend, PlaybackArm):
-            self._plan(execute=True, start=self.trajectory(0.0))
+        """Plays the last move again. An arm behind the nodes does not move."""
+        if self.last_move and self.can_replay:
+            self.backend.move(self.last_move.goal, self.last_move.trajectory, None)
+            self._is_replaying = self._was_moving = True
 
-    def poll_outcome(self) -> None:
-        """Shows how the last move ended, except for an arrival at an outdated target."""
-        if (route := self.backend.take_route()) is not None:
-            self.tool_path = route
-        outcome = self.backend.take_outcome()
-        if outcome is None:
-            return
-        if outcome.state in (State.STOPPED, State.FAILED) and self.backend.is_real:
+    # What happens meanwhile
+
+    def update(self) -> None:
+        """Call once a frame. Brings the target's state up to date with the arm and the scene."""
+        backend = self.backend
+        backend.update()
+        if (route := backend.take_route()) is not None:
+            self.route = route
+        if backend.halt and backend.is_real:
             self.follow_target = False
-        if outcome.code != Status.SOLVED or not outcome.success:
-            self.status = Notice.of(outcome)
-        elif self._move_started:
-            message = f"{self._ik_message}; {outcome.message}"
-            self.status = Notice.of(replace(outcome, message=message))
+        if self._servo:
+            self._step_servo(self._servo)
+            return
+        self._take_answer()
+        if self._revision != (revision := scene_revision(self.planner)):
+            self._revision = revision
+            self._on_new_scene()
+        was_moving, self._was_moving = self._was_moving, backend.is_moving
+        if was_moving and not self._was_moving:
+            self._on_rest()
+        elif self._was_moving and not was_moving and self._has_failed:
+            self._refresh()  # others move the arm, so the nodes' last answer is out of date
+        if self.last_move and self.last_move.revision != revision and not backend.is_moving:
+            self._replan_last_move()
+
+    @property
+    def _is_on_target(self) -> bool:
+        reached, positions = self.target.reached, self.backend.positions()
+        q = np.array([positions[name] for name in self.arm.joint_names])
+        return reached is not None and bool(abs(q - reached).max() <= _SETTLED)
+
+    @property
+    def _is_under_way(self) -> bool:
+        answer = self.backend.answer
+        return self.target.is_sent and (answer is None or answer.state is State.ACCEPTED)
+
+    @property
+    def _has_failed(self) -> bool:
+        """Whether the nodes have refused the target, or given up the move there."""
+        return self.target.is_sent and not self._is_under_way
+
+    def _take_answer(self) -> None:
+        target, answer = self.target, self.backend.answer
+        if not target.is_sent or answer is None:
+            return
+        if target.refusal and answer.state in (State.ACCEPTED, State.SUCCEEDED):
+            target.refusal = target.preview = self.last_move = None  # the nodes knew better
+        if answer.success:
+            target.is_sent, target.reached = False, self.backend.goal_configuration()
+        elif answer.code in _INTERRUPTED:
+            self._refresh()
+
+    def _step_servo(self, servo: ServoFollower) -> None:
+        if self.follow_target and self.uses_servo and servo.step():
+            return
+        self._refresh()
+        target, q, self._was_moving = self.target, self.backend.goal_configuration(), False
+        if target.chosen and abs(q - target.chosen.q).max() <= _SETTLED:
+            target.reached, target.preview = q, None
+        elif servo.outcome.code not in (Status.SOLVED, Status.TOO_FAST):
+            target.refusal = replace(servo.outcome, state=State.REFUSED)
+
+    def _on_rest(self) -> None:
+        target, self._is_replaying = self.target, False
+        if target.reached is not None and not self._is_on_target and not self._is_dragged:
+            # Others have moved the arm. A target left behind would pull it back at a touch.
+            self.last_move = self.route = None
+            self.reset_target()
+        elif not target.is_sent:
+            tries_again = target.refusal is not None and not self.backend.is_remote
+            self._refresh(execute=tries_again and self.follow_target)
+
+    def _on_new_scene(self) -> None:
+        """A running move that is now blocked takes another way, or brakes, as on the nodes."""
+        target, rest = self.target, None if self.backend.is_remote else self.backend.start()
+        if isinstance(rest, Trajectory) and not self.planner.check(rest):
+            self._refresh(execute=target.is_sent)
+            if not target.is_sent:
+                self._start(Move.braking(self.planner, rest), None)
+                target.reached = None
+        elif not self._is_under_way:
+            # A refusal of the nodes stands as long as the view's own checks see no cause for it.
+            answer = self.backend.answer if target.is_sent and not target.refusal else None
+            self._refresh()
+            target.is_sent = bool(answer and answer.state is State.REFUSED and not target.refusal)
+
+    def _replan_last_move(self) -> None:
+        if self.last_move:
+            self.last_move = self.last_move.replanned(self.planner, self.backend.detours)
+            self.route = None
+
+    # From the target to a move
 
     def _use_solver(self, method: str, goal: str) -> None:
         self.solver = solver = IKSolver(self.arm, method, goal)
         solver.warm_up()
         self.method, self.goal = method, goal
 
-    def _solve(self) -> bool:
-        solver, self._move_started = self.solver, False
-        selected = self.chosen if self._user_selected else None
-        seed = selected.q if selected else self.backend.goal_configuration()
-        solutions, best = list(solver.solve_all(self.target, seed)), None
-        # Any orientation will do for `position_first`: hardly any dragged one could be met.
-        goal = PoseGoal(solver, self.target, np.inf, self.backend.may_change_branch)
-        validator = StateValidator(self.arm.joint_names, snapshot_of(self.backend.scene))
-        try:
-            result = goal.nearest_valid(validator, seed)
-        except RefusalError as refusal:
-            self.status, self._user_selected = Notice.of(refusal.outcome), False
-        else:
-            best, self._ik_message = result.q, result.message
-            solutions = [best, *self._other_solutions(best, solutions)]
-        branches = [self._branch(q, n) for n, q in enumerate(solutions[:MAX_BRANCHES], 1)]
-        self.chosen = None if best is None else branches[0]
-        if solver.branch(seed):  # by name, each keeps its place and colour while the target moves
-            branches.sort(key=lambda branch: branch.name, reverse=True)
-        self.branches = branches
-        return best is not None
+    def _refresh(self, execute: bool = False) -> None:
+        """Solves and plans for the same target, from where the arm is now."""
+        target = self.target
+        target.is_sent, target.refusal, target.preview = False, None, None
+        if not target.is_picked:
+            target.solve(self.solver, self.backend)
+        self._plan(execute)
 
-    def _other_solutions(self, best: Array, solutions: list[Array]) -> list[Array]:
-        solver = self.solver
-        if not solver.exhaustive and (labels := solver.branch(best)):
-            twin = next((q for q in solutions if solver.branch(q) == labels), None)
-            return [q for q in solutions if q is not twin]
-        return [q for q in solutions if np.abs(q - best).max() > _SAME_JOINTS]
-
-    def _branch(self, q: Array, number: int) -> Branch:
-        name = ", ".join(self.solver.branch(q)).replace("shoulder_", "").replace("_", " ")
-        scene = self.backend.scene
-        return Branch(q, name or f"solution {number}", scene is not None and scene.in_collision(q))
-
-    def _show(self, move: Trajectory | None) -> None:
-        self.trajectory, self.tool_path = move, None
-        if move is not None:
-            samples = move(np.linspace(0, move.duration, _PATH_POINTS))
-            self.tool_path = self.arm.fk(samples)[:, :3, 3]
-
-    def _plan_move(self, goal: Branch, start: Array | Trajectory) -> Plan:
-        plan = self._planner.to_joints(goal.q, start)
-        if plan.status is not Status.COLLISION or goal.collides:
-            return plan
-        if not self.backend.detours:
-            return with_note(plan, "switch on Detours to go around")
-        return self._planner.plan(goal.q, start)
-
-    def _plan(self, execute: bool, start: Array | None = None) -> None:
-        self._servo_frames = 0
-        if self.chosen is None:
+    def _plan(self, execute: bool) -> None:
+        target, backend, self._servo = self.target, self.backend, None
+        if target.chosen is None:
             return
         try:
-            begin = self.backend.start() if start is None else start
+            self._preview(target.chosen.q)
         except RefusalError as refusal:
-            self.status = Notice.of(refusal.outcome)
-            return
-        plan, self._move_started = self._plan_move(self.chosen, begin), execute
-        # Without the scene, a preview would show a move that the backend may not make.
-        is_unknown = self.backend.detours and not isinstance(self.backend, PlaybackArm)
-        self._show(None if is_unknown else plan.trajectory)
-        if plan.trajectory is None:
-            self.status = Notice.of(Outcome(State.REFUSED, plan.status, plan.message))
-            return
-        what = "move" if plan.path is None else "detour"
-        words = f"the {what} takes {plan.trajectory.duration:.2f} s"
-        text = f"{self._ik_message}; {'the nodes choose the route' if is_unknown else words}"
-        if execute:
-            same_solver = (self.method, self.goal) == (self.backend.method, self.backend.goal)
+            target.refusal = refusal.outcome
+        move, refused = target.preview, target.refusal
+        may_go = refused is None or (backend.is_remote and refused.code in _BLOCKED)
+        if execute and may_go and move is not None:
+            same_solver = (self.method, self.goal) == (backend.method, backend.goal)
             # With few joints, the pose that was previewed is the one to ask for.
-            target = self.arm.fk(self.chosen.q) if self.goal == "position_first" else self.target
-            send_pose = same_solver and not self._user_selected
-            self.backend.move(plan.trajectory, target if send_pose else None)
-            self.status, self._user_selected = Notice(Severity.BUSY, "Moving", text), False
-        else:
-            self.status = Notice(Severity.OK, "Preview", f"{text}; press Move to go there")
+            pose = self.arm.fk(move.goal) if self.goal == "position_first" else target.pose
+            self._start(move, pose if same_solver and not target.is_picked else None)
+            target.is_sent, target.reached = True, None
+            if refused is None:
+                target.preview, target.is_picked = None, False
+
+    def _preview(self, goal: Array) -> None:
+        """Plans the move to the goal, unless the arm is there. Raises a RefusalError."""
+        target, scene, start = self.target, self.backend.scene, self.backend.start()
+        if not (self.backend.is_moving or isinstance(start, Trajectory)):
+            if abs(start - goal).max() <= _NO_MOVE:
+                target.reached = start
+            if self._is_on_target:
+                for contact in scene.contacts(start) if scene else ():
+                    words = f"{contact.first} touches {contact.second} where the arm is"
+                    raise RefusalError(Status.COLLISION, words)
+                return
+        target.preview = Move.planned(self.planner, start, goal, self.backend.detours)
+        trajectory_of(target.preview.plan)
+
+    def _start(self, move: Move, pose: Array | None) -> None:
+        last, goes_on = self.last_move, self.backend.is_moving or self._drag_has_moved
+        self.backend.move(move.goal, move.trajectory, pose)
+        if move.plan:
+            self.last_move = last.then(move) if last and goes_on else move
+        self.route, self._drag_has_moved = None, self._is_dragged
+        self._is_replaying, self._was_moving = False, True

@@ -78,7 +78,7 @@ def opened(url):
     with sync_playwright() as driver:
         options = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"]
         browser = driver.chromium.launch(executable_path=program, args=options)
-        page = browser.new_page(viewport={"width": 1200, "height": 860})
+        page = browser.new_page(viewport={"width": 900, "height": 680})
         page.set_default_timeout(PATIENCE)
         page.route("**/*", only_ours)
         page.on("pageerror", faults.append)
@@ -93,11 +93,21 @@ def wait_for_status(page, words):
     page.get_by_role("status").filter(has_text=words).wait_for()
 
 
-def target_field(page, index):
-    """x, y, z, roll, pitch or yaw."""
-    return page.locator("input.mantine-NumberInput-input:visible").nth(index)
+def field(page, label):
+    """On the tab that is open. viser does not tie a text field to its label."""
+    return page.locator(f"div:has(> div > p > label:text-is('{label}')) input:visible")
+
+
+def click(page, button):
+    page.get_by_role("button", name=button, exact=True).click()
 
 
 def choose(page, label, option):
     page.get_by_label(label, exact=True).first.click()
     page.get_by_role("option", name=option, exact=True).click()
+
+
+def type_into(page, label, text):
+    """Key by key, over what the field holds. The page sends at most one change in 50 ms."""
+    field(page, label).select_text()
+    page.keyboard.type(text, delay=60)

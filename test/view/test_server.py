@@ -10,9 +10,9 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from robotic_arm_ik.cli.main import main
-from robotic_arm_ik.view.html_snippets import status_box
+from robotic_arm_ik.view.panels.html_snippets import status_box
 from robotic_arm_ik.view.server import LocalServer
-from robotic_arm_ik.view.session import Notice, Severity
+from robotic_arm_ik.view.status import Notice, Severity
 
 
 @pytest.fixture(scope="module")
@@ -63,6 +63,10 @@ def test_a_port_in_use_gives_the_next(server):
 
 def test_names_from_a_file_are_not_markup():
     assert "<i>" not in status_box(Notice(Severity.ERROR, "<i>", "<i>link hits <i>table"))
+
+
+def test_a_message_that_starts_with_a_name_keeps_it_as_it_is():
+    assert ">link_3 hits" in status_box(Notice(Severity.ERROR, "Collision", "link_3 hits table"))
 
 
 @pytest.mark.parametrize(

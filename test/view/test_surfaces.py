@@ -10,7 +10,7 @@ from robotic_arm_ik.collision import Box, Capsule, Cylinder, Sphere
 
 trimesh = pytest.importorskip("trimesh")
 
-from robotic_arm_ik.view.surfaces import link_surfaces, merged, of_shape  # noqa: E402
+from robotic_arm_ik.view.drawing.surfaces import link_surfaces, merged, of_shape  # noqa: E402
 
 
 def solid(surface):

@@ -3,6 +3,7 @@
 examples:
   robotic-arm-ik view cobot
   robotic-arm-ik view my_arm.urdf --tip flange --scene cell.yaml
+  robotic-arm-ik view cobot --program job.yaml
   robotic-arm-ik view --ros                  the arm behind the running nodes
 
 With --ros, the arm and its chain come from the nodes, and ARM is needed only where the meshes
@@ -15,6 +16,7 @@ import sys
 import webbrowser
 from argparse import ArgumentParser, Namespace
 from contextlib import ExitStack
+from functools import partial
 from importlib.util import find_spec
 from threading import Thread
 from typing import TYPE_CHECKING
@@ -37,6 +39,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_scene_options(parser)
     parser.add_argument("--srdf", metavar="FILE", help="an SRDF file, for links that may touch")
     parser.add_argument("--no-collisions", action="store_true", help="check nothing for collisions")
+    parser.add_argument("--program", metavar="FILE", help="a program to show on a timeline")
     parser.add_argument("--ros", action="store_true", help="show the live arm, and send it targets")
     parser.add_argument("--namespace", default="", help="with --ros, the nodes' namespace")
     parser.add_argument(
@@ -53,6 +56,8 @@ def run(args: Namespace) -> int:
 
 
 def _check(args: Namespace) -> None:
+    from robotic_arm_ik.base.yaml_files import read_yaml
+
     if not 0 <= args.port <= _HIGHEST_PORT:
         raise InputError(f"--port must be 0 to {_HIGHEST_PORT}, not {args.port}")
     limits = args.joint_limits or args.soft_limits
@@ -65,20 +70,21 @@ def _check(args: Namespace) -> None:
         raise InputError("a floor, --scene and --srdf are of no use with --no-collisions")
     if args.namespace and not args.ros:
         raise InputError("--namespace needs --ros")
+    if args.program:
+        read_yaml(args.program)  # a mistake in a step is shown on the page
     if find_spec("viser") is None:
         raise InputError("the browser view needs viser: run `pip install viser pycollada`")
 
 
 def _show_playback(args: Namespace, closing: ExitStack) -> None:
     from robotic_arm_ik.collision.scene import Scene
-    from robotic_arm_ik.view.backend import PlaybackArm
+    from robotic_arm_ik.view.playback_arm import PlaybackArm
 
     args.arm = args.arm or DEFAULT_ARM
     arm = load_arm(args)
     scene = None if args.no_collisions else Scene(arm, args.srdf, missing_meshes="skip")
-    if scene is not None:
-        add_obstacles(args, scene)
-    _show(_serve(args, closing), PlaybackArm(arm, scene))
+    file = None if scene is None else add_obstacles(args, scene)
+    _show(_serve(args, closing), PlaybackArm(arm, scene, scene_file=file), args.program)
 
 
 def _show_live(args: Namespace, closing: ExitStack) -> None:
@@ -90,7 +96,7 @@ def _show_live(args: Namespace, closing: ExitStack) -> None:
     from robotic_arm_ik.model.parsers.xacro_files import parse_arguments
     from robotic_arm_ik.ros.client.connection import Connection
     from robotic_arm_ik.view.page import clear
-    from robotic_arm_ik.view.session import Notice, Severity
+    from robotic_arm_ik.view.status import Notice, Severity
 
     robot = load_robot(args.arm, parse_arguments(args.xacro_arg)) if args.arm else None
     if args.tool:
@@ -110,14 +116,14 @@ def _show_live(args: Namespace, closing: ExitStack) -> None:
         ):
             if given not in (None, used):
                 raise InputError(f"--{option} is {given}, but the nodes' {option} is {used}")
-        _show(server, live)
+        _show(server, live, args.program)
 
 
 def _serve(args: Namespace, closing: ExitStack) -> "LocalServer":
     from robotic_arm_ik.view.server import LocalServer
 
     for number in (signal.SIGINT, signal.SIGTERM):
-        # Nothing needs saving, and the compiler would swallow a KeyboardInterrupt.
+        # The view writes no file, and the compiler would swallow a KeyboardInterrupt.
         signal.signal(number, lambda *_: os._exit(0))
     server = LocalServer(args.port)
     closing.callback(server.stop)
@@ -129,10 +135,13 @@ def _serve(args: Namespace, closing: ExitStack) -> "LocalServer":
     return server
 
 
-def _show(server: "LocalServer", backend: "ArmBackend") -> None:
+def _show(server: "LocalServer", backend: "ArmBackend", program: str | None) -> None:
+    from robotic_arm_ik.formats.programs import read_program
     from robotic_arm_ik.view.page import Page
 
     page = Page(server, backend)
+    if program:
+        page.timeline.load(partial(read_program, program))
     for fault in list(page.scene_view.unreadable_links.values())[:1]:
         print(f"warning: links without their meshes are drawn as sticks: {fault}", file=sys.stderr)
     print(f"ready: {backend.arm.robot.name}", flush=True)

@@ -10,20 +10,20 @@ from rcl_interfaces.srv import SetParameters
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 from sensor_msgs.msg import JointState
-from visualization_msgs.msg import Marker, MarkerArray
+from std_msgs.msg import String
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.status import Status
-from robotic_arm_ik.collision.geometry.shapes import Shape
 from robotic_arm_ik.collision.scene import Scene
+from robotic_arm_ik.collision.scene_file import SceneFile
 from robotic_arm_ik.execution.joint_states import JointStates
 from robotic_arm_ik.model.arm import Arm
 from robotic_arm_ik.planning.outcome import Outcome, State
 from robotic_arm_ik.planning.planner import Planner, default_goal
 from robotic_arm_ik.ros.client.async_client import AsyncClient
+from robotic_arm_ik.ros.client.rest_detector import RestDetector
+from robotic_arm_ik.ros.client.scene_mirror import SceneMirror
 from robotic_arm_ik.ros.client.servo_client import ServoClient
-from robotic_arm_ik.ros.conversions.marker_cdr import read_markers
-from robotic_arm_ik.ros.conversions.markers import marker_poses, marker_shape
 from robotic_arm_ik.ros.conversions.messages import xyz
 from robotic_arm_ik.ros.runtime.from_settings import limits_from_settings
 from robotic_arm_ik.ros.runtime.node import LATCHED, RELIABLE, SENSOR
@@ -31,23 +31,31 @@ from robotic_arm_ik.ros.runtime.parameters import Settings
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 
 _MAX_STATE_AGE = 1.0  # s without joint states, after which the arm on show is not trusted
+_SILENT = Outcome(State.FAILED, Status.NO_JOINT_STATE, "the arm is shown as it last reported")
+_RESUMED = Outcome(State.PREEMPTED, Status.PREEMPTED, "the arm takes targets again")
 
 
 class LiveArm:
     """Previews are planned here with the nodes' settings. The nodes plan and check each move."""
 
     arm: Arm
-    scene: Scene | None = None
-    detours = False
+    scene: Scene | None
+    scene_file: SceneFile | None
+    is_remote = True
 
     def __init__(self, node: Node) -> None:
         self._node = node
-        self._outcomes: deque[Outcome] = deque(maxlen=10)
+        self.answer: Outcome | None = None
         self._joints: JointStates | None = None
-        self._goal: Array | None = None
-        self._markers = b""  # the last scene_markers, serialized
-        self._obstacles: list[tuple[Shape, Array, str]] | None = None
-        self._is_outdated = self._is_silent = False
+        self._rest = RestDetector()
+        self._goal: Array | None = None  # of our move, while it runs
+        self._last_goal: Array | None = None
+        self._stop_reason = ""
+        self._unconfirmed_stop: Outcome | None = None
+        self._is_outdated = False
+        self._mirror = mirror = SceneMirror(node)
+        self.editable_obstacles = mirror.own_obstacles
+        self.put_obstacle, self.remove_obstacle = mirror.put, mirror.remove
         self.client = AsyncClient(node, self._on_outcome)
         self._servo = ServoClient(node)
         self.stop, self.resume = self.client.stop, self.client.resume
@@ -58,7 +66,7 @@ class LiveArm:
         self._routes: deque[Path] = deque(maxlen=1)
         node.create_subscription(Path, "planned_path", self._on_path, RELIABLE)
         node.create_subscription(JointState, "joint_states", self._on_joint_state, SENSOR)
-        node.create_subscription(MarkerArray, "scene_markers", self._on_scene, LATCHED, raw=True)
+        node.create_subscription(String, "stop_reason", self._on_stop_reason, LATCHED)
 
     def load(self, arm: Arm, settings: Settings) -> None:
         self.arm, self._settings, self._joints = arm, settings, JointStates(arm.robot)
@@ -66,11 +74,12 @@ class LiveArm:
         self.has_servo = settings.servo
         self.may_change_branch = settings.allow_branch_change
         self.method, self.profile = settings.method, settings.profile
-        self.detours = settings.detours
+        self.detours, self.gripper_joint = settings.detours, settings.gripper_joint
         self.goal = settings.goal or default_goal(arm)
-        self._goal = self._obstacles = None
+        self._mirror.load(arm, settings)
+        self.scene, self.scene_file = self._mirror.scene, self._mirror.file
+        self._goal = self.answer = None
         self._is_outdated, self._loaded_from = False, self._status_publishers()
-        self._outcomes.clear()
 
     def mark_outdated(self) -> None:
         self._is_outdated = True
@@ -90,23 +99,30 @@ class LiveArm:
     def is_measured(self) -> bool:
         return self.positions().keys() >= set(self.arm.joint_names)
 
-    def obstacles(self) -> list[tuple[Shape, Array, str]]:
-        obstacles = self._obstacles
-        if obstacles is None:
-            obstacles = self._obstacles = []
-            markers = read_markers(self._markers) if self._markers else []
-            for marker, pose in zip(markers, marker_poses(markers)):
-                link = marker.frame.removeprefix(self._settings.frame_prefix)
-                if marker.action == Marker.ADD and link in self.arm.robot.links:
-                    obstacles.append((marker_shape(marker), pose, link))
-        return obstacles
+    @property
+    def is_moving(self) -> bool:
+        return self._goal is not None or bool(self._rest.moving(self.arm.joint_names))
+
+    @property
+    def halt(self) -> Outcome | None:
+        assert self._joints is not None
+        if self._unconfirmed_stop:
+            return self._unconfirmed_stop
+        if time.monotonic() - self._joints.oldest_stamp(self.arm.joint_names) > _MAX_STATE_AGE:
+            return _SILENT
+        if reason := self._stop_reason:
+            return Outcome(State.STOPPED, Status.STOPPED, f"{reason}; press Resume to move again")
+        return None
+
+    def update(self) -> None:
+        self._mirror.update(self.positions())
 
     def planner(self, profile: str) -> Planner:
         if profile != self.profile:
             self._set("trajectory_node", "profile", profile)
             self.profile = profile
         limits, speed = limits_from_settings(self.arm, self._settings), self._settings.speed_scale
-        return Planner(self.arm, limits=limits, profile=profile, speed_scale=speed)
+        return Planner(self.arm, self.scene, limits=limits, profile=profile, speed_scale=speed)
 
     def set_detours(self, detours: bool) -> None:
         for node in self._setters:
@@ -132,41 +148,42 @@ class LiveArm:
         goal, positions = self._goal, self.positions()
         return np.array([positions[n] for n in self.arm.joint_names]) if goal is None else goal
 
-    def move(self, trajectory: Trajectory, target: Array | None) -> None:
-        self._goal = q = trajectory(trajectory.duration)
+    def move(self, goal: Array, trajectory: Trajectory | None, target: Array | None) -> None:
+        self._goal = self._last_goal = goal
+        self.answer = None
         if target is None:
-            self.client.send_joints(self.arm.joint_names, q)
+            self.client.send_joints(self.arm.joint_names, goal)
         else:
             self.client.send_pose(target, self._settings.frame_prefix + self.arm.base)
 
     def servo_to(self, target: Array) -> Outcome:
         return self._servo.send_pose(target, self._settings.frame_prefix + self.arm.base)
 
-    def take_outcome(self) -> Outcome | None:
-        assert self._joints is not None
-        age = time.monotonic() - self._joints.oldest_stamp(self.arm.joint_names)
-        was_silent, self._is_silent = self._is_silent, age > _MAX_STATE_AGE
-        if self._is_silent and not was_silent:
-            return Outcome(
-                State.FAILED, Status.NO_JOINT_STATE, "the arm is shown as it last reported"
-            )
-        if was_silent and not self._is_silent:
-            return Outcome(State.SUCCEEDED, Status.RESUME, "the arm reports its joints again")
-        return self._outcomes.popleft() if self._outcomes else None
-
     def _on_outcome(self, outcome: Outcome) -> None:
-        if outcome.state is not State.ACCEPTED:
-            self._goal = None
-            self._outcomes.append(outcome)
+        """Hears of our newest answered request, of anybody's stop, and of our `resume`."""
+        if outcome.code == Status.NOT_STOPPED:
+            self._unconfirmed_stop = outcome
+        elif outcome.state is State.STOPPED and "source" in outcome.details:
+            self._unconfirmed_stop = None  # the nodes have seen the arm at rest
+        is_halt = outcome.state in (State.STOPPED, State.FAILED)
+        if outcome.code == Status.RESUME or (is_halt and self._goal is None):
+            return
+        self.answer = outcome
+        self._goal = self._last_goal if outcome.state is State.ACCEPTED else None
+
+    def _on_stop_reason(self, reason: String) -> None:
+        self._stop_reason = reason.data
+        if not reason.data:
+            self._unconfirmed_stop = None
+            if self.answer and self.answer.state is State.FAILED:
+                self.answer = _RESUMED
 
     def _on_joint_state(self, state: JointState) -> None:
         """Timed by arrival: judging the stamps is for the nodes."""
+        now = time.monotonic()
+        self._rest.update(state.name, state.position, now, now)
         if self._joints is not None:
-            self._joints.update(state.name, state.position, state.velocity, 0.0, time.monotonic())
+            self._joints.update(state.name, state.position, state.velocity, 0.0, now)
 
     def _on_path(self, path: Path) -> None:
-        if self.detours:  # otherwise the preview shows the move
-            self._routes.append(path)
-
-    def _on_scene(self, scene: bytes) -> None:
-        self._markers, self._obstacles = scene, None
+        self._routes.append(path)

@@ -9,7 +9,7 @@ from robotic_arm_ik.planning.goals.pose_goal import PoseGoal
 from robotic_arm_ik.planning.outcome import RefusalError
 from robotic_arm_ik.planning.planner import default_goal
 from robotic_arm_ik.planning.state_validator import StateValidator
-from robotic_arm_ik.view.backend import PlaybackArm
+from robotic_arm_ik.view.playback_arm import PlaybackArm
 from robotic_arm_ik.view.session import Session
 
 AT_LIMIT = np.array([0.2, 0.3, 0.2, 0.1, 0.9, 6.095])  # joint_6 ends at 6.1
@@ -75,4 +75,4 @@ def test_the_browser_view_keeps_the_rule():
     drive.may_change_branch, drive._q = False, AT_LIMIT
     session = Session(drive)
     session.set_target(arm.fk(AT_LIMIT + ROLL))
-    assert session.status.headline == "Branch change" and session.trajectory is None
+    assert session.status.headline == "Branch change" and session.shown_move is None

@@ -2,21 +2,25 @@
 
 import numpy as np
 import pytest
+import yaml
 from geometry_msgs.msg import PoseStamped
 from rcl_interfaces.srv import GetParameters
 from support.arms import load
-from support.browser import opened, target_field, viewing, wait_for_status
+from support.browser import click, opened, type_into, viewing, wait_for_status
 
 from robotic_arm_ik import lie
+from robotic_arm_ik.collision import Box
 from robotic_arm_ik.ros.client.connection import Connection
+from robotic_arm_ik.view.obstacle_editor import ObstacleEditor
+from robotic_arm_ik.view.scene_export import scene_text
 from robotic_arm_ik.view.session import Session
 
 ARM = load("industrial_arm")
 
 
-def poll_outcome(probe, session, headline):
+def wait_for(probe, session, headline):
     try:
-        probe.wait(lambda: session.poll_outcome() or session.status.headline == headline)
+        probe.wait(lambda: session.update() or session.status.headline == headline)
     except AssertionError:
         pytest.fail(f"the view shows {session.status}")
 
@@ -29,15 +33,28 @@ def test_the_view_takes_the_arm_from_the_nodes_and_moves_it(processes, probe, na
         probe.wait(lambda: probe.outcome(probe.send_joints(ARM, probe.joints(ARM))).success)
         with pytest.raises(ValueError, match="not the arm that the nodes move"):
             connection.wait_for_arm(print, load("cobot").robot)
+        probe.trigger("stop")  # at rest, so that no status tells of it
         live = connection.wait_for_arm(print)
         session = Session(live)
         assert session.follow_target
-        probe.wait(live.obstacles)
+        wait_for(probe, session, "Stopped")
+        assert "Resume" in session.status.text
+        live.resume()
+        wait_for(probe, session, "Ready")
 
         target = lie.pose((0.5, 0.2, 0.3), rpy=(np.pi, 0, 0))
         session.set_target(target)
-        poll_outcome(probe, session, "Arrived")
+        wait_for(probe, session, "Arrived")
         probe.wait(lambda: np.allclose(ARM.fk(probe.joints(ARM)) @ tool, target, atol=1e-4))
+
+        others = ARM.home + 1.5 * np.eye(6)[0]
+        sent = probe.send_joints(ARM, others)
+        wait_for(probe, session, "Moving")
+        assert probe.outcome(sent).success
+        wait_for(probe, session, "Ready")
+        np.testing.assert_allclose(session.target.pose, ARM.fk(others) @ tool, atol=5e-3)
+        session.set_target(target)
+        wait_for(probe, session, "Arrived")
 
         session.set_profile("constant_acceleration")
         request, service = (
@@ -48,15 +65,30 @@ def test_the_view_takes_the_arm_from_the_nodes_and_moves_it(processes, probe, na
             lambda: "constant" in probe.call(GetParameters, service, request).values[0].string_value
         )
         session.select_branch(1)
-        poll_outcome(probe, session, "Arrived")
-        probe.wait(lambda: np.allclose(probe.joints(ARM), session.branches[1].q, atol=1e-4))
+        wait_for(probe, session, "Arrived")
+        probe.wait(lambda: np.allclose(probe.joints(ARM), session.target.branches[1].q, atol=1e-4))
 
-        session.set_target(lie.pose((0, 0, -0.42)) @ target)  # only the nodes know of the floor
-        poll_outcome(probe, session, "Collision")
+        session.set_target(lie.pose((0, 0, -0.42)) @ target)
+        wait_for(probe, session, "Collision")
         assert "floor" in session.status.text
 
+        editor, session.follow_target = ObstacleEditor(session), False
+        session.set_target(lie.pose((0, -0.6, 0)) @ target)
+        wait_for(probe, session, "Preview")
+        editor.add(Box)
+        probe.wait(lambda: session.update() or editor.selected)
+        editor.move(session.target.pose @ lie.inverse(tool))
+        wait_for(probe, session, "Collision")
+        assert "view/1" in session.status.text and live.editable_obstacles() == ["view/1"]
+        saved = yaml.safe_load(scene_text(live.scene, live.scene_file))
+        assert saved["floor_height"] == 0 and saved["obstacles"][0]["name"] == "view/1"
+        editor.move(lie.pose((0, 0, 1.0)) @ target)
+        wait_for(probe, session, "Preview")
+        editor.remove()
+        probe.wait(lambda: session.update() or list(live.scene.objects) == ["floor"])
+
         nodes["sim_arm"].terminate()
-        poll_outcome(probe, session, "No joint state")
+        wait_for(probe, session, "No joint state")
         nodes["arm_nodes"].terminate()
         probe.wait(lambda: not live.is_current)
 
@@ -70,14 +102,16 @@ def test_in_the_browser_a_real_arm_waits_for_the_click(processes, probe, namespa
     start, targets = ARM.fk(probe.joints(ARM)), probe.listen(PoseStamped, "target_pose")
     with viewing("--ros", "--namespace", namespace) as url, opened(url) as page:
         assert not page.get_by_label("Live").is_checked()
-        target_field(page, 0).fill("0.5")
+        type_into(page, "x", "0.5")
         wait_for_status(page, "press Move")
         assert probe.at_rest(ARM)
         assert not targets
-        page.get_by_role("button", name="Move").click()
+        click(page, "Move")
         wait_for_status(page, "Arrived")
-        page.get_by_role("button", name="Stop").click()
-        wait_for_status(page, "Stopped")
+        click(page, "Stop")
+        wait_for_status(page, "press Resume")
+        page.reload()
+        wait_for_status(page, "press Resume")
     np.testing.assert_allclose(ARM.fk(probe.joints(ARM))[:3, 3], (0.5, *start[1:3, 3]), atol=1e-4)
     assert len(targets) == 1
     assert not probe.outcome(probe.send_joints(ARM, ARM.home)).success

@@ -63,10 +63,15 @@ def test_a_blocked_target_is_refused_until_the_view_switches_detours_on(graph):
         session = Session(connection.wait_for_arm(print))
         session.set_detours(True)
         probe.wait(lambda: "detours are ready" in probe.log(), COMPILING)
+        session.follow_target = False
         session.set_target(ARM.fk(RIGHT))
-        probe.wait(lambda: session.poll_outcome() or session.status.headline != "Moving")
+        probe.wait(lambda: session.update() or "the detour takes" in session.status.text)
+        preview = session.shown_move.tool_path(ARM)
+        assert np.linalg.norm(preview - BALL[:3, 3], axis=1).min() > 0.1
+        session.move()
+        probe.wait(lambda: session.update() or session.status.headline != "Moving")
     assert session.status.headline == "Arrived"
-    assert np.linalg.norm(session.tool_path - BALL[:3, 3], axis=1).min() > 0.1
+    assert np.linalg.norm(session.route - BALL[:3, 3], axis=1).min() > 0.1
     assert probe.joints(ARM) == pytest.approx(RIGHT, abs=1e-4)  # and so on the same branch
     assert_untouched(probe, began)
 

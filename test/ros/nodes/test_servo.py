@@ -184,7 +184,7 @@ def test_the_view_drags_the_arm_with_the_servo(graph, probe):
         session = Session(connection.wait_for_arm(print))
         session.set_servo(True)
         target = lie.pose((0, 0.05, 0)) @ ARM.fk(START)
-        drag = lambda: (session.set_target(target), session.step_servo())  # noqa: E731
+        drag = lambda: (session.set_target(target), session.update())  # noqa: E731
         repeat(probe, drag, lambda: travel(probe)[1] > 0.049)
         assert session.status.headline == "Servo"
 

@@ -9,8 +9,8 @@ from viser.transforms import SO3
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.model.arm import Arm
-from robotic_arm_ik.view.mesh_colors import Color
-from robotic_arm_ik.view.surfaces import Surface, merged
+from robotic_arm_ik.view.drawing.mesh_colors import Color
+from robotic_arm_ik.view.drawing.surfaces import Surface, merged
 
 Poses = Mapping[str, Array]  # by link, in the root's frame
 

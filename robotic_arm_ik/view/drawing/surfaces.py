@@ -21,7 +21,7 @@ from robotic_arm_ik.model.arm import Arm
 from robotic_arm_ik.model.joint import Joint
 from robotic_arm_ik.model.parsers.packages import find_file
 from robotic_arm_ik.model.robot import Geometry
-from robotic_arm_ik.view.mesh_colors import Color, part_colors
+from robotic_arm_ik.view.drawing.mesh_colors import Color, part_colors
 
 _PLAIN = ((222, 226, 232), (112, 130, 156))  # by turns, for links that name no colour
 _STICK, _JOINT = (196, 203, 214), (58, 96, 150)
