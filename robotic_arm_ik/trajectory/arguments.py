@@ -1,7 +1,5 @@
 """The arguments that every profile function takes: waypoints, times and limits."""
 
-from functools import lru_cache
-
 from numpy.typing import ArrayLike
 
 from robotic_arm_ik.base.arrays import Array
@@ -16,7 +14,6 @@ from robotic_arm_ik.trajectory.limit_check import (
 from robotic_arm_ik.trajectory.trajectory import Trajectory, concatenate
 
 _NO_LIMITS = Limits()
-_bounds_of = lru_cache(maxsize=1)(Bounds.of)  # a stream of replans passes the same limits
 
 
 def check_profile_arguments(
@@ -29,7 +26,7 @@ def check_profile_arguments(
     if not isinstance(limits, Limits | None):
         raise InputError(f"limits must be a Limits, not {type(limits).__name__}")
     given = None if times is None else as_times(times, len(points))
-    bounds = _bounds_of(limits or _NO_LIMITS, points.shape[1])
+    bounds = Bounds.of(limits or _NO_LIMITS, points.shape[1])
     if limits is not None and describe_outside_limits(points, bounds):
         bounds = bounds.including(points[0])
         if problem := describe_outside_limits(points, bounds):

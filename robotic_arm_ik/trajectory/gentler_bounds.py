@@ -15,7 +15,7 @@ def gentler_bounds(bounds: Bounds, accelerations: Array | float) -> Iterator[Bou
     """Yield the bounds, and then ever lower ones that still hold these accelerations (dof,)."""
     yield bounds
     most = bounds.exact[HIGH, ACCELERATION]
-    least = np.minimum(_ROOM * abs(accelerations), most)
+    least = np.minimum(_ROOM * np.abs(accelerations), most)
     for share in _SHARES:
         exact = bounds.exact.copy()
         exact[HIGH, ACCELERATION] = np.maximum(share * most, least)

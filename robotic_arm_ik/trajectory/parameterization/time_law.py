@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.base.arrays import Array, BoolArray
 from robotic_arm_ik.base.jit import inlined, kernel
 from robotic_arm_ik.trajectory.bounds import ACCELERATION, JERK, POSITION, VELOCITY
 from robotic_arm_ik.trajectory.cells import CUBIC, split_at
@@ -58,7 +58,7 @@ class TimeLaw(NamedTuple):
             return values.reshape(3, *s.shape)
 
         squares = spline(nodes)
-        is_flat = ~squares[1:].any(axis=0)
+        is_flat = (squares[1] == 0) & (squares[2] == 0)
         is_needed = _needed_nodes(nodes, is_flat[1:] & is_flat[:-1], breakpoints)
         kept = nodes[is_needed]
         halves = np.diff(kept) / 2
@@ -87,7 +87,7 @@ class TimeLaw(NamedTuple):
         return times.clip(0.0, breakpoints[(before + 1).clip(max=len(nodes) - 1)])
 
 
-def _needed_nodes(nodes: Array, is_even: Array, breakpoints: Array) -> Array:
+def _needed_nodes(nodes: Array, is_even: BoolArray, breakpoints: Array) -> BoolArray:
     """A node between two cells of even speed adds nothing, unless the path has a break there."""
     is_needed = np.ones(len(nodes), bool)
     is_needed[1:-1] = ~(is_even[1:] & is_even[:-1])
