@@ -43,12 +43,17 @@ def _servo() -> None:
     servo.to_pose(arm.fk(arm.home))
 
 
+def _torque() -> None:
+    Planner(_planner().arm, profile="time_optimal", check_torque=True).warm_up()
+
+
 PARTS: dict[str, Callable[[], object]] = {
     "planning": lambda: _planner().warm_up(),  # IK, and what is left of the next two
     "collisions": lambda: Scene(_planner().arm).warm_up(),
     "trajectories": _trajectories,
     "detours": _detours,
     "servo": _servo,
+    "torque": _torque,  # and the profile time_optimal
 }
 
 

@@ -4,7 +4,7 @@ Friction and the inertia of the motors' rotors are not part of the model.
 """
 
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 import numpy as np
 from numpy import empty, ndarray  # looking them up in `np` shows in the time of a call
@@ -14,6 +14,7 @@ from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.checks import as_array
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.base.jit.short_calls import with_fixed_types
+from robotic_arm_ik.model.kinematic_tree import KinematicTree
 from robotic_arm_ik.model.newton_euler import (
     CENTRE,
     COLUMNS,
@@ -24,15 +25,23 @@ from robotic_arm_ik.model.newton_euler import (
     fill_torques,
 )
 from robotic_arm_ik.model.payload import Payload, as_payload
-from robotic_arm_ik.model.robot import Inertial
-
-if TYPE_CHECKING:
-    from robotic_arm_ik.model.arm import Arm
+from robotic_arm_ik.model.robot import Inertial, Robot
 
 STANDARD_GRAVITY = 9.81  # m/s², along -z of the robot's root link
 
 # The link that carries a body, the pose in it of the frame that the body is given in, and the body.
 Load = tuple[str, Array, Payload | Inertial]
+
+
+class Chain(Protocol):
+    """What is needed here of an `Arm`, which imports this module."""
+
+    robot: Robot
+    tree: KinematicTree
+    base: str
+    tip: str
+    tool: Array
+    dof: int
 
 
 class InverseDynamics:
@@ -50,7 +59,7 @@ class InverseDynamics:
 
     def __init__(
         self,
-        arm: "Arm",
+        arm: Chain,
         payload: Payload | float = 0.0,
         held: Iterable[Load] = (),
         positions: Mapping[str, float] | None = None,
@@ -105,14 +114,14 @@ class InverseDynamics:
         return torques
 
 
-def has_inertias(arm: "Arm") -> bool:
+def has_inertias(arm: Chain) -> bool:
     """Tell whether any link that the arm moves has a mass."""
     tree, links = arm.tree, arm.robot.links.values()
     moving = (link for link in links if tree.moved_with[tree.frame_of[link.name]])
     return any(link.inertial and link.inertial.mass > 0 for link in moving)
 
 
-def _body_table(arm: "Arm", loads: list[Load], positions: Mapping[str, float]) -> Array:
+def _body_table(arm: Chain, loads: list[Load], positions: Mapping[str, float]) -> Array:
     """The kernels' table, with all loads that one joint carries merged into one body."""
     joints, tree = arm.tree.joint_table(positions), arm.tree
     rows = np.array([tree.frame_of[link] for link, _, _ in loads])

@@ -437,6 +437,7 @@ class Planner:
         planner = Planner(self.arm, solver=self.solver)
         move = planner.through([near, home], home).trajectory or Trajectory.hold(home)
         planner.to_pose(self.arm.fk(near), move.between(move.duration / 4, move.duration))
+        planner.brake(Trajectory([0.0, 1.0], [[home, near - home]]))
         planner.along(self.arm.fk(near), home)
         planner.retime([home, near])
         planner.sequence([MoveJ(near, blend=0.01), MoveJ(home)], home)

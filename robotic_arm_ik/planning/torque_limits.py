@@ -19,7 +19,6 @@ from robotic_arm_ik.trajectory.trajectory import Trajectory
 if TYPE_CHECKING:
     from robotic_arm_ik.collision import Scene
     from robotic_arm_ik.collision.state import SceneObject
-    from robotic_arm_ik.planning.planner import Planner
 
 _Carried: TypeAlias = "tuple[list[SceneObject], dict[str, float]]"  # and the joints off the chain
 
@@ -53,11 +52,13 @@ class ArmTorqueLimits:
         return carried, _dynamics(self._arm, self._payload, *carried)
 
 
-def torques_of(planner: "Planner", move: Trajectory) -> Callable[[Array], Array] | None:
-    """Return a move's torques with the planner's loads by time, or None without inertias."""
-    if not has_inertias(planner.arm):
+def torques_of(
+    arm: Arm, payload: Payload, scene: "Scene | None", move: Trajectory
+) -> Callable[[Array], Array] | None:
+    """Return a move's torques by time, with what the scene holds, or None without inertias."""
+    if not has_inertias(arm):
         return None
-    dynamics = _dynamics(planner.arm, planner.payload, *_carried(planner.arm, planner.scene))
+    dynamics = _dynamics(arm, payload, *_carried(arm, scene))
     return lambda times: dynamics.torques(*move.states(times, JERK))
 
 

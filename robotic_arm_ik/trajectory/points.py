@@ -27,7 +27,7 @@ from robotic_arm_ik.trajectory.point_times import point_times
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 
 _AT_REST = 1e-6
-_SMALLEST_STEP = 1e-5  # in acceleration
+_SMALLEST_STEP, _SMALLEST_SHARE = 1e-5, 1e-3  # in acceleration; of its limit, for very slow moves
 # Between points closer than this, the rounding of their positions would swamp those derivatives.
 _SPACING_FOR_ACCELERATION, _SPACING_FOR_JERK = 1e-5, 2e-4
 _LEEWAY = 1.0004  # on a rate that the curve itself reaches, which no interpolation would keep
@@ -101,7 +101,8 @@ def controller_points(trajectory: Trajectory, limits: Limits) -> Points:
     if abs(end[VELOCITY]).max() > _AT_REST:
         raise InputError("a controller takes only trajectories that end at rest")
     steps = np.vstack((discontinuities(trajectory, ACCELERATION), end[ACCELERATION]))
-    is_smooth = trajectory.coefficients.shape[1] > 3 and abs(steps).max() < _SMALLEST_STEP
+    smallest = np.minimum(_SMALLEST_STEP, _SMALLEST_SHARE * bounds.exact[HIGH, ACCELERATION])
+    is_smooth = trajectory.coefficients.shape[1] > 3 and bool((abs(steps) < smallest).all())
     orders = 3 if is_smooth else 2
     allowed = _allowed(trajectory, bounds if is_smooth else bounds.up_to(ACCELERATION))
     spacing = _SPACING_FOR_JERK if allowed[HIGH, JERK].min() < np.inf else _SPACING_FOR_ACCELERATION

@@ -11,7 +11,6 @@ from robotic_arm_ik.planning.planner import Planner
 from robotic_arm_ik.planning.torque_limits import torques_of
 from robotic_arm_ik.programs import Program, ProgramPlan
 from robotic_arm_ik.programs.actions import EditAction, GripAction
-from robotic_arm_ik.programs.rehearsal import in_scene
 from robotic_arm_ik.view.plots import as_literal
 
 _SAMPLES = 3000
@@ -68,7 +67,7 @@ def _torques(planner: Planner, plan: ProgramPlan, times: Array) -> Array:
         during = (clock <= times) & (times <= clock + action.duration)
         if isinstance(action, EditAction):
             action.apply(scene, move(clock))
-        elif during.any() and (torques_at := torques_of(in_scene(planner, scene), move)):
+        elif during.any() and (torques_at := torques_of(planner.arm, planner.payload, scene, move)):
             torques[during] = torques_at(times[during])
         clock += action.duration
     return torques

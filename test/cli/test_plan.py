@@ -167,7 +167,7 @@ def test_torque_is_checked_and_drawn(run, refusal):
     move = planner.through(REACH[1:], REACH[0]).trajectory
     assert f"in {move.duration:.3f} s" in loaded.err and loaded.err != run(f"{line} 0").err
     assert "torque" in Path("m.svg").read_text()
-    charts = derivative_figure(arm, move, arm.limits, False, torques_of(planner, move)).axes
+    charts = derivative_figure(arm, move, arm.limits, False, torques_of(arm, held, None, move)).axes
     (times, drawn), limit = (line.get_data() for line in charts[-5].lines[:2])
     assert drawn == pytest.approx(arm.torques(*move.states(times, 3), held)[:, 1], abs=1e-6)
     assert limit[1] == [-300, -300] and charts[-5].get_title("right") == "99% of limit"

@@ -185,5 +185,10 @@ def _plot(args: Namespace, planner: "Planner", move: "Trajectory") -> bytes:
 
     file_format = options.image_format(args.plot)
     return derivative_image(
-        planner.arm, move, planner.limits, file_format, args.degrees, torques_of(planner, move)
+        planner.arm,
+        move,
+        planner.limits,
+        file_format,
+        args.degrees,
+        torques_of(planner.arm, planner.payload, planner.scene, move),
     )

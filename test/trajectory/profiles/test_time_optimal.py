@@ -116,6 +116,14 @@ def test_odd_waypoints(offsets):
     assert_continues(move, Trajectory.hold(points[0]), 2)
 
 
+@pytest.mark.compiled
+def test_a_controller_keeps_the_limits_at_the_lowest_speed():
+    planner, points = Planner(ARM, profile="time_optimal", speed_scale=1e-4), waypoints(0)
+    controlled = as_controlled(planner.through(points[1:], points[0]).trajectory, planner.limits)
+    assert controlled.coefficients.shape[1] == 4  # cubics: a quintic would overshoot at a step
+    assert first_violation(controlled, planner.limits) is None
+
+
 @pytest.mark.parametrize("ends", ["natural", "clamped"])
 def test_the_spline_is_scipys(ends):
     knots, points, s = np.array([0, 0.01, 1, 1.5, 4]), waypoints(0), np.linspace(0, 4, 99)
