@@ -99,7 +99,7 @@ def compared(planner, count, cases):
     yield f"{duration(ours)}, {duration(theirs)}: {theirs / ours:.0f}×"
     yield f"{longer:+.2%}"
     yield "{:.4f} ({:.4f}), {:.4f}".format(*worst)
-    yield verdict(10 * ours <= theirs and longer <= 0.01 and max(worst[:2]) <= 1 + 1e-9)
+    yield verdict(10 * ours <= theirs and longer <= 0.01 and max(worst[:2]) <= 1)
 
 
 def time_optimal():

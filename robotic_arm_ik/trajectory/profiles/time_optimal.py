@@ -29,7 +29,7 @@ class TimeOptimal(ConstantAcceleration):
     _is_loading = _is_loaded = False
 
     def stop_at_each(self, waypoints: Array, bounds: Bounds) -> Trajectory:
-        return fastest_trapezoids(waypoints, bounds)
+        return fastest_trapezoids(waypoints, Bounds(bounds.aim))  # with the spline's headroom
 
     def from_rest(self, waypoints: Array, bounds: Bounds) -> Trajectory:
         return self.from_rest_under(None, waypoints, bounds)
@@ -45,7 +45,7 @@ class TimeOptimal(ConstantAcceleration):
         )
 
         move = quickest_along_path(path, bounds, torque)
-        if move and move.duration < line_times(waypoints, bounds)[0].sum():
+        if move and move.duration < line_times(waypoints, Bounds(bounds.aim))[0].sum():
             return move
         stopping = self.stop_at_each(waypoints, bounds)  # quicker where the path turns back
         if move and torque:
