@@ -6,13 +6,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from robotic_arm_ik.base.arrays import Array
-from robotic_arm_ik.base.checks import Shape, as_array
+from robotic_arm_ik.base.checks import Shape, as_array, as_floats
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.base.limits import Limits
 from robotic_arm_ik.trajectory.arguments import check_profile_arguments, with_initial_wait
 from robotic_arm_ik.trajectory.bounds import HIGH, POSITION, VELOCITY, Bounds
 from robotic_arm_ik.trajectory.braking.from_state import stop_from_state
-from robotic_arm_ik.trajectory.inputs import within_size
+from robotic_arm_ik.trajectory.inputs import MAX_SIZE, all_within, within_size
 from robotic_arm_ik.trajectory.limit_check import (
     LimitError,
     find_violation,
@@ -169,11 +169,13 @@ def _checked_stop(state: Array, bounds: Bounds, name: str) -> Trajectory:
 
 def _state(position: Array, derivatives: ArrayLike | None, name: str) -> Array:
     state = rest_state(position)
-    if derivatives is not None:
-        dof = len(position)
+    if derivatives is None:
+        return state
+    rows, dof = as_floats(derivatives, name), len(position)
+    if rows.shape != (3, dof) or not all_within(rows, MAX_SIZE):  # a replan skips this
         shapes: list[Shape] = [(3, dof), (2, dof), (1, dof), (dof,)]
         if dof == 1:
             shapes += [(), (2,), (3,)]
-        rows = within_size(as_array(derivatives, name, *shapes), name).reshape(-1, dof)
-        state[VELOCITY : VELOCITY + len(rows)] = rows
+        rows = within_size(as_array(rows, name, *shapes), name).reshape(-1, dof)
+    state[VELOCITY : VELOCITY + len(rows)] = rows
     return state
