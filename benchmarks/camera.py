@@ -19,7 +19,7 @@ ARM = load("industrial_arm")
 CAMERA = lie.pose((-0.2, -0.6, 1.4), rpy=(-2.4, 0, -1.07))  # each of its rays hits something
 RATE, MAX_RANGE = 15, 3.0  # Hz, m
 NOISE = 0.002  # of a point's range
-PICTURES, MINUTES = (4, 1) if QUICK else (12, 10)
+PICTURES, MINUTES = (4, 1) if QUICK else (8, 10)
 
 
 def pictures():

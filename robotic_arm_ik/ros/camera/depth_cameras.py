@@ -168,5 +168,5 @@ class DepthCameras:
 
     def _refuse(self, cloud: Cloud, error: InputError) -> None:
         self._problems[cloud.topic] = str(error)
-        words = f"a cloud on {cloud.topic} is not used: {error}"
-        self._node.get_logger().warning(words, throttle_duration_sec=5.0)
+        if problem := self.problem():  # one lost cloud is not worth a warning
+            self._node.get_logger().warning(problem, throttle_duration_sec=5.0)
