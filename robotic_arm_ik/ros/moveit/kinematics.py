@@ -18,7 +18,7 @@ from robotic_arm_ik.ros.moveit.bridge_context import BridgeContext
 from robotic_arm_ik.ros.moveit.constraints import read_constraints
 from robotic_arm_ik.ros.moveit.error_codes import SOLVING, attempt, fill_code
 from robotic_arm_ik.ros.moveit.scene.state import SceneState
-from robotic_arm_ik.ros.moveit.scene_server.edits import read_scene_state
+from robotic_arm_ik.ros.moveit.scene_server.request_state import read_scene_state
 
 MAX_LINKS = 1000  # in one FK request
 

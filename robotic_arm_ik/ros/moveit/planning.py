@@ -40,7 +40,7 @@ from robotic_arm_ik.ros.moveit.pilz import on_the_tool, read_arc_point, refusing
 from robotic_arm_ik.ros.moveit.planner_settings import PlannerSettings
 from robotic_arm_ik.ros.moveit.planners import DIRECT, Method, choose_method
 from robotic_arm_ik.ros.moveit.scene.state import SceneState
-from robotic_arm_ik.ros.moveit.scene_server.edits import read_scene_state
+from robotic_arm_ik.ros.moveit.scene_server.request_state import read_scene_state
 from robotic_arm_ik.ros.runtime.node import RELIABLE
 from robotic_arm_ik.trajectory.points import Points, controller_points
 from robotic_arm_ik.trajectory.trajectory import Trajectory

@@ -54,6 +54,12 @@ def test_arguments_and_a_parameter_file_come_first(package):
     assert "controller" not in graph_of(package, output="positions").parameters
 
 
+def test_another_file_cannot_take_the_arm_from_the_builders_choice(package):
+    larger = controllers(in_gazebo=[*JOINTS, "gripper_joint"])
+    write_package(package, {"config/gazebo_controllers.yaml": larger})
+    assert graph_of(package).parameters["controller"] == "arm_controller"
+
+
 def test_only_simulate_starts_a_simulator(package):
     graph = graph_of(package, simulate="true", namespace="left")
     assert "sim_arm" in graph.executables and graph.parameters["initial_positions"] == READY

@@ -35,12 +35,16 @@ class Controller:
 
 
 def read_controllers(paths: Sequence[FilePath]) -> list[Controller]:
-    """The controllers of these files, the default ones first. Of two namesakes the first counts."""
-    found = [each for path in paths for each in _listed_for_moveit(path)]
-    found = found or [each for path in paths for each in _listed_for_ros2_control(path)]
-    by_action = {each.action: each for each in reversed(found)}
-    unique = [each for each in found if by_action[each.action] is each]
-    return sorted(unique, key=lambda each: not each.is_default)
+    """Each file's controllers, its default ones first. A later file adds only further joints."""
+    found: list[Controller] = []
+    for listed in (_listed_for_moveit, _listed_for_ros2_control):
+        for path in paths:
+            taken = {name for each in found for name in each.joints}
+            added = (each for each in listed(path) if taken.isdisjoint(each.joints))
+            found += sorted(added, key=lambda each: not each.is_default)
+        if found:
+            break
+    return found
 
 
 def arm_controller(

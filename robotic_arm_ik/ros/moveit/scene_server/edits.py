@@ -3,7 +3,6 @@
 from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +20,7 @@ from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.checks import as_array, as_choice, as_number
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.base.status import Status
-from robotic_arm_ik.collision.geometry.shapes import Compound, HalfSpace, Shape, parts_of, placement
+from robotic_arm_ik.collision.geometry.shapes import Compound, HalfSpace, Shape, parts_of
 from robotic_arm_ik.collision.link_padding import MAX_PADDINGS
 from robotic_arm_ik.collision.scene_file import floor_name
 from robotic_arm_ik.collision.state import MAX_SHAPES, SceneObject
@@ -29,7 +28,6 @@ from robotic_arm_ik.model.link_frame import LinkFrame
 from robotic_arm_ik.planning.outcome import RefusalError
 from robotic_arm_ik.ros.conversions.markers import Color
 from robotic_arm_ik.ros.moveit.bridge_context import BridgeContext, with_joints
-from robotic_arm_ik.ros.moveit.error_codes import refused_as
 from robotic_arm_ik.ros.moveit.scene.allowed_collision_matrix import Rules, read_matrix
 from robotic_arm_ik.ros.moveit.scene.collision_objects import (
     MoveItShape,
@@ -41,7 +39,6 @@ from robotic_arm_ik.ros.moveit.scene.collision_objects import (
     read_transform,
     subframes_of,
 )
-from robotic_arm_ik.ros.moveit.scene.planning_frame import UNMOVED, keep_objects_in_place
 from robotic_arm_ik.ros.moveit.scene.state import SceneState
 
 MAX_LINK_PADDING = 1.0  # m
@@ -269,38 +266,6 @@ class SceneEdit:
             self._colors[entry.id] = r, g, b, a
         if len(self._colors) > MAX_SHAPES:
             raise InputError(f"the limit is {MAX_SHAPES} colours")
-
-
-def read_scene_state(
-    bridge: BridgeContext, message: RobotState, present: SceneState | None = None
-) -> SceneState:
-    """A request's state: what it leaves out is as it is now, and what the arm holds stays held."""
-    state, virtual = (
-        with_joints(present or bridge.current_state(), message),
-        message.multi_dof_joint_state,
-    )
-    for name, transform in zip_longest(virtual.joint_names, virtual.transforms):
-        if name is None or transform is None:
-            raise RefusalError(Status.INVALID_STATE, "each multi-DOF joint needs one transform")
-        with refused_as(Status.INVALID_STATE):
-            pose = placement(read_transform(transform))
-        if name and name == bridge.world.joint:
-            state = _with_root_at(state, pose)
-        elif abs(pose - np.eye(4)).max() > UNMOVED:
-            words = f"{name!r:.60} is moved, but is not the SRDF's floating or planar virtual joint"
-            raise RefusalError(Status.INVALID_STATE, words)
-    if message.attached_collision_objects:
-        state = replace(state, scene=state.scene.copy())
-        SceneEdit(bridge, state).attached_objects(message)
-    return state
-
-
-def _with_root_at(state: SceneState, pose: Array) -> SceneState:
-    if abs(pose - state.root_pose).max() <= UNMOVED:
-        return state
-    scene = state.scene.copy()
-    keep_objects_in_place(scene, state.root_pose, pose)
-    return replace(state, scene=scene, root_pose=pose)
 
 
 def read_fixed_frames(message: PlanningScene, planning_frame: str) -> dict[str, Array]:
