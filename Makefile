@@ -13,7 +13,7 @@ ifeq ($(shell command -v $(PYTHON)),)
 $(error $(PYTHON) is missing: install Python 3.10 or later)
 endif
 
-.PHONY: help demo view setup browser lint test test-platforms test-oldest test-newest bench pins
+.PHONY: help demo view setup browser lint test test-platforms test-oldest test-newest bench docs pins
 .NOTPARALLEL:
 
 help:  ## list the targets
@@ -53,7 +53,12 @@ bench:  ## the benchmarks, beside the peers
 	@$(INSTALL) bench
 	@$(RUN) benchmarks $(ARGS)
 
+docs: export NO_MKDOCS_2_WARNING = 1
+docs:  ## build the manual into build/site; a broken link fails it
+	@$(INSTALL) docs
+	$(RUN) mkdocs build $(ARGS)
+
 pins:  ## rewrite requirements/pins.txt (needs uv; ARGS=--upgrade takes new releases)
-	uv pip compile setup.py $(addprefix requirements/,beside-ros.txt installer.txt lint.txt peers.txt) \
+	uv pip compile setup.py $(addprefix requirements/,beside-ros.txt docs.txt installer.txt lint.txt peers.txt) \
 		--all-extras --universal --python-version 3.10 --no-annotate --quiet \
 		--custom-compile-command "make pins" --output-file requirements/pins.txt $(ARGS)

@@ -27,6 +27,7 @@ NEEDS = {
     "demo": Needs(),
     "view": Needs(("mesh", "view"), nodes=False),
     "test": Needs(("mesh", "view", "test"), ("lint",), moveit=True),
+    "docs": Needs(lists=("docs",), nodes=False, kernels=()),
     "bench": Needs(("mesh", "test"), ("peers",), moveit=True),
 }
 
@@ -67,7 +68,7 @@ def install(target: str) -> None:
     is_new = environment.install("the package", PINNED, *project(), *basis)
     # Downloading and generating messages leave time on the cores for compiling kernels.
     compiling = (environment.python, "-m", "robotic_arm_ik.precompile", *needs.kernels)
-    with in_background(*compiling) if is_new else nullcontext():
+    with in_background(*compiling) if is_new and needs.kernels else nullcontext():
         environment.install(
             f"what `make {target}` needs", PINNED, *project(*extras), *listed(*needs.lists)
         )
