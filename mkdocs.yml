@@ -62,7 +62,9 @@ nav:
       - docs/planning.md
   - MoveIt:
       - docs/moveit.md
+      - docs/moveit-requests.md
       - docs/pilz.md
+      - docs/beside-move-group.md
   - Reference:
       - docs/api.md
       - docs/command-line.md
@@ -70,6 +72,7 @@ nav:
       - docs/status-codes.md
       - docs/limits.md
       - docs/performance.md
+      - docs/tested.md
   - Development:
       - CONTRIBUTING.md
       - docs/architecture.md

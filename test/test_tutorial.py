@@ -12,7 +12,7 @@ from robotic_arm_ik.cli.commands import view
 def check_view_options(words):
     parser = argparse.ArgumentParser()
     view.add_arguments(parser)
-    parser.parse_args(words[1:])
+    parser.parse_args([*words[1:], "--program", "job.yaml"])
 
 
 @pytest.mark.compiled
