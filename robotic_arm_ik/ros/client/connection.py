@@ -1,7 +1,6 @@
 """Finds the running nodes, and learns from them which arm they move and how."""
 
 import os
-import time
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -17,6 +16,7 @@ from robotic_arm_ik.model.robot import Robot
 from robotic_arm_ik.ros.bringup.graph import check_name
 from robotic_arm_ik.ros.client.client_node import ClientNode
 from robotic_arm_ik.ros.client.live_arm import LiveArm
+from robotic_arm_ik.ros.runtime.calls import wait_until
 from robotic_arm_ik.ros.runtime.description import arm_from_settings
 from robotic_arm_ik.ros.runtime.parameters import NODES, USE_SIM_TIME, Settings
 
@@ -86,9 +86,4 @@ class Connection:
 
 
 def _wait(condition: Callable[[], object], timeout: float = np.inf) -> bool:
-    deadline = time.monotonic() + timeout
-    while not condition():
-        if time.monotonic() > deadline:
-            return False
-        time.sleep(_POLL)
-    return True
+    return wait_until(condition, timeout, _POLL)

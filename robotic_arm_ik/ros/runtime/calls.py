@@ -11,13 +11,13 @@ Waiting = Callable[[Callable[[], object], float], bool]
 _POLL = 0.002  # s
 
 
-def wait_until(condition: Callable[[], object], timeout: float) -> bool:
+def wait_until(condition: Callable[[], object], timeout: float, period: float = _POLL) -> bool:
     """Whether `condition` came true within `timeout` seconds."""
     deadline = time.monotonic() + timeout
     while not condition():
         if time.monotonic() > deadline:
             return False
-        time.sleep(_POLL)
+        time.sleep(period)
     return True
 
 
