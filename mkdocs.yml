@@ -5,6 +5,7 @@ use_directory_urls: false # so that the pages can be opened as files
 strict: true
 validation: {omitted_files: warn, absolute_links: warn, unrecognized_links: warn, anchors: warn}
 hooks: [docs/site_hooks.py]
+extra_css: [docs/site.css]
 
 theme:
   name: material

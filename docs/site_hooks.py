@@ -7,7 +7,15 @@ from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files
 
 ROOT = Path(__file__).parents[1]
-CONTENT = ("*.md", "LICENSE", "docs/*.md", "docs/images/*", "config/*", "examples/*.*")
+CONTENT = (
+    "*.md",
+    "LICENSE",
+    "docs/*.md",
+    "docs/*.css",
+    "docs/images/*",
+    "config/*",
+    "examples/*.*",
+)
 
 
 def on_files(files: Files, config: MkDocsConfig) -> Files:
