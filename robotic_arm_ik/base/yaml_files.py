@@ -16,6 +16,7 @@ MAX_VALUES = 300_000  # with aliases expanded
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _NULL = "tag:yaml.org,2002:null"
+_UNITS = {"!degrees": math.pi / 180, "!radians": 1.0, "!millimeters": 0.001, "!meters": 1.0}
 _FLAGS = yaml.SafeLoader.bool_values
 
 
@@ -58,6 +59,8 @@ class Value:
         """
         if not self.is_mapping and self.node.tag != _NULL:
             raise self.error("must be `key: value` lines")
+        if self.node.tag in _UNITS:
+            raise self.error(f"{self.node.tag} must stand before a number or a list of numbers")
         merged: dict[str, Value] = {}
         entries: dict[str, Value] = {}
         for key_node, node in self.node.value if self.is_mapping else ():
@@ -100,7 +103,7 @@ class Value:
         return _FLAGS[self.text().lower()]
 
     def number(self) -> float:
-        """A finite number. The tag `!degrees`, as xacro has it, converts to radians."""
+        """A finite number. A unit's tag, as xacro has them, converts it to radians or metres."""
         try:
             number = float(self.text())
         except ValueError:
@@ -108,13 +111,21 @@ class Value:
         if not math.isfinite(number):
             hint = "; use a decimal point" if "," in self.text() else ""
             raise self.error(f"must be a finite number, not {self.text()!r:.60}{hint}")
-        return math.radians(number) if self.node.tag == "!degrees" else number
+        return number * (self._unit() or 1.0)
 
     def numbers(self, count: int | None = None) -> list[float]:
-        numbers = [item.number() for item in self.items()]
+        """A list of numbers. Its own tag is the unit of those that have none."""
+        unit = self._unit() or 1.0
+        numbers = [item.number() * (1.0 if item._unit() else unit) for item in self.items()]
         if count is not None and len(numbers) != count:
             raise self.error(f"must be {count} numbers, not {len(numbers)}")
         return numbers
+
+    def _unit(self) -> float | None:
+        tag = self.node.tag
+        if tag.startswith("!") and tag not in _UNITS:
+            raise self.error(unknown_name("unit", tag, _UNITS))
+        return _UNITS.get(tag)
 
 
 def read_yaml(path: FilePath) -> Value:

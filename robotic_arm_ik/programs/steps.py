@@ -13,7 +13,7 @@ from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.collision.geometry.shapes import MAX_LENGTH, placement
 from robotic_arm_ik.model.payload import Payload
 from robotic_arm_ik.planning.constraints.tool import ToolConstraint, as_constraints
-from robotic_arm_ik.planning.sequences.moves import MoveC, MoveJ, MoveL
+from robotic_arm_ik.planning.sequences.moves import MoveC, MoveJ, MoveL, as_speed
 from robotic_arm_ik.planning.validation import MAX_MOVE_SECONDS
 from robotic_arm_ik.programs.grasp import MAX_GRASPS, Grasp
 from robotic_arm_ik.programs.scene_edits import ObjectStep, SceneEdit, as_flag, as_load
@@ -83,7 +83,7 @@ class HandlingStep(ObjectStep):
         length = as_number(np.linalg.norm(offset) if offset.ndim else lift, "lift", 0.0, MAX_LENGTH)
         vars(self).update(
             lift=tuple(offset.tolist()) if offset.ndim else length,
-            speed=as_number(speed, "speed", 1e-6),
+            speed=as_speed(speed),
             speed_scale=as_number(speed_scale, "speed_scale", 1e-4, 1.0),
             profile=None if profile is None else as_choice(profile, "profile", PROFILES),
             detour=as_flag(detour, "detour"),

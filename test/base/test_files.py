@@ -78,6 +78,11 @@ def test_yaml_is_read_as_its_reader_asks(yaml_of):
     assert (c.text(), c.flag(), list(e.mapping())) == ("no", False, ["x", "y"])
 
 
+def test_a_unit_before_a_list_counts_for_its_numbers(yaml_of):
+    angles, lengths = yaml_of("[!degrees [180, !radians 1], !millimeters [40, !meters 2]]").items()
+    assert angles.numbers() + lengths.numbers() == pytest.approx([3.14159265, 1, 0.04, 2])
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [

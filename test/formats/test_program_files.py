@@ -220,6 +220,13 @@ def test_a_header_is_added_without_moving_a_line(text):
         ("[pawn, hand]", "[a, b, c]", ":32: allow: must be one or two names"),
         ("upright: true", "upright: 0.2", ":29: upright: must be true or false"),
         ("{box: [2, 2, 2]}", "{box: [2, 2]}", ":40: box: must be 3 numbers"),
+        ("!degrees 35", "35", ":5: rpy: 35 rad is over a whole turn; .*!degrees 35"),
+        ("quaternion: [1, 0, 0, 0]", "rpy: [180, 0, 0]", ":25: rpy: 180 rad is over"),
+        ("!degrees 35", "!degree 3", ":5: rpy: unknown unit '!degree' .*mean '!degrees'"),
+        ("{joints: {", "{joints: !degrees {", ":7: joints: !degrees must stand before a number"),
+        ("speed: 0.05", "speed: 50", ":20: step 4: speed must be between 1e-06 and 10, not 50"),
+        ("lift: 0.03", "speed: 50", ":23: step 6: speed must be between"),
+        ("{frame: above, xyz: [0.02, 0, 0]}", "{rpy: [3, 0, 0]}", ":20: .*the tool's position"),
         ("bin.stl", "gone.stl", ":16: mesh: .*gone.stl"),
     ],
 )

@@ -18,7 +18,18 @@ PLACEMENT_KEYS = (*POSE_KEYS, "frame")
 ORIENTATION_KEYS = ("rpy", "quaternion")
 NEEDS_ORIENTATION = "needs the tool's orientation, as in rpy: [!degrees 180, 0, 0] to point down"
 
+_WIDEST_ANGLE = 6.3  # rad: a whole turn, rounded up
+
 FrameFinder = Callable[[str], Array]
+
+
+def local_pose(entry: Value, fields: Mapping[str, Value]) -> Array:
+    """As `read_pose`, but angles that must have been meant as degrees are refused."""
+    angle = max(fields["rpy"].numbers(3), key=abs) if "rpy" in fields else 0.0
+    if abs(angle) > _WIDEST_ANGLE:
+        problem = f"{angle:g} rad is over a whole turn; for degrees, write !degrees {angle:g}"
+        raise fields["rpy"].error(problem)
+    return read_pose(entry, fields)
 
 
 class KnownNames(NamedTuple):
@@ -67,7 +78,7 @@ class PoseReader:
     def placement(self, entry: Value, fields: Mapping[str, Value]) -> Array:
         """The pose that the `PLACEMENT_KEYS` among an entry's fields give."""
         frame = self._frame(fields["frame"]) if "frame" in fields else self._default_frame
-        return frame @ read_pose(entry, fields)
+        return frame @ local_pose(entry, fields)
 
     def pose(self, value: Value) -> Array:
         """A pose, or the name of one."""
@@ -88,6 +99,8 @@ class PoseReader:
         pose = self.pose(value)
         if not self._is_oriented(value):
             raise value.error(NEEDS_ORIENTATION)
+        if not self._fields(value).keys() & {"xyz", "frame"}:
+            raise value.error("needs the tool's position, as in xyz: [0.4, 0, 0.2]")
         return pose
 
     def via(self, value: Value) -> Array:

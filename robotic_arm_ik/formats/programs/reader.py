@@ -13,7 +13,6 @@ from robotic_arm_ik.collision.shape_entries import (
     SHAPE_KEYS,
     ShapeReader,
     located_at,
-    read_pose,
 )
 from robotic_arm_ik.formats.programs.poses import (
     NEEDS_ORIENTATION,
@@ -22,6 +21,7 @@ from robotic_arm_ik.formats.programs.poses import (
     FrameFinder,
     KnownNames,
     PoseReader,
+    local_pose,
 )
 from robotic_arm_ik.formats.programs.schema import STEPS, VERSION, main_field, option_keys
 from robotic_arm_ik.model.payload import Payload
@@ -183,7 +183,7 @@ class _StepReader:
     def _object(self, entry: Value, fields: Mapping[str, Value]) -> dict[str, Any]:
         if "link" in fields and "frame" in fields:
             raise entry.error("give `link` for a held object or `frame` for an obstacle")
-        pose = (read_pose if "link" in fields else self._poses.placement)(entry, fields)
+        pose = (local_pose if "link" in fields else self._poses.placement)(entry, fields)
         given = self._values(fields, (*SHAPE_KEYS, *PLACEMENT_KEYS))
         return given | {"shape": self._shapes.read(entry, fields), "pose": pose}
 
@@ -191,7 +191,7 @@ class _StepReader:
         fields = entry.mapping(_GRASP_KEYS)
         if "xyz" in fields and not fields.keys() & ORIENTATION_KEYS:
             raise entry.error(NEEDS_ORIENTATION)
-        pose = read_pose(entry, fields) if fields.keys() & POSE_KEYS else None
+        pose = local_pose(entry, fields) if fields.keys() & POSE_KEYS else None
         with located_at(entry):
             return Grasp(pose, **self._values(fields, POSE_KEYS))
 

@@ -12,6 +12,7 @@ from robotic_arm_ik.planning.cartesian.tool_path import HALF_TURN, METRES_PER_RA
 
 _LEAST_TRAVEL = 1e-4  # m for each radian; a segment with less is a turn on the spot
 _IN_LINE = 1e-5  # m: the least height of the triangle of an arc's three points
+_CLOSED = 1e-3  # m between an arc's ends, below which its plane would be a matter of chance
 _RADIUS_SLACK = 0.01  # m, by which an arc's ends may differ in their distance from its centre
 
 
@@ -67,6 +68,11 @@ def arc(start: Array, via: Array, end: Array, may_turn: bool) -> Segment:
         raise NoCircleError(
             "the arc's start, via point and end are in a line, so no circle goes through them; "
             "use MoveL for a line, and two arcs for a full circle"
+        )
+    if sides[1] < min(_CLOSED, sides[0] / 10):
+        raise NoCircleError(
+            f"the arc ends within {1000 * _CLOSED:g} mm of its start, so its plane is not known; "
+            "use two arcs for a full circle"
         )
     to_centre = np.cross(sides[0] ** 2 * to_end - sides[1] ** 2 * to_via, normal) / (2 * area**2)
     radius = math.hypot(*to_centre)

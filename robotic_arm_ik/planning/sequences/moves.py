@@ -17,6 +17,8 @@ from robotic_arm_ik.trajectory.profiles import PROFILES
 if TYPE_CHECKING:
     from robotic_arm_ik.planning.constraints.tool import ToolConstraint
 
+MAX_SPEED = 10.0  # m/s; a larger number is in mm/s, and would run the arm at its full speed
+
 
 @dataclass(frozen=True, init=False, eq=False)
 class Move:
@@ -84,7 +86,7 @@ class ToolMove(Move):
     def _set_target(self, pose: ArrayLike, speed: float | None) -> None:
         vars(self).update(
             pose=_read_only(as_pose(pose), "pose"),
-            speed=None if speed is None else as_number(speed, "speed", 1e-6),
+            speed=None if speed is None else as_speed(speed),
         )
 
 
@@ -162,6 +164,10 @@ class MoveAbout(ToolMove):
         super().__init__(blend, 1.0, None)
         self._set_target(pose, None)
         vars(self)["centre"] = centre
+
+
+def as_speed(speed: float) -> float:
+    return as_number(speed, "speed", 1e-6, MAX_SPEED)
 
 
 def _read_only(values: Array, name: str) -> Array:

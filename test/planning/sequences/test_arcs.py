@@ -70,6 +70,12 @@ def test_three_points_in_a_line_are_refused_by_name(planner, start, via, end):
         planner.sequence([MoveL(down(0.5, 0)), MoveC(via, end)], start)
 
 
+@pytest.mark.parametrize("end", [down(0.5, 0.0002), down(0.5, 0, 0.2998)])
+def test_a_full_circle_does_not_get_its_plane_from_a_rounded_end(planner, start, end):
+    with pytest.raises(InputError, match=r"step 2 \(MoveC\): .* two arcs for a full circle"):
+        planner.sequence([MoveL(down(0.5, 0)), MoveC((0.6, 0, 0.3), end)], start)
+
+
 @pytest.mark.parametrize("side", [1, -1])
 def test_a_half_turn_goes_the_way_round_that_the_wrist_allows(arm, planner, start, side):
     q = start.copy()
