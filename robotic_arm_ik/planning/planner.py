@@ -1,5 +1,6 @@
 """The library's front end to the planning pipeline. It checks input and picks a goal or a path."""
 
+import copy
 import threading
 from collections.abc import Sequence
 from functools import cached_property, partial
@@ -101,6 +102,7 @@ class Planner:
     ) -> None:
         check_parts(arm, scene=scene, solver=solver)
         self.arm, self.scene = arm, scene
+        self._load_scene = scene  # its held objects count for torque, even if it is not checked
         self.profile = as_choice(profile, "profile", PROFILES)
         self.speed_scale = as_number(speed_scale, "speed_scale", 1e-4, 1.0)
         self._given_limits = limits
@@ -124,7 +126,7 @@ class Planner:
     @cached_property
     def unscaled(self) -> "Planner":
         """This planner at a speed scale of 1, for braking: a low speed must not lengthen a stop."""
-        return Planner(
+        planner = Planner(
             self.arm,
             self.scene,
             limits=self._given_limits,
@@ -132,6 +134,8 @@ class Planner:
             check_torque=self.check_torque,
             payload=self.payload,
         )
+        planner._load_scene = self._load_scene
+        return planner
 
     def plan(
         self,
@@ -466,11 +470,19 @@ class Planner:
         end = as_goal(goal, self.arm, final_configuration(begin), srdf, lambda: self.solver)
         return plan_detour(context, self.arm, end, begin, seed, is_timed)
 
+    def _in_scene(self, scene: "Scene") -> "Planner":
+        """This planner in another scene. If it checks no collisions, only the payloads count."""
+        twin = copy.copy(self)
+        vars(twin).pop("unscaled", None)
+        twin.solver, twin._load_scene = self.solver, scene
+        twin.scene = None if self.scene is None else scene
+        return twin
+
     def _motion_context(self) -> PlanningContext:
         """The context without obstacles, so that it never waits for the scene to be built."""
         if not self.check_torque:
             return self._without_scene
-        return self._without_scene._replace(torque=self._torque.in_scene(self.scene))
+        return self._without_scene._replace(torque=self._torque.in_scene(self._load_scene))
 
     def _context(self) -> PlanningContext:
         """The context of one request, on the scene as it is now."""

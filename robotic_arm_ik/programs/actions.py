@@ -1,7 +1,7 @@
 """What a planned program consists of. Whoever runs it carries these out in order."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 
@@ -16,10 +16,10 @@ from robotic_arm_ik.planning.outcome import RefusalError, trajectory_of
 from robotic_arm_ik.planning.plan import Plan
 from robotic_arm_ik.planning.planner import Planner
 from robotic_arm_ik.planning.sequences.moves import Move, MoveJ
+from robotic_arm_ik.programs.contact_line import ContactLine, Pair
+from robotic_arm_ik.programs.grasp import Grasp
 from robotic_arm_ik.programs.scene_edits import Add, Allow, Attach, Remove, SceneEdit
 from robotic_arm_ik.trajectory.trajectory import Trajectory
-
-Pair = tuple[str, str]
 
 _SAME_START = 1e-9  # rad or m
 _NEAR_START = 0.05  # rad or m: from this near, the arm first goes to where the plan starts
@@ -55,13 +55,18 @@ class MoveAction(Action):
         plan: The move as it was planned ahead.
         moves: What was asked for. A last goal in joint space is fixed to the plan's solution.
         labels: What messages call each of them.
-        touching: The pairs of bodies that touch at one end of the move, as they are meant to.
+        line: What is known of the contact, for a straight move of a pick or a place.
     """
 
     plan: Plan
     moves: tuple[Move, ...]
     labels: tuple[str, ...]
-    touching: tuple[Pair, ...] = ()
+    line: ContactLine | None = None
+
+    @property
+    def touching(self) -> tuple[Pair, ...]:
+        """The pairs of bodies that touch at one end of the move, as they are meant to."""
+        return self.line.touching if self.line else ()
 
     def step_at(self, plan: Plan, time: float) -> int:
         """The number of the step that runs at a time, in s, of a plan from `plan_from`."""
@@ -127,9 +132,17 @@ class GripAction(Action):
 
 @dataclass(frozen=True, eq=False)
 class EditAction(Action):
-    """Change the scene. An `Attach` here has its link and its `touch`."""
+    """Change the scene. An `Attach` here has its link and its `touch`, and a pick's `grasp`."""
 
     edit: SceneEdit
+    grasp: Grasp | None = None
+
+    def grasps_after(self, grasps: Mapping[str, Grasp]) -> Mapping[str, Grasp]:
+        """The grasp that each object was last picked with, once this edit is made."""
+        if not isinstance(self.edit, Add | Attach):
+            return grasps
+        others = {name: grasp for name, grasp in grasps.items() if name != self.edit.name}
+        return others | ({self.edit.name: self.grasp} if self.grasp else {})
 
     def apply(self, scene: Scene, q: Array) -> None:
         """Make the edit, with the arm at `q`. An InputError leaves the scene as it was."""

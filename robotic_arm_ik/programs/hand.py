@@ -1,6 +1,6 @@
 """The links at the end of the arm, and where its fingers stop."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from itertools import combinations
 from math import dist
 
@@ -16,6 +16,7 @@ from robotic_arm_ik.lie.groups import inverse
 
 _STEPS = 48  # over the fingers' whole travel: about a millimetre each
 _HALVINGS = 8
+_SLACK = 0.06  # of the travel, by which fingers may be away from what they hold
 _GRAZE = 1e-5  # m by which a finger may go deeper than it began, for rounding
 
 
@@ -94,6 +95,15 @@ class Hand:
             found = obstruction(middle)
             free, blocked, contact = (free, middle, found) if found else (middle, blocked, contact)
         return free, contact
+
+    def squeezed(self, scene: Scene, q: Array, names: Collection[str]) -> str | None:
+        """Which of these objects stops the fingers as soon as they close, if any."""
+        (opened, closed), position = self.ends(scene), self.position(scene)
+        if not np.isfinite(closed - opened):
+            return None
+        further = np.clip(position + _SLACK * (closed - opened), *sorted((opened, closed)))
+        contact = self.travel(scene, q, float(further))[1]
+        return contact.second if contact and contact.second in names else None
 
     def _probe(self, scene: Scene) -> Scene:
         """A copy in which objects stop the fingers even if they may touch them."""

@@ -1,6 +1,5 @@
 """A program as far as it has been planned: the arm and a copy of the scene at that moment."""
 
-import copy
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -19,10 +18,11 @@ from robotic_arm_ik.planning.outcome import RefusalError, trajectory_of
 from robotic_arm_ik.planning.plan import Plan
 from robotic_arm_ik.planning.planner import Planner
 from robotic_arm_ik.planning.sequences.moves import Move, MoveJ
-from robotic_arm_ik.programs.actions import Action, EditAction, GripAction, MoveAction, Pair
+from robotic_arm_ik.programs.actions import Action, EditAction, GripAction, MoveAction
+from robotic_arm_ik.programs.contact_line import ContactLine
 from robotic_arm_ik.programs.grasp import Grasp
 from robotic_arm_ik.programs.hand import Hand
-from robotic_arm_ik.programs.scene_edits import Add, Attach, SceneEdit
+from robotic_arm_ik.programs.scene_edits import Attach, SceneEdit
 
 _REACHED = 0.03  # of the fingers' travel
 
@@ -73,10 +73,18 @@ class Rehearsal:
     def fork(self) -> "Rehearsal":
         return replace(self, scene=self.scene.copy(), actions=[], notes=[])
 
+    def gripped(self) -> str | None:
+        """The attached object that would fall if the fingers opened, if there is one."""
+        hand = self.job.hand
+        held = [name for name, item in self.scene.objects.items() if item.held]
+        if hand.joint is None or not held:
+            return None
+        picked = next((name for name in held if name in self.grasps), None)
+        return picked or hand.squeezed(self.scene, self.q, held)
+
     def plan(self, moves: Sequence[Move], labels: Sequence[str], start: Start) -> Plan:
         """Plan moves in the scene as it is now, and do not take them yet."""
-        planner = self.job.planner
-        planner = planner if planner.scene is None else in_scene(planner, self.scene)
+        planner = self.job.planner._in_scene(self.scene)
         return planner.sequence(moves, start, cancel=self.job.cancel, names=labels)
 
     def move(
@@ -85,14 +93,14 @@ class Rehearsal:
         moves: Sequence[Move],
         labels: Sequence[str],
         stage: str = "",
-        touching: tuple[Pair, ...] = (),
+        line: ContactLine | None = None,
     ) -> None:
         trajectory = trajectory_of(plan)
         self.start = final_configuration(trajectory)
         if isinstance(moves[-1], MoveJ):  # all that follows was planned from this IK solution
             moves = [*moves[:-1], replace(moves[-1], goal=self.start)]
         head = self.step, self.label, stage, trajectory.duration
-        self.actions.append(MoveAction(*head, plan, tuple(moves), tuple(labels), touching))
+        self.actions.append(MoveAction(*head, plan, tuple(moves), tuple(labels), line))
 
     def grip(self, position: float, effort: float, stage: str = "") -> Contact | None:
         """Move the fingers, and give what stops them short."""
@@ -114,19 +122,11 @@ class Rehearsal:
         )
         return contact
 
-    def edit(self, edit: SceneEdit, stage: str = "") -> None:
-        if isinstance(edit, Attach | Add):
-            self.grasps = {name: g for name, g in self.grasps.items() if name != edit.name}
+    def edit(self, edit: SceneEdit, stage: str = "", grasp: Grasp | None = None) -> None:
         if isinstance(edit, Attach):
             touch = self.job.hand.links if edit.touch is None else edit.touch
             edit = Attach(edit.name, edit.link or self.scene.arm.tip, touch, payload=edit.payload)
-        action = EditAction(self.step, self.label, stage, 0.0, edit)
+        action = EditAction(self.step, self.label, stage, 0.0, edit, grasp)
         action.apply(self.scene, self.q)
+        self.grasps = action.grasps_after(self.grasps)
         self.actions.append(action)
-
-
-def in_scene(planner: Planner, scene: Scene) -> Planner:
-    """The same planner in another scene."""
-    twin = copy.copy(planner)
-    twin.solver, twin.scene = planner.solver, scene
-    return twin

@@ -9,7 +9,7 @@ from robotic_arm_ik import Arm, InputError, Planner, lie
 from robotic_arm_ik.collision import Box, Cylinder, Scene
 from robotic_arm_ik.model.parsers.urdf import parse_robot
 from robotic_arm_ik.planning import MoveL
-from robotic_arm_ik.programs import Attach, Grasp, Pick, Place, plan_program
+from robotic_arm_ik.programs import Add, Attach, Grasp, Grip, Pick, Place, plan_program
 from robotic_arm_ik.programs.actions import GripAction, MoveAction
 
 pytestmark = pytest.mark.compiled
@@ -239,6 +239,24 @@ def test_a_held_part_brings_its_payload():
     assert planned(scene, [replace(pick, payload=0.5)], check_torque=True)
     (failure,) = planned(scene, [replace(pick, payload=80)], check_torque=True).failures
     assert failure[:2] == ("lift", "torque_limit")
+
+
+def test_a_payload_counts_where_collisions_are_not_checked():
+    scene = cell()
+    planner, pick = Planner(scene.arm, check_torque=True), Pick("part", Grasp(TOP), payload=80)
+    assert plan_program(planner, [pick], home(scene), scene=scene).status == "torque_limit"
+
+
+def test_a_pick_does_not_drop_what_was_gripped_and_attached_by_plain_steps():
+    scene = floor_scene()
+    here, there = lie.pose((0.45, -0.2, 0.03)), lie.pose((0.45, 0.2, 0.03))
+    scene.add("part", PART, here)
+    scene.add("other", PART, there)
+    steps = [Grip(0.04), MoveL(here @ TOP), Grip(0.0), Attach("part"), Pick("other")]
+    with pytest.raises(InputError, match=r"step 5 .* the fingers hold part"):
+        planned(scene, steps)
+    camera = Add("camera", Box((0.02, 0.02, 0.02)), lie.pose((0.1, 0, 0)), link="hand")
+    assert planned(scene, [camera, Pick("other")])
 
 
 def test_after_the_lift_the_part_is_checked_against_its_support_again():

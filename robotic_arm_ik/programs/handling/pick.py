@@ -68,9 +68,8 @@ def _require_pickable(now: Rehearsal, name: str) -> None:
     item = objects[as_choice(name, "object", objects)]
     if item.held or isinstance(item.shape, HalfSpace):
         raise InputError(f"{name} is already held" if item.held else f"{name} is a half-space")
-    for other in objects.values():
-        if other.held and other.name in now.grasps and now.job.hand.joint:
-            raise InputError(f"the fingers hold {other.name}; place it first")
+    if gripped := now.gripped():
+        raise InputError(f"the fingers hold {gripped}; place it first")
 
 
 def _with_grasp(
@@ -114,7 +113,8 @@ def _attempt(opened: Rehearsal, step: Pick, grasp: Grasp, pose: Array, q: Array)
     held = opened.fork()
     held.start = q
     _close_fingers(held, step.name, grasp)
-    held.edit(Attach(step.name, payload=step.payload), "attach")
+    used = replace(grasp, pose=inverse(scene.pose_of(step.name, q)) @ tool)
+    held.edit(Attach(step.name, payload=step.payload), "attach", used)
     lift = stages.plan_line(held, step, "lift", q, stages.lift_offset(scene, step))
     stages.take_line(held, step, "lift", lift, is_inward=False)
 
@@ -122,8 +122,6 @@ def _attempt(opened: Rehearsal, step: Pick, grasp: Grasp, pose: Array, q: Array)
     stages.travel_to(before, step, "reach", approach.far_end, step.constraints)
     stages.take_line(before, step, "approach", approach, is_inward=True)
     held.actions[:0] = opened.actions + before.actions
-    used = replace(grasp, pose=inverse(scene.pose_of(step.name, q)) @ tool)
-    held.grasps = {**held.grasps, step.name: used}
     return held
 
 

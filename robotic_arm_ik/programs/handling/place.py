@@ -13,6 +13,7 @@ from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.lie.groups import inverse
 from robotic_arm_ik.lie.poses import angle_between
 from robotic_arm_ik.planning.constraints.tool import KeepAxis
+from robotic_arm_ik.programs.contact_line import CONTACT_TOLERANCE
 from robotic_arm_ik.programs.grasp import Grasp
 from robotic_arm_ik.programs.handling import stages
 from robotic_arm_ik.programs.handling.pick import with_fingers
@@ -62,7 +63,7 @@ def _attempt(
     scene, up = now.scene, stages.upward(now.scene)
     tool, reached = scene.arm.fk(q), scene.pose_of(step.name, q)
     stages.require_tilt("pose", tool, pose, pose[:3, :3].T @ up)
-    if (off := math.dist(reached[:3, 3], wanted[:3, 3])) > stages.CONTACT_TOLERANCE:
+    if (off := math.dist(reached[:3, 3], wanted[:3, 3])) > CONTACT_TOLERANCE:
         message = f"the arm cannot turn {step.name} so, and it would be {1000 * off:.0f} mm off"
         raise StageError("pose", Status.ORIENTATION_ERROR, message)
     stages.require_shallow(scene, "pose", q, step.name)

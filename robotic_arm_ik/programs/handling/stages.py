@@ -22,7 +22,7 @@ from robotic_arm_ik.planning.outcome import RefusalError, trajectory_of
 from robotic_arm_ik.planning.plan import Plan
 from robotic_arm_ik.planning.sequences.moves import MoveJ, MoveL
 from robotic_arm_ik.planning.state_validator import StateValidator
-from robotic_arm_ik.programs.actions import Pair
+from robotic_arm_ik.programs.contact_line import CONTACT_TOLERANCE, ContactLine, Pair
 from robotic_arm_ik.programs.hand import true_depth
 from robotic_arm_ik.programs.program_plan import Failure
 from robotic_arm_ik.programs.rehearsal import Rehearsal
@@ -30,7 +30,6 @@ from robotic_arm_ik.programs.steps import HandlingStep
 from robotic_arm_ik.trajectory.bounds import Bounds
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 
-CONTACT_TOLERANCE = 0.002  # m by which bodies that are meant to touch may overlap, or be apart
 TILT_TOLERANCE = 0.02  # rad, for an arm that cannot take every orientation
 
 _SOLUTIONS = 8  # of one pose, that are tried
@@ -139,12 +138,14 @@ def plan_line(now: Rehearsal, step: HandlingStep, stage: str, q: Array, offset: 
 
 
 def take_line(now: Rehearsal, step: HandlingStep, stage: str, line: Line, is_inward: bool) -> None:
-    trajectory = trajectory_of(line.plan)
-    if trajectory.duration:
-        trajectory = trajectory.reversed() if is_inward else trajectory
+    outward = trajectory_of(line.plan)
+    if outward.duration:
+        position = now.scene.pose_of(step.name, outward(0.0))[:3, 3]
+        contact = ContactLine(step.name, position, line.touching, outward, is_inward)
+        trajectory = outward.reversed() if is_inward else outward
         move = _line_to(now.scene.arm.fk(trajectory(math.inf)), step)
         plan = replace(line.plan, trajectory=trajectory)
-        now.move(plan, [move], [f"{now.label}: {stage}"], stage, line.touching)
+        now.move(plan, [move], [f"{now.label}: {stage}"], stage, contact)
 
 
 def ease_off(now: Rehearsal, step: HandlingStep, stage: str, offset: Array) -> None:

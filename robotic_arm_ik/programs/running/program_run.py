@@ -1,13 +1,15 @@
 """One run of a planned program: its actions in order, until the last or until one fails."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import groupby
 
+from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.base.polled_event import PolledEvent
 from robotic_arm_ik.base.status import Status
+from robotic_arm_ik.collision.scene import Scene
 from robotic_arm_ik.execution.request import Request
 from robotic_arm_ik.execution.submission import submit
 from robotic_arm_ik.planning.context import Start, final_configuration
@@ -38,12 +40,20 @@ class ProgramRun:
     The gripper gets no command but those of the steps, so an early end keeps the grip.
     """
 
-    def __init__(self, cell: Cell, request: ProgramRequest, plan: ProgramPlan) -> None:
-        self.request, self.plan = request, plan
+    def __init__(
+        self,
+        cell: Cell,
+        request: ProgramRequest,
+        plan: ProgramPlan,
+        apply: Callable[[EditAction, Scene, Array], None],
+    ) -> None:
+        """`apply` makes an edit, with the arm at the given joint values."""
+        self.request, self.plan, self._apply = request, plan, apply
         self._cell, self._executor = cell, cell.executor
         self._last_move = self._executor.last_request  # any other shows that someone took over
         self._q = plan.start
         self._step, self._stage = 0, ""
+        self._rechecked: tuple[object, ...] = ()  # the last line, and its objects at that time
 
     def run(self) -> None:
         """Returns once the request has its final outcome."""
@@ -105,12 +115,26 @@ class ProgramRun:
         self._check()
         self._enter(action.step, action.stage)
         if isinstance(action, MoveAction):
+            if refusal := self._recheck(action):
+                raise _EndedError(refusal)
             with allowing(self._cell.scene, action.touching):
                 self._move(action)
         elif isinstance(action, GripAction):
             self._grip(action)
         else:
             self._wait(action.duration)
+
+    def _recheck(self, action: MoveAction) -> Outcome | None:
+        """Why a move at a contact is no longer right. It is proved again only after a change."""
+        line, scene = action.line, self._cell.scene
+        if line is None or self._rechecked == (seen := (line, *line.objects(scene))):
+            return None
+        self._rechecked = seen
+        try:
+            line.recheck(scene, self._executor.planner.scene is not None)
+        except RefusalError as error:
+            return refusal_for(error)
+        return None
 
     def _edit(self, actions: Sequence[EditAction]) -> None:
         """An edit that belongs to a grip is made even after a stop: the grip has happened."""
@@ -119,7 +143,7 @@ class ProgramRun:
         with self._cell.editing() as scene:
             for action in actions:
                 self._step, self._stage = action.step, action.stage
-                action.apply(scene, self._q)
+                self._apply(action, scene, self._q)
 
     def _wait(self, seconds: float) -> None:
         now = self._executor.clock()
@@ -185,12 +209,15 @@ class ProgramRun:
 
     def _follow(self, move: Request, action: MoveAction, plans: Sequence[Plan]) -> Outcome:
         """Reports each step that the controller reaches, and gives the move's final outcome."""
-        executor = self._executor
+        executor, refusal = self._executor, None
         while move.outcome is None or move.outcome.state is State.ACCEPTED:
             progress = executor.playback.progress
             if progress is not None and executor.request is move and executor.ending is None:
                 self._enter(max(action.step_at(plans[-1], progress.time), self._step), action.stage)
-            if self.request.interruption(executor) and not move.cancelled:
+            refusal = refusal or self._recheck(action)
+            if (refusal or self.request.interruption(executor)) and not move.cancelled:
                 executor.cancel(move)  # after a stop, the reason stays that of the stop
             self._cell.sleep(POLL)
+        if refusal and move.outcome.code in (Status.CANCELLED, Status.SOLVED):
+            return replace(refusal, state=State.STOPPED)
         return move.outcome

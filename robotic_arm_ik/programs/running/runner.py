@@ -9,6 +9,7 @@ from dataclasses import replace
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.polled_event import PolledEvent
 from robotic_arm_ik.base.status import Status
+from robotic_arm_ik.collision.scene import Scene
 from robotic_arm_ik.planning.outcome import Outcome, RefusalError, State, refusal_for
 from robotic_arm_ik.programs.actions import EditAction, GripAction
 from robotic_arm_ik.programs.grasp import Grasp
@@ -49,8 +50,7 @@ class ProgramRunner:
                 plan = self._plan(request, q)
                 for action in plan.actions:
                     assert isinstance(action, EditAction)
-                    action.apply(scene, q)
-            self._grasps = plan.grasps
+                    self._apply(action, scene, q)
             done = Outcome(State.SUCCEEDED, Status.SOLVED, "the scene is changed")
             request.tell(done, len(request.program.steps))
 
@@ -66,9 +66,9 @@ class ProgramRunner:
                 self._plan_to_run(request, executor.measured())  # a refusal disturbs nothing
                 self._free_the_arm(request)
             plan = self._plan_to_run(request, executor.resting_command())
-            run = ProgramRun(self._cell, request, plan)
+            run = ProgramRun(self._cell, request, plan, self._apply)
             self._require_wanted(request)
-            self._running, self._grasps = request, {**self._grasps, **plan.grasps}
+            self._running = request
             words = "; ".join(filter(None, (f"it takes {plan.duration:.2f} s", plan.message)))
             request.tell_progress(f"the program starts; {words}", duration=f"{plan.duration:.6g}")
             return run
@@ -77,6 +77,11 @@ class ProgramRunner:
     def carry_out(self, run: ProgramRun) -> None:
         with _answering(run.request, State.FAILED):
             run.run()
+
+    def _apply(self, action: EditAction, scene: Scene, q: Array) -> None:
+        """A grasp is noted only when it is made, since a program may end at any step."""
+        action.apply(scene, q)
+        self._grasps = action.grasps_after(self._grasps)
 
     def _is_busy(self) -> bool:
         has_program = self._running is not None and self._running.outcome is None

@@ -122,7 +122,7 @@ class Retimer:
             solver=ours.solver,
             check_torque=ours.check_torque,
             payload=ours.payload,
-        )
+        )._in_scene(scene or bridge.cell.scene)
         answer = to_message(planner, trajectory_of(retime(planner, path)))
         answer.joint_trajectory.header = path.joint_trajectory.header
         return answer

@@ -112,7 +112,7 @@ class TrajectoryNode(ArmNode):
         self._execution.wind_down()
 
     def _planner(self, settings: Settings) -> Planner:
-        return Planner(
+        planner = Planner(
             self.cell.arm,
             self.cell.checked_scene,
             limits=limits_from_settings(self.cell.arm, settings),
@@ -122,6 +122,7 @@ class TrajectoryNode(ArmNode):
             check_torque=settings.check_torque,
             payload=payload_from_settings(settings),
         )
+        return planner._in_scene(self.cell.scene)  # for its payloads, if check_collisions is off
 
     def _listen(self, message_type: Any, topic: str, read: Callable[[Any], Request]) -> None:
         def on_message(message: Any) -> None:

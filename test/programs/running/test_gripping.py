@@ -10,9 +10,9 @@ from support.program_rig import ProgramRig
 
 from robotic_arm_ik import IKSolver, Planner, lie
 from robotic_arm_ik.base.status import Status
-from robotic_arm_ik.collision import Cylinder, Scene
+from robotic_arm_ik.collision import Box, Cylinder, Scene
 from robotic_arm_ik.planning.outcome import Outcome, State
-from robotic_arm_ik.programs import Grip, Pick, Place, Wait
+from robotic_arm_ik.programs import Add, Grasp, Grip, Pick, Place, Wait
 
 pytestmark = pytest.mark.compiled
 
@@ -97,3 +97,31 @@ def test_a_missing_or_failing_gripper_ends_it(rig):
     rig.grip = lambda *goal: replace(grip(*goal), state=State.FAILED, code=Status.GRIPPER_ABORTED)
     assert rig.run_program(JOB).code == "gripper_aborted"
     assert not rig.commands
+
+
+@pytest.mark.parametrize(("stage", "state"), [("reach", "failed"), ("approach", "stopped")])
+def test_an_object_that_has_moved_is_not_attached_from_afar(rig, stage, state):
+    rig.when(1, lambda: rig.scene.move("piece", THERE), stage, delay=0.05)
+    outcome = rig.run_program(JOB)
+    assert (outcome.state, outcome.code) == (state, "empty_grasp")
+    assert "approach: piece has moved by 117 mm" in outcome.message
+    assert not rig.scene.objects["piece"].held and not rig.scene.allowed
+
+
+@pytest.mark.parametrize("stage", ["carry", "lower"])
+@pytest.mark.parametrize(("rise", "code"), [(0.0005, "solved"), (0.004, "collision")])
+def test_an_object_is_not_pressed_into_a_support_that_has_risen(rig, stage, rise, code):
+    rig.scene.add("tray", Box((0.01, 0.01, 0.02)), lie.pose((0.2, 0.1, 0.01)))
+    rig.when(2, lambda: rig.scene.move("tray", lie.pose((0.2, 0.1, 0.01 + rise))), stage, 0.05)
+    assert rig.run_program([JOB[0], Place("piece", lie.pose((0.2, 0.1, 0.035)))]).code == code
+    bottom = rig.scene.pose_of("piece", rig.sim.q)[2, 3] - 0.015
+    assert bottom > 0.02 + rise - 0.002 and not rig.scene.allowed
+
+
+def test_a_place_after_a_stop_undoes_the_grasp_that_was_really_made(rig):
+    again = [Add("piece", PIECE, HERE), Pick("piece", Grasp(open=0.018))]
+    rig.when(2, rig.executor.stop, "carry", delay=0.1)
+    assert rig.run_program([Pick("piece", Grasp(open=0.014)), JOB[1], *again]).code == "stopped"
+    rig.executor.resume()
+    assert rig.run_program(JOB[1:]).success
+    assert rig.grips == [0.014, 0, 0.014]
