@@ -29,6 +29,7 @@ from robotic_arm_ik import Planner, lie
 from robotic_arm_ik.collision import Scene, SceneFile, Sphere
 from robotic_arm_ik.collision.occupancy.octree_format import read_octree
 from robotic_arm_ik.ros import ArmClient
+from robotic_arm_ik.ros.client.connection import Connection
 from robotic_arm_ik.ros.conversions.marker_cdr import read_markers
 from robotic_arm_ik.ros.conversions.messages import to_time
 from robotic_arm_ik.ros.runtime.node import LATCHED
@@ -151,7 +152,7 @@ def test_the_arm_reaches_into_a_shelf_that_only_the_camera_knows(graph, probe):
     assert on_shelf.all() and len(voxels) > 3000
 
 
-def test_rviz_and_octomap_get_the_same_voxels(graph, probe):
+def test_rviz_the_browser_view_and_octomap_get_the_same_voxels(graph, probe):
     shown = []
     subscription = probe.node.create_subscription(
         MarkerArray, "scene_markers", lambda m: shown.append(read_markers(m)), LATCHED, raw=True
@@ -165,6 +166,10 @@ def test_rviz_and_octomap_get_the_same_voxels(graph, probe):
     probe.node.destroy_subscription(subscription)
     tree = octomap(probe)
     assert occupied_voxels(read_tree(tree.data, tree.resolution)) == drawn()
+    with Connection(f"/{graph.name}") as connection:
+        view = connection.wait_for_arm(print)
+        probe.wait(lambda: view.update() or "<octomap>" in view.scene.objects)
+        assert as_set(view.scene.objects["<octomap>"].shape.voxels) == drawn()
 
 
 def test_a_late_cloud_from_the_moving_wrist_puts_a_ball_in_the_way_and_the_arm_goes_around(
