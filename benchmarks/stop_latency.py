@@ -1,4 +1,7 @@
-"""The time from a call of `stop` to the braking command, while the scene is kept busy."""
+"""The time from a call of `stop` to the braking command, while the scene is kept busy.
+
+`--camera` runs only the row with a depth camera.
+"""
 
 import itertools
 import os
