@@ -54,14 +54,14 @@ def spikes(trajectory: Trajectory, order: int) -> tuple[Array, BoolArray, BoolAr
     A step in the derivative below gives a spike in its direction. A step in any lower one gives a
     spike both ways. The arm rests after the end, and before the start unless that has a velocity.
     """
-    times = trajectory.breakpoints
+    times, even = trajectory.breakpoints, np.linspace(0, trajectory.duration, _SAMPLES)
     rises = falls = np.zeros((len(times), trajectory.dof), bool)
     for lower in range(1, order):
         before, after = trajectory(np.nextafter(times, -1), lower), trajectory(times, lower)
         after[-1] = 0.0
         if _starts_moving(trajectory):
             before[0] = after[0]
-        peak = abs(trajectory(_sample_times(trajectory), lower)).max()
+        peak = max(abs(trajectory(even, lower)).max(), abs(after).max())
         least, earlier = _STEP * peak + _NOISE, rises | falls
         rises, falls = earlier | (after - before > least), earlier | (before - after > least)
     has_spike = (rises | falls).any(axis=1)

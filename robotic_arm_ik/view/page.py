@@ -31,6 +31,7 @@ from robotic_arm_ik.view.status import Notice, Severity
 from robotic_arm_ik.view.timeline import Frame, PlannedProgram, Timeline
 
 _FRAME_PERIOD = 1 / 30  # s
+_PLOT_PERIOD = 0.2  # s between plots during a drag, whose move keeps growing
 _PANEL_WIDTH = 290  # px
 _LOADING = Notice(Severity.BUSY, "Loading", "a solver compiles at first use, for up to a minute")
 _LOADING_NOTICE_DELAY = 0.7  # s that a job may take before the page says that it is loading
@@ -57,6 +58,7 @@ class Page:
         self._jobs: deque[Job] = deque()
         self._shown: dict[str, Any] = {}
         self._aimed_at: object = None
+        self._next_plots = 0.0  # on the monotonic clock
         self._status = clear(server, _LOADING)
         server.gui.set_panel_label(backend.arm.robot.name)
         self.scene_view = SceneView(
@@ -191,8 +193,11 @@ class Page:
         if self._has_changed("ghosts", *ghosts):
             view.show_branches(*ghosts)
         if self._has_changed("move", session.shown_move, id(session.route)):
-            self._show_move(session.shown_move)
-            self._live_plots.show_time(None)
+            self._show_path(session.shown_move)
+        is_due = not view.target_handle.is_dragged or time.monotonic() > self._next_plots
+        if is_due and self._has_changed("plots", session.shown_move):
+            self._next_plots = time.monotonic() + _PLOT_PERIOD
+            self._show_plots(session.shown_move)
 
     def _draw_program(self, planned: PlannedProgram, frame: Frame) -> None:
         """The solid arm is always the measured one, if there is such an arm."""
@@ -225,13 +230,17 @@ class Page:
         shown, self._shown[part] = self._shown.get(part), values
         return values != shown
 
-    def _show_move(self, move: Move | None) -> None:
+    def _show_path(self, move: Move | None) -> None:
         route, trajectory = self.session.route, move.trajectory if move else None
         if route is not None and self.session.target.preview is None:
             self.scene_view.show_path(route)
         else:
             path = move.tool_path(self._backend.arm) if move else None
             self.scene_view.show_path(path, is_blocked=trajectory is None)
+
+    def _show_plots(self, move: Move | None) -> None:
+        trajectory = move.trajectory if move else None
+        self._live_plots.show_time(None)
         if move and trajectory and move.compared and move.compared.trajectory:
             key = f"Solid: {move.profile}. Dashed: {move.compared.profile}."
             self._live_plots.show(trajectory, move.compared.trajectory, key)

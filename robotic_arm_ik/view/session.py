@@ -43,7 +43,8 @@ class Session:
         self.route: Array | None = None  # the tool's positions (n, 3), as the nodes planned them
         self.planner = backend.planner(backend.profile)
         self._servo: ServoFollower | None = None
-        self._is_dragged = self._drag_has_moved = self._is_replaying = self._was_moving = False
+        self._is_dragged = self._drag_has_moved = False
+        self._is_replaying = self._was_moving = self._is_halted = False
         self._revision = scene_revision(self.planner)
         self._use_solver(backend.method, backend.goal)
         if backend.scene is not None:
@@ -166,8 +167,11 @@ class Session:
         backend.update()
         if (route := backend.take_route()) is not None:
             self.route = route
-        if backend.halt and backend.is_real:
+        was_halted, self._is_halted = self._is_halted, backend.halt is not None
+        if self._is_halted and backend.is_real:
             self.follow_target = False
+        elif was_halted and not self._is_halted and not self._is_under_way:
+            self._refresh()
         if self._servo:
             self._step_servo(self._servo)
             return

@@ -139,6 +139,15 @@ def test_bad_waypoints_are_refused_with_their_place(refusal, text, words):
     assert words in refusal("plan desk_arm w.txt", w_txt=text)
 
 
+def test_the_plot_marks_jerk_as_unbounded_where_the_acceleration_steps():
+    from robotic_arm_ik import constant_acceleration
+    from robotic_arm_ik.view.plots import derivative_figure
+
+    move = constant_acceleration([ARM.home, ARM.home + 0.1], limits=ARM.limits)
+    charts = derivative_figure(ARM, move, ARM.limits).axes[:: ARM.dof]
+    assert [chart.get_title("right") == "unbounded" for chart in charts] == [False] * 3 + [True] * 4
+
+
 def test_the_plot_shows_position_to_pop_against_the_limits(run):
     pytest.importorskip("matplotlib")
     from robotic_arm_ik.view.plots import derivative_figure

@@ -1,16 +1,22 @@
 """The server answers only its own page, on this machine."""
 
 import socket
+from functools import partial
 
+import numpy as np
 import pytest
 
 pytest.importorskip("viser")
 
+from support.arms import load
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from robotic_arm_ik.cli.main import main
+from robotic_arm_ik.formats.programs import parse_program
+from robotic_arm_ik.view.page import Page
 from robotic_arm_ik.view.panels.html_snippets import status_box
+from robotic_arm_ik.view.playback_arm import PlaybackArm
 from robotic_arm_ik.view.server import LocalServer
 from robotic_arm_ik.view.status import Notice, Severity
 
@@ -61,6 +67,18 @@ def test_a_port_in_use_gives_the_next(server):
     second.stop()
 
 
+def test_a_page_without_a_scene_shows_a_program_and_what_it_adds(server):
+    page = Page(server, PlaybackArm(load("desk_arm")))
+    steps = "[{add: far, sphere: 0.1, xyz: [0, 2, 0]}, {add: near, box: [1, 1, 1], xyz: [0, 1, 0]}]"
+    page.timeline.load(partial(parse_program, f"{{version: 1, steps: {steps}}}"))
+    page.step()
+    along = partial(page.scene_view.obstacles.along, direction=np.array([0.0, 1.0, 0.0]))
+    assert [along((x, 0, 0)) for x in (0, 0.3, 0.6)] == [["near", "far"], ["near"], []]
+    page.timeline.close()
+    page.step()
+    assert along((0, 0, 0)) == []
+
+
 def test_names_from_a_file_are_not_markup():
     assert "<i>" not in status_box(Notice(Severity.ERROR, "<i>", "<i>link hits <i>table"))
 
@@ -77,6 +95,7 @@ def test_a_message_that_starts_with_a_name_keeps_it_as_it_is():
         (["--port", "70000"], "--port"),
         (["--scene", "missing.yaml"], "missing.yaml"),
         (["--namespace", "left"], "--ros"),
+        (["--program", "missing.yaml"], "missing.yaml"),
         (["--ros", "--scene", "cell.yaml"], "the nodes"),
     ],
 )

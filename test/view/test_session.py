@@ -1,11 +1,15 @@
 """What the browser view does with targets, on a clock of our own."""
 
+from unittest.mock import Mock
+
 import numpy as np
 import pytest
 from support.arms import ALL_NAMES, load
 
 from robotic_arm_ik import IKSolver, lie
+from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.collision import Box, Scene, Sphere
+from robotic_arm_ik.planning.outcome import RefusalError
 from robotic_arm_ik.view.initial_target import initial_targets
 from robotic_arm_ik.view.obstacle_editor import ObstacleEditor
 from robotic_arm_ik.view.playback_arm import PlaybackArm
@@ -311,6 +315,18 @@ def test_an_obstacle_dragged_onto_the_arm_is_told_and_moves_nothing(clock):
     session.backend.remove_obstacle("crate")
     session.update()
     assert session.status.headline == "Ready"
+
+
+def test_a_refusal_for_a_silent_arm_ends_when_it_reports_again(clock, monkeypatch):
+    session, silence = start(clock, is_real=True), RefusalError(Status.NO_JOINT_STATE, "silent")
+    with monkeypatch.context() as patch:
+        patch.setattr(session.backend, "halt", silence.outcome)
+        patch.setattr(session.backend, "start", Mock(side_effect=silence))
+        session.set_target(DOWN)
+        session.update()
+        assert session.status.headline == "No joint state"
+    session.update()
+    assert session.status.headline == "Preview"
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -32,7 +32,6 @@ from robotic_arm_ik.trajectory.trajectory import Trajectory
 
 _MAX_STATE_AGE = 1.0  # s without joint states, after which the arm on show is not trusted
 _SILENT = Outcome(State.FAILED, Status.NO_JOINT_STATE, "the arm is shown as it last reported")
-_RESUMED = Outcome(State.PREEMPTED, Status.PREEMPTED, "the arm takes targets again")
 
 
 class LiveArm:
@@ -175,8 +174,6 @@ class LiveArm:
         self._stop_reason = reason.data
         if not reason.data:
             self._unconfirmed_stop = None
-            if self.answer and self.answer.state is State.FAILED:
-                self.answer = _RESUMED
 
     def _on_joint_state(self, state: JointState) -> None:
         """Timed by arrival: judging the stamps is for the nodes."""

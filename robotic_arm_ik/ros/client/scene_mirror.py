@@ -1,6 +1,7 @@
 """A copy of the nodes' scene, for the browser view to draw, to plan previews in and to save."""
 
 import os
+import re
 from collections import deque
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -12,7 +13,7 @@ from rclpy.node import Node
 from visualization_msgs.msg import Marker, MarkerArray
 
 from robotic_arm_ik.base.arrays import Array
-from robotic_arm_ik.base.errors import FileError
+from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.collision import Compound, PointCloud, Scene
 from robotic_arm_ik.collision.geometry.shapes import Shape, parts_of
 from robotic_arm_ik.collision.scene_file import SceneFile, fill_scene
@@ -68,11 +69,13 @@ class SceneMirror:
         self._prefix, self._shown, self.file = settings.frame_prefix, None, None
         if not (os.path.isfile(settings.srdf) and settings.srdf.endswith(".srdf")):
             settings = settings.replace(srdf="")  # the nodes' xacro is not ours to run
-        with suppress(FileError):
-            self.file = read_scene_file(settings.scene)
         srdf = srdf_from_settings(arm, settings)
         self.scene = scene = Scene(arm, srdf, settings.padding, missing_meshes="skip")
-        fill_scene(scene, self.file, next(iter(settings.floor_height), None), settings.floor_frame)
+        floor = next(iter(settings.floor_height), None), settings.floor_frame
+        with suppress(InputError):  # the file is on another machine
+            fill_scene(scene, file := read_scene_file(settings.scene), *floor)
+            self.file = file
+        self._fixed = set(scene.objects)
         for link in () if settings.check_collisions else scene.checked_links:
             scene.allow(link)
         self._known: dict[str, _Known] = {}
@@ -121,7 +124,8 @@ class SceneMirror:
 
     def own_obstacles(self) -> list[str]:
         """Those that a view has added. No marker could replace the others."""
-        return [name for name in self.scene.objects if name.startswith(f"{_NAMESPACE}/")]
+        names = (name for name in self.scene.objects if name not in self._fixed)
+        return [name for name in names if re.fullmatch(rf"{_NAMESPACE}/\d+", name)]
 
     def put(self, name: str | None, shape: Shape, pose: Array) -> str:
         """Sends the nodes a box, a sphere or a cylinder. It shows here once they have it."""
