@@ -90,6 +90,11 @@ class Timeline:
         return self._shown_for is self._session.target
 
     @property
+    def is_outdated(self) -> bool:
+        """Whether the program on show needs a new `plan`, for a new scene or profile."""
+        return self.is_shown and self._planned_for != self._settings()
+
+    @property
     def is_playing(self) -> bool:
         return self._began is not None
 
@@ -113,7 +118,7 @@ class Timeline:
     def load(self, read: Reader) -> None:
         self.reader, self._shown_for = read, self._session.target
         self.time, self._began = 0.0, None
-        self._plan(read)
+        self.plan()
 
     def close(self) -> None:
         self.reader = self.planned = self._shown_for = self._began = None
@@ -138,9 +143,7 @@ class Timeline:
             self._began = None if was_playing else self._clock() - self.time
 
     def update(self) -> None:
-        """Call once a frame. A program on show is planned again for a new scene or profile."""
-        if self.is_shown and self.reader and self._planned_for != self._settings():
-            self._plan(self.reader)
+        """Call once a frame."""
         if self._began is not None:
             end = self.planned.duration if self.planned else 0.0
             self.time = min(self._clock() - self._began, end)
@@ -151,14 +154,16 @@ class Timeline:
         scene = self._session.backend.scene
         return scene.revision if scene else 0, self._session.planner
 
-    def _plan(self, read: Reader) -> None:
+    def plan(self) -> None:
         """It starts where the nodes' arm is, or else at home as a dry run does."""
+        if self.reader is None:
+            return
         backend, planner = self._session.backend, self._session.planner
         self.planned, self._planned_for = None, self._settings()
         start = backend.goal_configuration() if backend.is_remote else backend.arm.home
         scene = backend.scene or Scene(backend.arm, missing_meshes="skip")
         try:
-            program = read(**KnownNames.of(scene, start)._asdict())
+            program = self.reader(**KnownNames.of(scene, start)._asdict())
             plan = plan_program(
                 planner, program, start, gripper_joint=backend.gripper_joint, scene=scene
             )

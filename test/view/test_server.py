@@ -70,11 +70,11 @@ def test_a_port_in_use_gives_the_next(server):
 def test_a_page_without_a_scene_shows_a_program_and_what_it_adds(server):
     page = Page(server, PlaybackArm(load("desk_arm")))
     steps = "[{add: far, sphere: 0.1, xyz: [0, 2, 0]}, {add: near, box: [1, 1, 1], xyz: [0, 1, 0]}]"
-    page.timeline.load(partial(parse_program, f"{{version: 1, steps: {steps}}}"))
+    page.load_program(partial(parse_program, f"{{version: 1, steps: {steps}}}"))
     page.step()
     along = partial(page.scene_view.obstacles.along, direction=np.array([0.0, 1.0, 0.0]))
     assert [along((x, 0, 0)) for x in (0, 0.3, 0.6)] == [["near", "far"], ["near"], []]
-    page.timeline.close()
+    page.session.reset_target()
     page.step()
     assert along((0, 0, 0)) == []
 

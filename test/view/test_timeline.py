@@ -72,8 +72,9 @@ def test_a_mistake_or_a_new_obstacle_is_told_with_its_line(clock):
     assert "job.yaml:4" in loaded(clock, JOB.replace("grip", "grab"))[1].status.text
     session, timeline = loaded(clock)
     session.backend.put_obstacle(None, Sphere(0.02), ARM.fk((ARM.home + SWUNG) / 2))
-    timeline.update()
+    assert timeline.is_outdated
+    timeline.plan()
     assert timeline.status.headline == "Collision" and "job.yaml:6" in timeline.status.text
     session.backend.remove_obstacle("sphere_1")
-    timeline.update()
+    timeline.plan()
     assert timeline.status.headline.startswith("Program at")

@@ -141,7 +141,7 @@ def _show(server: "LocalServer", backend: "ArmBackend", program: str | None) -> 
 
     page = Page(server, backend)
     if program:
-        page.timeline.load(partial(read_program, program))
+        page.load_program(partial(read_program, program))
     for fault in list(page.scene_view.unreadable_links.values())[:1]:
         print(f"warning: links without their meshes are drawn as sticks: {fault}", file=sys.stderr)
     print(f"ready: {backend.arm.robot.name}", flush=True)

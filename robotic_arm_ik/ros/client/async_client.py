@@ -47,6 +47,11 @@ class AsyncClient:
         """trajectory_node offers `stop` once it is ready."""
         return bool(self._stop.service_is_ready())
 
+    @property
+    def is_waiting(self) -> bool:
+        """Whether our last request has no answer yet, so that outcomes are of earlier ones."""
+        return bool(self._stamps) and self._stamps[-1] > self._newest_answered
+
     def send_pose(self, pose: Array, frame: str) -> None:
         message = PoseStamped(pose=to_pose(pose))
         message.header.frame_id = frame

@@ -1,5 +1,6 @@
 """The running nodes' arm, as the browser view's `ArmBackend`."""
 
+import threading
 import time
 from collections import deque
 from collections.abc import Mapping
@@ -31,6 +32,8 @@ from robotic_arm_ik.ros.runtime.parameters import Settings
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 
 _MAX_STATE_AGE = 1.0  # s without joint states, after which the arm on show is not trusted
+_PATIENCE = 10.0  # s for the nodes' first answer, which may wait for a search
+_UNANSWERED = Outcome(State.REFUSED, Status.NO_ANSWER, "the nodes have not answered this target")
 _SILENT = Outcome(State.FAILED, Status.NO_JOINT_STATE, "the arm is shown as it last reported")
 
 
@@ -49,6 +52,8 @@ class LiveArm:
         self._rest = RestDetector()
         self._goal: Array | None = None  # of our move, while it runs
         self._last_goal: Array | None = None
+        self._sent_at = 0.0
+        self._sending = threading.RLock()  # so that no earlier answer passes for the new one
         self._stop_reason = ""
         self._unconfirmed_stop: Outcome | None = None
         self._is_outdated = False
@@ -114,6 +119,10 @@ class LiveArm:
         return None
 
     def update(self) -> None:
+        with self._sending:
+            is_overdue = self.answer is None and time.monotonic() > self._sent_at + _PATIENCE
+            if is_overdue and self._goal is not None:
+                self.answer, self._goal = _UNANSWERED, None
         self._mirror.update(self.positions())
 
     def planner(self, profile: str) -> Planner:
@@ -148,27 +157,30 @@ class LiveArm:
         return np.array([positions[n] for n in self.arm.joint_names]) if goal is None else goal
 
     def move(self, goal: Array, trajectory: Trajectory | None, target: Array | None) -> None:
-        self._goal = self._last_goal = goal
-        self.answer = None
-        if target is None:
-            self.client.send_joints(self.arm.joint_names, goal)
-        else:
-            self.client.send_pose(target, self._settings.frame_prefix + self.arm.base)
+        with self._sending:
+            self._goal = self._last_goal = goal
+            self.answer, self._sent_at = None, time.monotonic()
+            if target is None:
+                self.client.send_joints(self.arm.joint_names, goal)
+            else:
+                self.client.send_pose(target, self._settings.frame_prefix + self.arm.base)
 
     def servo_to(self, target: Array) -> Outcome:
         return self._servo.send_pose(target, self._settings.frame_prefix + self.arm.base)
 
     def _on_outcome(self, outcome: Outcome) -> None:
         """Hears of our newest answered request, of anybody's stop, and of our `resume`."""
+        is_status = "source" in outcome.details  # and not the reply of a service
         if outcome.code == Status.NOT_STOPPED:
             self._unconfirmed_stop = outcome
-        elif outcome.state is State.STOPPED and "source" in outcome.details:
+        elif outcome.state is State.STOPPED and is_status:
             self._unconfirmed_stop = None  # the nodes have seen the arm at rest
         is_halt = outcome.state in (State.STOPPED, State.FAILED)
-        if outcome.code == Status.RESUME or (is_halt and self._goal is None):
-            return
-        self.answer = outcome
-        self._goal = self._last_goal if outcome.state is State.ACCEPTED else None
+        with self._sending:
+            is_about_others = self.client.is_waiting or (is_halt and self._goal is None)
+            if is_status and not is_about_others:
+                self.answer = outcome
+                self._goal = self._last_goal if outcome.state is State.ACCEPTED else None
 
     def _on_stop_reason(self, reason: String) -> None:
         self._stop_reason = reason.data

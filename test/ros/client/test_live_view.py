@@ -72,6 +72,12 @@ def test_the_view_takes_the_arm_from_the_nodes_and_moves_it(processes, probe, na
         wait_for(probe, session, "Collision")
         assert "floor" in session.status.text
 
+        session.set_target(lie.pose((0, 0, 0.05)) @ target)  # its end must not hide the refusal
+        probe.wait(lambda: live.answer)
+        session.set_target(lie.pose((0, 0, -0.42)) @ target)
+        probe.wait(lambda: session.update() or not live.is_moving)
+        wait_for(probe, session, "Collision")
+
         editor, session.follow_target = ObstacleEditor(session), False
         session.set_target(lie.pose((0, -0.6, 0)) @ target)
         wait_for(probe, session, "Preview")
