@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from moveit_msgs.msg import (
@@ -114,7 +114,7 @@ class SceneEdit:
             if message.operation in _ADDING:
                 touch = present.touch if present and not present.held else frozenset()
                 root = self.state.robot.root
-                self._scene.add(name, *self._read(message, root), frame=root, touch=touch)
+                self._put(name, *self._read(message, root), frame=root, touch=touch)
             elif present is not None and present.held:
                 raise InputError(f"it is held by {present.frame}; detach it first")
             elif message.operation == CollisionObject.MOVE:
@@ -184,14 +184,14 @@ class SceneEdit:
             shape, pose = present.shape, self._in_link(present, link)
         else:
             raise InputError("it has no shapes, and is not in the scene")
-        self._scene.add(item.id, shape, pose, link=link, touch=touch)
+        self._put(item.id, shape, pose, link=link, touch=touch)
 
     def _detach(self, name: str, link: str) -> None:
         root = self.state.robot.root
         for item in list(self._scene.objects.values()):
             if item.held and name in ("", item.name):
                 if link in ("", item.frame):
-                    self._scene.add(item.name, item.shape, self._in_link(item, root), frame=root)
+                    self._put(item.name, item.shape, self._in_link(item, root), frame=root)
                 elif name:
                     raise InputError(f"it is held by {item.frame}, not by {link}")
 
@@ -222,7 +222,12 @@ class SceneEdit:
                 raise InputError("MOVE takes a pose for each of its shapes, and none for a plane")
             shape = _shape_like(item, list(zip(shapes, map(read_pose, poses))), subframes_of(shape))
         pose = self._bridge.frame(message.header.frame_id, self.state) @ read_pose(message.pose)
-        self._scene.add(item.name, shape, pose, frame=root, touch=item.touch)
+        self._put(item.name, shape, pose, frame=root, touch=item.touch)
+
+    def _put(self, name: str, shape: Shape, pose: Array, **place: Any) -> None:
+        """An object keeps its mass, which the torque check counts while it is held."""
+        present = self._scene.objects.get(name)
+        self._scene.add(name, shape, pose, payload=present.payload if present else None, **place)
 
     def _in_link(self, item: SceneObject, link: str) -> Array:
         robot, known = self.state.robot, self.state.positions
