@@ -213,10 +213,11 @@ class TrajectoryExecutor(StateMachine):
     def _require_ready(
         self, request: Request | None, obstacle: RefusalError | None, now: float
     ) -> Array:
-        if self.latch:
-            raise RefusalError(Status.LATCHED, f"{self.latch}; call resume to move again")
+        self.require_unlatched()
         if request and (request.cancelled or request.stop_epoch not in (None, self.stop_epoch)):
             raise RefusalError(Status.STOPPED, "stopped before the move began")
+        if request:  # without one, the setpoint may carry the very hand that moves
+            self.require_turn()
         if obstacle is not None and obstacle.outcome.code is Status.UNCHECKED_LINKS:
             raise obstacle
         measured = self.monitor.measured(now)
@@ -254,12 +255,14 @@ class TrajectoryExecutor(StateMachine):
             self.end(Outcome(State.STOPPED, Status.STOPPED, reason))
             if self.phase is Phase.WATCHING and not self.playback.can_splice:
                 commands.cancel(self, self.clock())
+        if (other := self.other_group) is not None:
+            other.stop(reason)
         bring_to_rest(self)
         ending = self.ending
         if ending is not None and ending.trouble:
             words = f"the arm may still be moving: {ending.trouble}; stopping goes on"
             return Outcome(State.FAILED, Status.NOT_STOPPED, words)
-        words = "at rest" if ending is None else "braking to rest"
+        words = "at rest" if ending is None and other is None else "braking to rest"
         return Outcome(State.SUCCEEDED, Status.STOPPED, f"{words}; call resume to move again")
 
     def resume(self) -> None:

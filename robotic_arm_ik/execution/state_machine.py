@@ -19,6 +19,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import Enum, auto
+from typing import NamedTuple
 
 import numpy as np
 
@@ -31,7 +32,7 @@ from robotic_arm_ik.execution.playback.playback import Playback
 from robotic_arm_ik.execution.request import Request
 from robotic_arm_ik.execution.tolerances import ExecutionTolerances
 from robotic_arm_ik.execution.tracking import TrackingMonitor
-from robotic_arm_ik.planning.outcome import Outcome, State
+from robotic_arm_ik.planning.outcome import Outcome, RefusalError, State
 from robotic_arm_ik.planning.planner import Planner
 from robotic_arm_ik.trajectory.trajectory import Trajectory
 
@@ -59,6 +60,13 @@ class PendingStop:
     trouble: str = ""  # why it has not been seen at rest, once that has been reported
 
 
+class OtherGroup(NamedTuple):
+    """What moves while the arm gives way."""
+
+    name: str
+    stop: Callable[[str], object]  # takes the reason
+
+
 class StateMachine:
     """The methods below `transition` may be called only inside it."""
 
@@ -76,6 +84,7 @@ class StateMachine:
         self.stop_epoch = 0  # grows with each stop
         self.request: Request | None = None  # until it has been told its final outcome
         self.last_request: Request | None = None  # the last that took over, even if it has ended
+        self.other_group: OtherGroup | None = None  # set by `giving_way`
         self.ending: PendingStop | None = None
         self.blockage: Outcome | None = None  # while the running curve stops short of its goal
         self.playback = Playback(output)
@@ -113,6 +122,15 @@ class StateMachine:
     def is_blocked(self, request: Request) -> bool:
         """Whether this is the running request, and it needs a new route."""
         return request is self.request and self.blockage is not None
+
+    def require_unlatched(self) -> None:
+        if self.latch:
+            raise RefusalError(Status.LATCHED, f"{self.latch}; call resume to move again")
+
+    def require_turn(self) -> None:
+        if (other := self.other_group) is not None:
+            words = f"{other.name} is moving; one group moves at a time"
+            raise RefusalError(Status.ARM_MOVING, words)
 
     @contextmanager
     def transition(self) -> Iterator[float]:

@@ -68,6 +68,7 @@ class ProgramRunner:
             plan = self._plan_to_run(request, executor.resting_command())
             run = ProgramRun(self._cell, request, plan, self._apply)
             self._require_wanted(request)
+            executor.require_turn()  # its first step may be a grip, which asks no executor
             self._running = request
             words = "; ".join(filter(None, (f"it takes {plan.duration:.2f} s", plan.message)))
             request.tell_progress(f"the program starts; {words}", duration=f"{plan.duration:.6g}")

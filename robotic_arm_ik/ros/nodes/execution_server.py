@@ -97,7 +97,7 @@ class ExecutionServer:
         self._step_gripper()
         if executor.is_moving and executor.scene_changed:
             self._watcher.put(executor.watch_scene)
-        if executor.is_moving or (self._gripper and self._gripper.busy):
+        if executor.is_moving or executor.other_group or (self._gripper and self._gripper.busy):
             return
         self._cell.load_pending_description()
         self._ticks.cancel()
@@ -133,7 +133,7 @@ class ExecutionServer:
         if self._cell.executor is None:
             return
         self.executor.latch = reason = "the node is shutting down"
-        if self.executor.is_active:
+        if self.executor.is_active or self.executor.other_group:
             self._stop(reason)
         # A controller finishes braking by itself; a stream does not.
         deadline = time.monotonic() + _LONGEST_WIND_DOWN

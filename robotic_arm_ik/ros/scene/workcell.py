@@ -122,7 +122,7 @@ class Workcell:
             self.executor.brake(
                 Outcome(State.FAILED, Status.NEW_DESCRIPTION, "the description changed")
             )
-        if self.executor is None or not self.executor.is_moving:
+        if self.executor is None or not (self.executor.is_moving or self.executor.other_group):
             self.load_pending_description()
 
     def why_not_ready(self, executor: TrajectoryExecutor) -> str:

@@ -2,12 +2,12 @@
 
 import math
 import threading
-from functools import partial
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.status import Status
 from robotic_arm_ik.collision.scene import Scene
 from robotic_arm_ik.execution.executor import TrajectoryExecutor
+from robotic_arm_ik.execution.giving_way import giving_way
 from robotic_arm_ik.execution.request import Request
 from robotic_arm_ik.execution.submission import submit
 from robotic_arm_ik.model.arm import Arm
@@ -48,7 +48,12 @@ class OwnArm(Mover):
     def _follow(
         self, executor: TrajectoryExecutor, path: JointPath, cancel: threading.Event
     ) -> Outcome:
-        request = Request(partial(self.plan_from_rest, path), stop_epoch=executor.stop_epoch)
+        def plan(planner: Planner, start: Array | Trajectory) -> Plan:
+            checked = self.plan_from_rest(path, planner, start)
+            request.cancelled = cancel.is_set()  # the check may have taken a while
+            return checked
+
+        request = Request(plan, stop_epoch=executor.stop_epoch)
 
         def has_ended() -> bool:
             return request.outcome is not None and request.outcome.state is not State.ACCEPTED
@@ -74,7 +79,7 @@ class OtherArm(OwnArm):
         self._controller, node = controller, bridge.node
         settings = bridge.cell.node.settings.replace(controller=controller.name)
         self._output = Output(node, node.default_callback_group, settings)
-        self._watcher, self._stop_epoch = Worker(node), bridge.executor.stop_epoch
+        self._watcher = Worker(node)
         self._executor: TrajectoryExecutor | None = None
         self._ticks = node.create_timer(_TICK, self._tick, clock=node.steady_clock)
         self._ticks.cancel()
@@ -85,20 +90,16 @@ class OtherArm(OwnArm):
 
     def run(self, path: JointPath, cancel: threading.Event) -> Outcome:
         cell, own = self._bridge.cell, self._bridge.executor
-        executor, scene_problem = self._configured_executor(), own.scene_problem
-        executor.scene_problem = scene_problem
-        own.scene_problem = lambda: f"{self._controller.name} is moving; one group moves at a time"
-        try:
-            require_rest(own)
+        executor, name = self._configured_executor(), self._controller.name
+        executor.scene_problem = own.scene_problem
+        executor.resume()
+        with giving_way(own, name, executor.stop):
             # The scene knows that chain's joints only from queries, which are now about this one.
             cell.scene.set_joints(dict(zip(cell.arm.joint_names, own.measured().tolist())))
-            self._stop_epoch = own.stop_epoch
-            executor.resume()
             outcome = self._follow(executor, path, cancel)
-        finally:
-            own.scene_problem = scene_problem
-        if executor.latch and not own.latch:
-            own.stop(f"{self._controller.name}: {executor.latch}")
+            is_unsafe = executor.latch or executor.is_active  # active: it was not seen at rest
+            if outcome.state is State.FAILED and is_unsafe and not own.latch:
+                own.stop(f"{name}: {outcome.message}")
         return outcome
 
     def _planner(self, scene: Scene | None) -> Planner:
@@ -124,11 +125,8 @@ class OtherArm(OwnArm):
             self._bridge.node.executor.wake()
 
     def _tick(self) -> None:
-        executor, own = self._executor, self._bridge.executor
+        executor = self._executor
         assert executor is not None
-        if own.stop_epoch != self._stop_epoch:
-            self._stop_epoch = own.stop_epoch
-            executor.stop(own.latch or "stop was called")
         executor.tick()
         if executor.is_moving and executor.scene_changed:
             self._watcher.put(executor.watch_scene)
@@ -136,11 +134,3 @@ class OtherArm(OwnArm):
             self._ticks.cancel()
             if executor.is_active:  # another thread has started a move just now
                 self._ticks.reset()
-
-
-def require_rest(executor: TrajectoryExecutor) -> None:
-    """Raises a RefusalError if that arm is latched or moving, so that no other group may move."""
-    if executor.latch:
-        raise RefusalError(Status.LATCHED, f"{executor.latch}; call resume to move again")
-    if executor.is_moving:
-        raise RefusalError(Status.ARM_MOVING, "the arm is moving; one group moves at a time")

@@ -12,13 +12,13 @@ from moveit_msgs.msg import RobotState
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.base.status import Status
+from robotic_arm_ik.execution.giving_way import require_rest
 from robotic_arm_ik.execution.gripper import gripper_joint
-from robotic_arm_ik.execution.request import Request
 from robotic_arm_ik.planning.joint_path import JointPath, Rows
 from robotic_arm_ik.planning.outcome import Outcome, RefusalError
 from robotic_arm_ik.ros.bringup.moveit_config.controllers import Controller, read_controllers
 from robotic_arm_ik.ros.moveit.bridge_context import BridgeContext
-from robotic_arm_ik.ros.moveit.controllers.arms import OtherArm, OwnArm, require_rest
+from robotic_arm_ik.ros.moveit.controllers.arms import OtherArm, OwnArm
 from robotic_arm_ik.ros.moveit.controllers.hands import GripperHand, Hand, TrajectoryHand
 from robotic_arm_ik.ros.moveit.controllers.mover import Mover
 from robotic_arm_ik.trajectory.points import Points
@@ -68,13 +68,11 @@ class Dispatcher:
         """Checks every turn before the first begins, and waits until the last has ended."""
         bridge, turns = self._bridge, self._turns(path)
         require_rest(bridge.executor)
-        bridge.executor.resting_command()  # for its refusals, such as of a scene that lags
         state = bridge.current_state()
         for mover, _, _, part in turns:
             bridge.require_known(RobotState(), mover.arm.joint_names)
             move = mover.checked(part, state)
             state = state.with_values(mover.arm.joint_names, move(move.duration))
-        bridge.executor.last_request = Request(None)  # by which a running program knows to end
         for mover, _, _, part in turns:
             if not (outcome := mover.run(part, cancel)).success:
                 break
@@ -116,8 +114,9 @@ class Dispatcher:
             for name in controller.joints
         }
         travel = np.ptp(points.positions, axis=0)
-        # A gripper is also sent to where it is, since that is how it grips again.
-        moving = [name for name, length in zip(names, travel) if length > _STANDING] or names
+        moving = [name for name, length in zip(names, travel) if length > _STANDING]
+        # To send a gripper to where it is loosens its grip, so only a goal for it alone does that.
+        moving = moving or [name for name in names if movers.get(name) is self.own_arm] or names
         if lost := [name for name in moving if name not in movers]:
             words = f"no controller is known for {lost[0]!r:.60}; name it in moveit_controllers"
             raise RefusalError(Status.NO_CONTROLLER, words)

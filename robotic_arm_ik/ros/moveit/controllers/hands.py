@@ -11,7 +11,9 @@ from control_msgs.action import FollowJointTrajectory
 from rclpy.action import ActionClient
 
 from robotic_arm_ik.base.arrays import Array
+from robotic_arm_ik.base.polled_event import PolledEvent
 from robotic_arm_ik.base.status import Status
+from robotic_arm_ik.execution.giving_way import giving_way
 from robotic_arm_ik.model.arm import Arm
 from robotic_arm_ik.planning.external_trajectories import points_on_chain
 from robotic_arm_ik.planning.joint_path import JointPath
@@ -22,6 +24,7 @@ from robotic_arm_ik.ros.bringup.moveit_config.controllers import Controller
 from robotic_arm_ik.ros.client.gripper import EFFORT_FRACTION, GripperClient
 from robotic_arm_ik.ros.conversions.messages import to_trajectory
 from robotic_arm_ik.ros.moveit.bridge_context import BridgeContext
+from robotic_arm_ik.ros.moveit.controllers.hand_watch import HandWatch
 from robotic_arm_ik.ros.moveit.controllers.mover import DISCOVERY_WAIT, Mover
 from robotic_arm_ik.ros.runtime.calls import call, wait_until
 from robotic_arm_ik.trajectory.points import controller_points
@@ -58,9 +61,15 @@ class Hand(Mover):
             raise RefusalError(
                 Status.NO_CONTROLLER, f"no action server at {action}; is it running?"
             )
+        with giving_way(bridge.executor, action):
+            return self._follow(path, cancel)
+
+    def _follow(self, path: JointPath, cancel: threading.Event) -> Outcome:
+        bridge, action = self._bridge, self._controller.action
+        watch = HandWatch(bridge, self.arm)
         move = self.checked(path, bridge.current_state())
-        self._cancel, self._goal = cancel, None
-        outcome = None if cancel.is_set() else self._send(move, move.duration + _PATIENCE)
+        self._cancel, self._goal = PolledEvent(lambda: cancel.is_set() or watch.look(move)), None
+        outcome = None if self._cancel.is_set() else self._send(move, move.duration + _PATIENCE)
         if outcome is not None:
             is_excused = outcome.state is State.FAILED and self._controller.allow_failure
             return (
@@ -68,6 +77,8 @@ class Hand(Mover):
             )
         if self._goal is not None:
             call(bridge.node, self._goal.cancel_goal_async, DISCOVERY_WAIT)
+        if watch.hindrance is not None:
+            return watch.hindrance
         if cancel.is_set():
             return Outcome(State.STOPPED, Status.CANCELLED, "the hand's move was cancelled")
         return Outcome(State.FAILED, Status.GRIPPER_ABORTED, f"{action} gave no result in time")
@@ -80,7 +91,7 @@ class Hand(Mover):
 
         def wait(is_done: Callable[[], object], seconds: float) -> bool:
             wait_until(lambda: is_done() or self._cancel.is_set(), seconds)
-            return bool(is_done()) and not self._cancel.is_set()
+            return bool(is_done())
 
         return call(self._bridge.node, send, timeout, wait)
 

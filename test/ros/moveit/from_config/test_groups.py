@@ -61,3 +61,9 @@ def test_the_arm_and_its_hand_move_in_turn(rig):
     assert client.move(rig.names.both, back).val == Code.SUCCESS
     values = client.joint_values()
     assert [values[name] for name in (*names, finger)] == pytest.approx([*rig.home, 0], abs=1e-4)
+
+    # With nothing to do, the gripper gets no command: that would loosen a grip.
+    there = at_joints([*names, finger], [values[name] for name in (*names, finger)])
+    code = client.move(rig.names.both, there)
+    assert code.val == Code.SUCCESS
+    assert "gripper" not in getattr(code, "message", "")

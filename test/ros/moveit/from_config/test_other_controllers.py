@@ -19,6 +19,21 @@ def test_a_hand_behind_a_trajectory_controller_waits_for_the_arm(rig):
     assert client.joint_values()["clamp_joint"] == pytest.approx(0.2)
 
 
+def test_a_hand_keeps_the_arm_at_rest_and_stops_for_a_new_obstacle(rig):
+    client, probe = rig.client, rig.probe
+    start = client.joint_values()["clamp_joint"]
+    goal = at_joints(["clamp_joint"], [2.5])
+    handle = client.send("clamp", goal, max_velocity_scaling_factor=0.1)
+    probe.wait(lambda: client.joint_values()["clamp_joint"] > start + 0.002)
+    assert probe.outcome(probe.send_joints(rig.arm, rig.home + 0.1)).code == "arm_moving"
+
+    assert apply_scene(probe, scene_diff(box("post", lie.pose((-0.1, -1.8, 0.5)))))
+    code = client.moves.result(handle).error_code
+    assert code.val == Code.MOTION_PLAN_INVALIDATED_BY_ENVIRONMENT_CHANGE
+    assert client.joint_values()["clamp_joint"] < 1.8
+    assert probe.outcome(probe.send_joints(rig.arm, rig.home + 0.1)).success
+
+
 def test_a_second_arm_is_watched_and_stopped_like_the_first(rig):
     client, probe = rig.client, rig.probe
 
@@ -36,8 +51,8 @@ def test_a_second_arm_is_watched_and_stopped_like_the_first(rig):
     handle = under_way()
     assert "one group" in probe.outcome(probe.send_joints(rig.arm, rig.home + 0.1)).message
     probe.trigger("stop")
+    probe.trigger("resume")  # while it still brakes, which must not latch again
     assert client.moves.result(handle).error_code.val == Code.PREEMPTED
-    probe.trigger("resume")
 
     handle = under_way()
     assert apply_scene(probe, scene_diff(box("post", lie.pose((-2.1, 0.2, 0.5)))))
