@@ -13,7 +13,7 @@ ifeq ($(shell command -v $(PYTHON)),)
 $(error $(PYTHON) is missing: install Python 3.10 or later)
 endif
 
-.PHONY: help demo view setup browser lint test test-platforms test-oldest test-newest bench docs pins
+.PHONY: help demo view setup browser lint test test-platforms test-oldest test-newest test-jazzy bench docs pins
 .NOTPARALLEL:
 
 help:  ## list the targets
@@ -44,9 +44,9 @@ test: export ROBOTIC_ARM_IK_REQUIRE_ROS ?= $(if $(filter none,$(shell $(INSTALL)
 test: lint browser  ## lint, then all tests
 	$(RUN) pytest --numprocesses 2 --dist loadgroup $(ARGS)
 
-test-platforms: test-oldest test-newest  ## the core tests on the oldest and newest Python and NumPy
+test-platforms: test-oldest test-newest test-jazzy  ## the oldest and newest Python, and Jazzy
 
-test-oldest test-newest: test-%:
+test-oldest test-newest test-jazzy: test-%:
 	@$(PYTHON) requirements/platforms.py $* $(ARGS)
 
 bench:  ## the benchmarks, beside the peers
@@ -59,6 +59,6 @@ docs:  ## build the manual into build/site; a broken link fails it
 	$(RUN) mkdocs build $(ARGS)
 
 pins:  ## rewrite requirements/pins.txt (needs uv; ARGS=--upgrade takes new releases)
-	uv pip compile setup.py $(addprefix requirements/,beside-ros.txt docs.txt installer.txt lint.txt peers.txt) \
+	uv pip compile setup.py $(addprefix requirements/,docs.txt installer.txt lint.txt peers.txt) \
 		--all-extras --universal --python-version 3.10 --no-annotate --quiet \
 		--custom-compile-command "make pins" --output-file requirements/pins.txt $(ARGS)

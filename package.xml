@@ -6,11 +6,14 @@
   <maintainer email="maintainers@example.invalid">The robotic_arm_ik project</maintainer>
   <license>Apache-2.0</license>
 
-  <!-- python3-charset-normalizer has no rosdep key: docs/install.md gets it with apt. -->
+  <!-- `robotic-arm-ik setup` fetches the rest: charset-normalizer, trimesh and viser have no key
+       that apt can serve, and Ubuntu 24.04 has no package of Numba. -->
+  <exec_depend>python3-collada</exec_depend>
   <exec_depend>python3-matplotlib</exec_depend>
-  <!-- Ubuntu 24.04 has no package of Numba: docs/install.md shows how to get it there. -->
   <exec_depend condition="$ROS_DISTRO == humble">python3-numba</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-packaging</exec_depend>
+  <exec_depend>python3-pip</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
   <exec_depend>python3-transforms3d</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
@@ -21,13 +24,17 @@
   <exec_depend>launch_ros</exec_depend>
   <exec_depend version_lt="11">rclpy</exec_depend>
   <exec_depend>ros2launch</exec_depend>
+  <exec_depend>ros2run</exec_depend>
+  <exec_depend>rviz2</exec_depend>
 
   <exec_depend>action_msgs</exec_depend>
   <exec_depend>builtin_interfaces</exec_depend>
   <exec_depend>control_msgs</exec_depend>
   <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>geometry_msgs</exec_depend>
+  <exec_depend>moveit_msgs</exec_depend>
   <exec_depend>nav_msgs</exec_depend>
+  <exec_depend>octomap_msgs</exec_depend>
   <exec_depend>rcl_interfaces</exec_depend>
   <exec_depend>rosgraph_msgs</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
@@ -39,8 +46,6 @@
   <exec_depend>visualization_msgs</exec_depend>
 
   <test_depend>launch_pytest</test_depend>
-  <!-- At run time only moveit_bridge needs it. -->
-  <test_depend>moveit_msgs</test_depend>
   <test_depend>octomap_msgs</test_depend>
   <test_depend>python3-hypothesis</test_depend>
   <test_depend>python3-pytest</test_depend>

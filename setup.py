@@ -64,6 +64,7 @@ setup(
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),
+        (f"share/{NAME}/hook", ["resource/command_path.dsv"]),  # see colcon.pkg
         shared("config", "*.*"),
         shared("launch", "*.py"),
         shared("urdf", "*.urdf"),
@@ -75,6 +76,7 @@ setup(
         f"numba>=0.55,<0.69; {NOT_INTEL_MAC}",  # base/jit/numba_internals.py is tested up to here
         f"numba>=0.55,<0.63; {INTEL_MAC} and python_version < '3.14'",  # its last wheels there
         "numpy>=1.21",
+        "packaging",
         "PyYAML>=5.4",
         "scipy>=1.8",
         "transforms3d>=0.3.1",

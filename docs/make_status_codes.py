@@ -58,8 +58,9 @@ ADVICE = {
         "singularity": "Move the line away from the singular pose, start it on another branch, or "
         "make that part a joint move.",
         "start_mismatch": "Plan again from where the arm is, or drop the waypoint at time 0.",
-        "unchecked_links": "Source the workspace that has the meshes, and [install](install.md) "
-        "trimesh. `allow_unchecked_links` moves the arm without checking those links.",
+        "unchecked_links": "Source the workspace that has the meshes, and run "
+        "`robotic-arm-ik setup`. `allow_unchecked_links` moves the arm without checking those "
+        "links.",
         "no_scene": "Bring back the camera, the transform or the move_group that the message "
         "names. After a large mesh, wait a moment and send the request again.",
     },

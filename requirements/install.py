@@ -32,15 +32,18 @@ NEEDS = {
 }
 
 
+def has_ros_wheels() -> bool:
+    """Whether there are wheels of ROS 2 for this system and processor."""
+    libc, version = platform.libc_ver()
+    modern_glibc = libc == "glibc" and [int(part) for part in version.split(".")] >= [2, 28]
+    return modern_glibc and platform.machine() == "x86_64"
+
+
 def ros_source() -> str:
     """Where ROS 2 comes from on this machine: `sourced`, `wheels` or `none`."""
     if os.environ.get("AMENT_PREFIX_PATH") and importlib.util.find_spec("rclpy"):
         return "sourced"
-    libc, version = platform.libc_ver()
-    modern_glibc = libc == "glibc" and [int(part) for part in version.split(".")] >= [2, 28]
-    if modern_glibc and platform.machine() == "x86_64" and sys.version_info < (3, 14):
-        return "wheels"
-    return "none"
+    return "wheels" if has_ros_wheels() and sys.version_info < (3, 14) else "none"
 
 
 def require_suitable_python(ros: str) -> None:
@@ -64,8 +67,7 @@ def install(target: str) -> None:
     require_suitable_python(ros)
     environment = Environment(VENV, sys.executable, system_packages=ros == "sourced")
     extras = (*needs.extras, "ros") if needs.nodes and ros == "wheels" else needs.extras
-    basis = listed("beside-ros") if ros == "sourced" else []
-    is_new = environment.install("the package", PINNED, *project(), *basis)
+    is_new = environment.install("the package", PINNED, *project())
     # Downloading and generating messages leave time on the cores for compiling kernels.
     compiling = (environment.python, "-m", "robotic_arm_ik.precompile", *needs.kernels)
     with in_background(*compiling) if is_new and needs.kernels else nullcontext():

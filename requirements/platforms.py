@@ -1,4 +1,4 @@
-"""Runs the core tests on the oldest and the newest platform that the package supports."""
+"""Runs the core tests on the oldest and the newest platform, and the node scenarios on Jazzy."""
 
 from __future__ import annotations
 
@@ -8,9 +8,12 @@ import re
 import subprocess
 from pathlib import Path
 
+import jazzy
 from environment import PINNED, VENV, Environment, listed, project, run
+from install import has_ros_wheels
 
 OLDEST = 10
+JAZZY = 12
 NEWEST_AT_LEAST = 13
 CORE_TESTS = ("--ignore=test/view",)  # and without ROS, the tests that need it are skipped
 
@@ -47,14 +50,26 @@ def prepare(platform: str) -> Environment | None:
     return environment
 
 
+def test_jazzy(for_pytest: list[str]) -> None:
+    interpreter = interpreters().get(JAZZY)
+    if interpreter is None or not has_ros_wheels():
+        print(f"==> SKIPPED Jazzy: it needs x86-64 Linux, and python3.{JAZZY} on PATH or in pyenv")
+        return
+    jazzy.install(interpreter)
+    print(f"==> Testing Jazzy as on Ubuntu 24.04: Python 3.{JAZZY}", flush=True)
+    run(jazzy.follow_the_route(interpreter), "-m", "pytest", *jazzy.TESTS, *for_pytest)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("platform", choices=("oldest", "newest"))
+    parser.add_argument("platform", choices=("oldest", "newest", "jazzy"))
     arguments, for_pytest = parser.parse_known_args()
     # These environments stand alone, even where a ROS 2 is sourced.
     for variable in ("PYTHONPATH", "AMENT_PREFIX_PATH", "ROBOTIC_ARM_IK_REQUIRE_ROS"):
         os.environ.pop(variable, None)
-    if environment := prepare(arguments.platform):
+    if arguments.platform == "jazzy":
+        test_jazzy(for_pytest)
+    elif environment := prepare(arguments.platform):
         run(environment.python, "-m", "pytest", *CORE_TESTS, *for_pytest)
 
 

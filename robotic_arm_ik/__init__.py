@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from robotic_arm_ik.base import fetched_packages as _fetched_packages
 from robotic_arm_ik.model import self_collision as _self_collision
 
 if TYPE_CHECKING:
@@ -45,6 +46,7 @@ def _make_self_collision_check(arm: Any) -> Any:
 
 
 _self_collision.make_check = _make_self_collision_check
+_fetched_packages.append_to_path()
 
 
 def __getattr__(name: str) -> Any:

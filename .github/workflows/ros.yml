@@ -33,29 +33,25 @@ jobs:
           DEBIAN_FRONTEND: noninteractive
         run: |
           apt-get update
-          apt-get install --yes python3-charset-normalizer
           rosdep update --rosdistro "$ROS_DISTRO"
           rosdep install --from-paths src --ignore-src --default-yes
-
-      # As in docs/install.md. Humble gets its Numba from rosdep.
-      - name: Add Numba beside the system's NumPy
-        if: matrix.distro != 'humble'
-        run: |
-          apt-get install --yes python3-venv
-          python3 -m venv --system-site-packages .venv
-          numpy=$(python3 -c 'import numpy; print(numpy.__version__)')
-          .venv/bin/pip install numba trimesh pycollada "coverage>=7.6.1" "numpy==$numpy"
-          echo "$PWD/.venv/bin" >> "$GITHUB_PATH"
 
       - name: colcon build
         run: |
           # shellcheck source=/dev/null
           source "/opt/ros/$ROS_DISTRO/setup.bash"
-          python3 -m colcon build
+          colcon build --symlink-install
+
+      # With the links above, the tests find the kernels that this compiles.
+      - name: robotic-arm-ik setup
+        run: |
+          # shellcheck source=/dev/null
+          source install/setup.bash
+          robotic-arm-ik setup
 
       - name: colcon test
         run: |
           # shellcheck source=/dev/null
           source install/setup.bash
-          python3 -m colcon test --event-handlers console_direct+ --return-code-on-test-failure
-          python3 -m colcon test-result --verbose
+          colcon test --event-handlers console_direct+ --return-code-on-test-failure
+          colcon test-result --verbose

@@ -28,7 +28,7 @@ class Status(str, Enum):
     TORQUE_LIMIT = "torque_limit", "A joint is too weak to hold a pose, or to keep the given times."
     SINGULARITY = "singularity", "The joints would have to jump to keep the tool on its path."
     START_MISMATCH = "start_mismatch", "The waypoint at time 0 is not where the arm is."
-    UNCHECKED_LINKS = "unchecked_links", "Some links' collision meshes were not found."
+    UNCHECKED_LINKS = "unchecked_links", "Some links' collision meshes could not be found or read."
     NO_SCENE = "no_scene", "The obstacles are not known well enough to move among them."
 
     NO_JOINT_STATE = "no_joint_state", "A joint has no usable measurement."

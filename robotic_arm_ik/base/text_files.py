@@ -5,10 +5,7 @@ import math
 from os import PathLike
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-from charset_normalizer.utils import any_specified_encoding
-
-from robotic_arm_ik.base.errors import FileError
+from robotic_arm_ik.base.errors import FileError, InputError
 
 FilePath = str | PathLike[str]
 
@@ -37,6 +34,13 @@ def read_text(path: FilePath, limit: int = MAX_TEXT_BYTES) -> str:
 
 def as_text(content: bytes) -> str:
     """A file's text, without a byte order mark and with plain line ends."""
+    try:  # not at the top: a missing package must not stop the commands and nodes from saying so
+        from charset_normalizer import from_bytes
+        from charset_normalizer.utils import any_specified_encoding
+    except ImportError as error:
+        from robotic_arm_ik.base.fetched_packages import import_advice
+
+        raise InputError(import_advice(error)) from None
     unicode = json.detect_encoding(content).removesuffix("-sig")
     matches = from_bytes(
         content,

@@ -26,6 +26,7 @@ COMMANDS = {
     "jog": "drive a running arm from the keyboard",
     "stop": "brake a running arm, and refuse targets until `resume`",
     "resume": "let a stopped arm take targets again",
+    "setup": "fetch the Python packages that are missing, and compile all kernels",
     "setup-ros": "generate the ROS 2 message packages that have no wheel",
 }
 

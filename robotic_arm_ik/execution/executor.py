@@ -201,8 +201,9 @@ class TrajectoryExecutor(StateMachine):
         ):
             return RefusalError(
                 Status.UNCHECKED_LINKS,
-                f"the collision meshes of {', '.join(scene.unchecked_links)} were not found; "
-                "make them findable, or set allow_unchecked_links",
+                f"{', '.join(scene.unchecked_links)} cannot be checked for collisions: "
+                f"{next(iter(scene.unchecked_links.values()))}. "
+                "To move all the same, set allow_unchecked_links",
             )
         if problem := self.output.problem():
             return RefusalError(Status.NO_CONTROLLER, problem)

@@ -1,4 +1,4 @@
-"""Generates the ROS 2 message packages that have no wheel."""
+"""Adds what installers leave out: Python packages after rosdep, message packages after pip."""
 
 from robotic_arm_ik.ros_setup.command import main
 

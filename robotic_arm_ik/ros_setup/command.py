@@ -3,19 +3,15 @@
 import argparse
 import importlib.util
 import os
-import shutil
 import sys
-import tempfile
-import time
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from robotic_arm_ik.ros_setup.generator import PREFIX, SetupError, generate, require_tools
+from robotic_arm_ik.ros_setup.generator import PREFIX, generate, require_tools
 from robotic_arm_ik.ros_setup.packages import MOVEIT_GROUPS, NODE_GROUPS, MessagePackage
-
-_SECONDS_BETWEEN_REPORTS = 10.0
+from robotic_arm_ik.ros_setup.progress import reporting
+from robotic_arm_ik.ros_setup.workspace import SetupError, workspace
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -42,9 +38,9 @@ def _set_up(groups: list[list[MessagePackage]]) -> None:
     if missing := [package for group in groups for package in _missing(group)]:
         _require_wheels(missing)
         require_tools()
-        with _workspace() as workspace:
+        with workspace(PREFIX / "setup-ros") as folder:
             for group in groups:
-                _generate_together(_missing(group), workspace)
+                _generate_together(_missing(group), folder)
     print(f"Ready: {_names([package for group in groups for package in group])}")
 
 
@@ -73,33 +69,11 @@ def _require_wheels(missing: list[MessagePackage]) -> None:
         raise SetupError("it writes only into a virtual environment: python3 -m venv makes one")
 
 
-@contextmanager
-def _workspace() -> Iterator[Path]:
-    """An empty folder for one run at a time. It stays after a failure, for the sake of the log."""
-    import fcntl  # not on Windows, which never gets this far
-
-    parent = PREFIX / "setup-ros"
-    with (PREFIX / "setup-ros.lock").open("w") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            print("Waiting for another setup-ros in this environment", flush=True)
-            fcntl.flock(lock, fcntl.LOCK_EX)
-        shutil.rmtree(parent, ignore_errors=True)
-        parent.mkdir(exist_ok=True)
-        # A new name each time: the compilers of a killed run may still be writing to the old one.
-        yield Path(tempfile.mkdtemp(dir=parent))
-        shutil.rmtree(parent, ignore_errors=True)
-
-
-def _generate_together(packages: list[MessagePackage], workspace: Path) -> None:
+def _generate_together(packages: list[MessagePackage], folder: Path) -> None:
     if not packages:
         return
     print(f"Generating {_names(packages)} (once)", flush=True)
-    start = time.monotonic()
-    with ThreadPoolExecutor() as pool:
-        builds = [pool.submit(generate, package, workspace / package.name) for package in packages]
-        while wait(builds, timeout=_SECONDS_BETWEEN_REPORTS).not_done:
-            print(f"  still building, {time.monotonic() - start:.0f} s", flush=True)
+    with reporting("building"), ThreadPoolExecutor() as pool:
+        builds = [pool.submit(generate, package, folder / package.name) for package in packages]
     for build in builds:
         build.result()

@@ -9,13 +9,10 @@ import sysconfig
 from pathlib import Path
 
 from robotic_arm_ik.ros_setup.packages import MessagePackage
+from robotic_arm_ik.ros_setup.workspace import SetupError
 
 PREFIX = Path(sys.prefix)
 _LOG_LINES_SHOWN = 25
-
-
-class SetupError(RuntimeError):
-    """The packages cannot be generated here; the message says what to do."""
 
 
 def require_tools() -> None:

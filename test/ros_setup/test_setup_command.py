@@ -8,8 +8,9 @@ import pytest
 import yaml
 
 from robotic_arm_ik import ros_setup
-from robotic_arm_ik.ros_setup.generator import SetupError, require_tools
+from robotic_arm_ik.ros_setup.generator import require_tools
 from robotic_arm_ik.ros_setup.packages import MessagePackage
+from robotic_arm_ik.ros_setup.workspace import SetupError
 
 
 def test_dependencies_are_read_from_the_fields():

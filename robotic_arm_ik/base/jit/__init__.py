@@ -4,11 +4,8 @@ Kernels allocate nothing, which lets Numba drop its reference counting: the call
 outputs and scratch space, and no kernel returns an array. Small vectors are tuples.
 """
 
-import os
-import warnings
 from collections.abc import Callable
-from functools import cache
-from importlib.util import find_spec
+from importlib import import_module
 from typing import Any, TypeVar, cast
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -16,24 +13,10 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": {"contract"}}
 
 
-def _numba_works() -> bool:
-    if os.environ.get("NUMBA_DISABLE_JIT", "0") != "0":
-        return False
-    try:
-        import numba  # noqa: F401
-    except Exception as error:  # a clash between package versions can raise anything
-        cause = f"cannot be imported ({error})" if find_spec("numba") else "is not installed"
-        warnings.warn(
-            f"Numba {cause}, so robotic_arm_ik runs as plain Python, about 100 times slower. "
-            "Get it with `pip install numba` or `apt install python3-numba`.",
-            RuntimeWarning,
-            stacklevel=2,
-        )
-        return False
-    return True
+# Imported by name, so that its messages are no part of the key of the kernels' cache.
+_loading = import_module("robotic_arm_ik.base.numba_loading")
 
-
-COMPILED = _numba_works()
+COMPILED: bool = _loading.numba_works()
 
 
 def kernel(function: Function) -> Function:
@@ -63,17 +46,6 @@ def _compile(function: Function, role: str) -> Function:
         if role == "kernel":
             cache_on_disk(compiled)
     except (ImportError, AttributeError, TypeError):
-        _warn_of_unknown_numba()
+        _loading.warn_of_unknown_numba()
         compiled = njit(function, **_OPTIONS)
     return cast(Function, compiled)
-
-
-@cache
-def _warn_of_unknown_numba() -> None:
-    warnings.warn(
-        "This version of Numba lacks an interface that robotic_arm_ik uses to save time, so its "
-        "kernels are compiled again at every start, which can take several minutes. "
-        'Get a tested version with `pip install "numba<0.69"`.',
-        RuntimeWarning,
-        stacklevel=2,
-    )

@@ -53,11 +53,16 @@ def compiling_in_parallel(*parts: str) -> Iterator[None]:
     try:
         yield
     finally:
-        _unstarted.clear()
-        while _helpers:
-            helper = _helpers.pop()
-            helper.kill()
-            helper.wait()
+        stop_helpers()
+
+
+def stop_helpers() -> None:
+    """End the other processes. What they have finished is on disk."""
+    _unstarted.clear()
+    while _helpers:
+        helper = _helpers.pop()
+        helper.kill()
+        helper.wait()
 
 
 def start_helpers() -> None:

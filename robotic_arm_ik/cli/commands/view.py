@@ -17,11 +17,12 @@ import webbrowser
 from argparse import ArgumentParser, Namespace
 from contextlib import ExitStack
 from functools import partial
-from importlib.util import find_spec
+from importlib import import_module
 from threading import Thread
 from typing import TYPE_CHECKING
 
 from robotic_arm_ik.base.errors import InputError
+from robotic_arm_ik.base.fetched_packages import import_advice, preferring
 from robotic_arm_ik.base.resources import DEFAULT_ARM
 from robotic_arm_ik.cli.helpers.arm_options import add_arm_options, load_arm
 from robotic_arm_ik.cli.helpers.scene_options import add_obstacles, add_scene_options, has_obstacles
@@ -50,7 +51,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     _check(args)
-    with ExitStack() as closing:
+    # viser needs newer versions of some packages than the system has.
+    with preferring("view"), ExitStack() as closing:
+        _require_viser()
         (_show_live if args.ros else _show_playback)(args, closing)
     return 0
 
@@ -72,8 +75,13 @@ def _check(args: Namespace) -> None:
         raise InputError("--namespace needs --ros")
     if args.program:
         read_yaml(args.program)  # a mistake in a step is shown on the page
-    if find_spec("viser") is None:
-        raise InputError("the browser view needs viser: run `pip install viser pycollada`")
+
+
+def _require_viser() -> None:
+    try:
+        import_module("viser")
+    except ImportError as error:
+        raise InputError(import_advice(error)) from None
 
 
 def _show_playback(args: Namespace, closing: ExitStack) -> None:

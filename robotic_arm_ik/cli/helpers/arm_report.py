@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Callable
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
 
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.errors import FileError, InputError
+from robotic_arm_ik.base.fetched_packages import SETUP_ADVICE
 from robotic_arm_ik.collision import Scene
 from robotic_arm_ik.collision.spheres.fitting.sphere_tree import worst_excess
 from robotic_arm_ik.collision.spheres.robot_spheres import sphere_trees
@@ -109,6 +111,8 @@ def _missing_meshes(arm: Arm) -> list[str]:
         except FileError:
             missing.append(address)
     if not missing:
+        if addresses and find_spec("trimesh") is None:
+            return [f"no collision mesh can be read, as trimesh is not installed: {SETUP_ADVICE}"]
         return []
     return [
         f"{len(missing)} of {len(addresses)} collision meshes were not found, such as "

@@ -42,9 +42,9 @@ def read_mesh(path: Path) -> tuple[Array, IntArray]:
         )
         vertices, faces = _flattened(loaded)
     except ImportError as error:
-        raise FileError(
-            f"{path}: cannot be read ({error}); run `pip install trimesh pycollada`"
-        ) from None
+        from robotic_arm_ik.base.fetched_packages import import_advice
+
+        raise FileError(f"{path}: cannot be read, as {import_advice(error)}") from None
     except Exception as error:  # the parsers raise whatever a damaged file leads them into
         raise FileError(f"{path}: cannot be read as {suffix.upper()}: {error}") from None
     return vertices * unit, faces

@@ -23,7 +23,7 @@ class Goal:
         """Without success, the goal counts as cancelled if that was asked for, else as aborted."""
         if not self.result_future.done():
             self.result_future.set_result((result, success))
-            self._node.executor.wake()
+            self._node.executor.wake()  # rclpy may resume the waiting task without `create_task`
 
 
 def serve_action(

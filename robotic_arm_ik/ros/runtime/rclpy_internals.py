@@ -1,6 +1,6 @@
 """Every use of rclpy's private interfaces. Without them the nodes still work, more slowly.
 
-They are tested with rclpy 9. package.xml and setup.py have the upper bound.
+They are tested with rclpy 7 and 9. package.xml and setup.py have the upper bound.
 """
 
 import time

@@ -44,7 +44,7 @@ class StatusPublisher:
         details.update(outcome.details)
         if self.unchecked_links:
             details["unchecked_links"] = self.unchecked_links
-            words += f" (unchecked for collisions, meshes not found: {self.unchecked_links})"
+            words += f" (unchecked for collisions, meshes not read: {self.unchecked_links})"
         with self._lock:
             self._message.header.stamp = stamp
             status = self._message.status[0]

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 import robotic_arm_ik
+from robotic_arm_ik.base.fetched_packages import root_folder
 from robotic_arm_ik.base.jit import COMPILED
 
 needs_numba = pytest.mark.skipif(not COMPILED, reason="there is no cache without Numba")
@@ -50,6 +51,7 @@ def install(tmp_path):
 
 def start(folder, code=CALL, **variables):
     environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": "1", **variables}
+    environment["XDG_DATA_HOME"] = str(Path(root_folder()).parents[1])  # Numba may be in there
     environment.pop("NUMBA_CACHE_DIR", None)
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     return subprocess.Popen([sys.executable, "-c", code], cwd=folder, env=environment, **pipes)
@@ -100,7 +102,7 @@ def test_without_numba_there_is_one_warning_and_the_same_answer(capsys):
     folder = Path(robotic_arm_ik.__file__).parents[1]
     out, err = start(folder, hidden, NUMBA_DISABLE_JIT="0").communicate(timeout=200)
     assert [float(word) for word in out.split()] == pytest.approx(expected, abs=1e-13)
-    assert err.count("pip install numba") == 1
+    assert err.count("numba is not installed: run `robotic-arm-ik setup`") == 1
 
 
 @needs_numba
@@ -114,7 +116,8 @@ def test_without_numba_there_is_one_warning_and_the_same_answer(capsys):
     ],
 )
 def test_without_a_private_interface_of_numba_the_answer_is_the_same(install, removal, warns):
-    code = f"import numba.core.caching, numba.core.cpu; {removal}; {CALL}"
+    load = "from robotic_arm_ik.base.numba_loading import import_numba; import_numba()"
+    code = f"{load}; import numba.core.caching, numba.core.cpu; {removal}; {CALL}"
     out, err = start(install, code).communicate(timeout=200)
     assert out == "42.0\n", err
     assert err.count("lacks an interface") == warns
