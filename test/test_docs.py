@@ -44,7 +44,7 @@ def test_a_generated_page_is_up_to_date(maker):
 
 def test_the_stated_limits_are_those_in_the_code():
     text = (ROOT / "docs" / "limits.md").read_text("utf-8")
-    rows = re.findall(r"\| ([\d,e]+)[ a-z]* \| `([\w.]+)\.(\w+)` \|", text)
+    rows = re.findall(r"\| ([\d,e]+)[ a-z/]* \| `([\w.]+)\.(\w+)` \|", text)
     assert len(rows) == text.count("MAX_")
     for figure, module, name in rows:
         source = ROOT.joinpath("robotic_arm_ik", *module.split(".")).with_suffix(".py")
