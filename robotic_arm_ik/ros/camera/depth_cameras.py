@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable, Mapping
 from functools import partial
 
-import numpy as np
 from sensor_msgs.msg import JointState
 
 from robotic_arm_ik.base.arrays import Array
@@ -127,13 +126,8 @@ class DepthCameras:
         robot, frame = frames.arm.robot, frames.named(cloud.frame)
         link = frames.link_above(frame)  # TF lags, so the robot's own joints come from the history
         camera = robot.link_poses(positions)[link] @ frames.pose(frame, frames.prefix + link, stamp)
-        if not world:
-            return positions, camera, np.eye(4)
-        return (
-            positions,
-            camera,
-            frames.pose(frames.named(world), frames.prefix + robot.root, stamp),
-        )
+        root = frames.prefix + robot.root
+        return positions, camera, frames.pose(frames.named(world or root), root, stamp)
 
     def _joints_at(self, stamp: float) -> dict[str, float]:
         history, chain = self._history, self._cell.arm.joint_names

@@ -38,15 +38,16 @@ class SceneDisplay:
 
     def show_scene(self, scene: Scene) -> None:
         self._newest = scene
-        self._worker.put(lambda: self._publish(scene))
+        self._worker.put(self._publish)
 
-    def _publish(self, scene: Scene) -> None:
+    def _publish(self) -> None:
+        scene = self._newest
         objects = scene.objects
         changed = (item for name, item in objects.items() if self._shown.get(name) is not item)
         is_early = time.monotonic() < self._shown_at + _MAP_PERIOD
         if is_early and objects.keys() == self._shown.keys() and {*map(is_map, changed)} == {True}:
             time.sleep(_POLL)
-            self._worker.put(lambda: self._publish(self._newest))
+            self._worker.put(self._publish)
             return
         self._shown, self._shown_at = objects, time.monotonic()
         drawings = (
