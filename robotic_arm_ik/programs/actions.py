@@ -108,6 +108,7 @@ class GripAction(Action):
         start: Where the fingers are before, as far as the plan knows.
         expected: Where the geometry says that the fingers stop, or None if it cannot say.
         tolerance: How near to a position counts as there, in m or rad.
+        joint: The gripper's joint, if the description has one.
     """
 
     position: float
@@ -115,6 +116,7 @@ class GripAction(Action):
     start: float
     expected: float | None
     tolerance: float
+    joint: str = ""
 
     def check(self, reached: float) -> None:
         """Raise a RefusalError if a pick or a place cannot go on with the fingers at `reached`."""

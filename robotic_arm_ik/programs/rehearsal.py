@@ -118,6 +118,7 @@ class Rehearsal:
                 start=gripper.position,
                 expected=reached if hand.fingers else None,
                 tolerance=_REACHED * gripper.travel,
+                joint=hand.joint.name,
             )
         )
         return contact

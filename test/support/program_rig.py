@@ -17,6 +17,7 @@ class ProgramRig(Rig):
     def __init__(self, scene, **options):
         super().__init__(scene.arm, scene=scene, **options)
         self.scene, self.real, self.has_gripper = scene, {}, True
+        self.measures_fingers = True
         self.runner, self.heard, self.grips, self._events = ProgramRunner(self), [], [], []
         if self.sim.gripper is not None:
             self.sim.fingers = Fingers(self.arm, self.sim.gripper.joint, lambda: self.real)
@@ -42,7 +43,8 @@ class ProgramRig(Rig):
     def sleep(self, seconds):
         for _ in range(max(round(seconds / STEP), 1)):
             self.run(STEP)
-            self.scene.set_joints(self.sim.off_chain)
+            if self.measures_fingers:
+                self.scene.set_joints(self.sim.off_chain)
             begun = {(each.details["step"], each.details.get("stage")) for each in self.heard}
             for event in [event for event in self._events if event[0] in begun]:
                 event[1] -= STEP
@@ -68,7 +70,8 @@ class ProgramRig(Rig):
         while self.sim.gripper.moving:
             self.sleep(STEP)
         code = Status.STALLED if self.sim.fingers.held else Status.SOLVED
-        return Outcome(State.SUCCEEDED, code, "", details={"position": str(self.finger_position())})
+        details = {"position": str(self.finger_position())} if self.measures_fingers else {}
+        return Outcome(State.SUCCEEDED, code, "", details=details)
 
     def finger_position(self):
-        return self.sim.fingers.position
+        return self.sim.fingers.position if self.measures_fingers else None

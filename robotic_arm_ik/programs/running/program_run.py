@@ -158,6 +158,8 @@ class ProgramRun:
         outcome = self._cell.grip(action.position, action.effort)
         if not outcome.success:
             raise _EndedError(replace(outcome, state=State.REFUSED))
+        if action.joint and action.expected is not None and self._cell.finger_position() is None:
+            self._cell.scene.set_joints({action.joint: action.expected})  # no joint state will
         if "position" not in outcome.details:
             return
         reached = float(outcome.details["position"])

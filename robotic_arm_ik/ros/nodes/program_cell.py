@@ -92,4 +92,6 @@ class ProgramCell:
 
     def finger_position(self) -> float | None:
         joint = gripper_joint(self._cell.arm, self._node.settings.gripper_joint)
-        return self._cell.joints.positions().get(joint.name) if joint else None
+        if joint is None or not self._cell.listens_to_joints:
+            return None
+        return self._cell.joints.positions().get(joint.name)

@@ -125,3 +125,11 @@ def test_a_place_after_a_stop_undoes_the_grasp_that_was_really_made(rig):
     rig.executor.resume()
     assert rig.run_program(JOB[1:]).success
     assert rig.grips == [0.014, 0, 0.014]
+
+
+def test_fingers_that_nothing_measures_are_taken_to_be_where_the_plan_has_them(rig):
+    rig.measures_fingers = False
+    for step in JOB:
+        outcome = rig.run_program([step])
+        assert outcome.success, outcome.message
+    assert rig.scene.pose_of("piece")[:3, 3] == pytest.approx(THERE[:3, 3], abs=1e-4)
