@@ -101,8 +101,9 @@ class Hand:
         (opened, closed), position = self.ends(scene), self.position(scene)
         if not np.isfinite(closed - opened):
             return None
-        further = np.clip(position + _SLACK * (closed - opened), *sorted((opened, closed)))
-        contact = self.travel(scene, q, float(further))[1]
+        lower, upper = sorted((opened, closed))
+        further = min(max(position + _SLACK * (closed - opened), lower), upper)
+        contact = self.travel(scene, q, further)[1]
         return contact.second if contact and contact.second in names else None
 
     def _probe(self, scene: Scene) -> Scene:
