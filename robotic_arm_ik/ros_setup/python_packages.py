@@ -6,7 +6,6 @@ import subprocess
 import sys
 from contextlib import nullcontext
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
@@ -52,8 +51,6 @@ def problem_of(group: Group) -> str:
 
 def fetch(group: Group) -> None:
     """Put the group into its folder. That is there only once it is whole."""
-    if find_spec("pip") is None:
-        raise SetupError(f"{sys.executable} has no pip; on Ubuntu: sudo apt install python3-pip")
     root = Path(root_folder())
     with workspace(root / "drafts") as folder, reporting("fetching"):
         draft, installed = folder / group.name, root / group.name

@@ -6,7 +6,6 @@ import signal
 import subprocess
 import sys
 import zipfile
-from importlib.util import find_spec
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -21,7 +20,6 @@ from robotic_arm_ik.ros_setup.workspace import SetupError
 
 ROOT = Path(__file__).parents[2]
 EXAMPLE = Group("mesh", "an example", {"example": "example"})
-needs_pip = pytest.mark.skipif(find_spec("pip") is None, reason="pip is not installed")
 
 
 @pytest.fixture
@@ -55,7 +53,6 @@ def contents(folder):
     return sorted(path.name for path in Path(root_folder(), folder).iterdir())
 
 
-@needs_pip
 def test_the_version_for_our_numpy_is_fetched_and_only_this_package_finds_it(publish, monkeypatch):
     monkeypatch.setenv("PIP_USER", "1")  # settings that people have
     monkeypatch.setenv("PIP_REQUIRE_VIRTUALENV", "1")
@@ -70,7 +67,6 @@ def test_the_version_for_our_numpy_is_fetched_and_only_this_package_finds_it(pub
     assert "No module named 'example'" in python("import example").stderr
 
 
-@needs_pip
 def test_a_failure_keeps_what_is_there_and_the_next_run_tidies_up(publish):
     publish("example", "1")
     fetch(EXAMPLE)
@@ -108,7 +104,6 @@ def test_a_package_that_does_not_work_counts_as_missing(spoil, code, problem):
     assert found.startswith(problem) and bool(found) == bool(problem)
 
 
-@needs_pip
 def test_the_command_cures_a_broken_package_though_the_others_fail(publish, spoil):
     for name in ("charset_normalizer", "numba", "trimesh", "viser"):
         spoil(name, "raise ImportError('for another NumPy')")
