@@ -43,7 +43,9 @@ def install(tmp_path):
     package = tmp_path / "robotic_arm_ik"
     source = Path(robotic_arm_ik.__file__).parent
     shutil.copytree(source / "base", package / "base", ignore=shutil.ignore_patterns("__pycache__"))
-    shutil.copy(source / "__init__.py", package)
+    (package / "model").mkdir()
+    for name in ("__init__.py", "model/__init__.py", "model/self_collision.py"):
+        shutil.copy(source / name, package / name)
     (package / "base" / "callee.py").write_text(CALLEE)
     (package / "base" / "caller.py").write_text(CALLER)
     return tmp_path
