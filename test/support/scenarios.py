@@ -1,5 +1,6 @@
 """What a user does with the simulated arm. They run on `up`'s processes and under launch_pytest."""
 
+import gc
 import time
 from contextlib import suppress
 
@@ -227,15 +228,29 @@ def pose_waypoints_give_a_straight_line(probe, arm):
     assert arm.fk(probe.joints(arm)) == pytest.approx(end, abs=1e-4)
 
 
+def unbroken_stream(probe, arm):
+    """The last goal and the commands of a stream in which this process made no pause of its own.
+
+    The arm is right to stop in such a pause, and a full garbage collection is long enough for one.
+    """
+    for _ in range(3):
+        assert probe.outcome(probe.send_joints(arm, arm.home)).success
+        gc.collect()
+        sent, began, times = commands(probe), time.time(), []
+        while (elapsed := time.time() - began) < 2.0:
+            goal = arm.home + 0.15 * elapsed * np.eye(arm.dof)[0]
+            last = probe.send_pose(arm.fk(goal))
+            times.append(time.time())
+            probe.spin(0.01)
+        assert probe.outcome(last).success
+        if (pause := np.diff(times).max()) < 0.1:
+            return goal, sent
+    raise AssertionError(f"the test's own sender paused in every try, at last for {pause:.2f} s")
+
+
 @scenario
 def a_stream_of_targets_is_followed_without_stopping(probe, arm):
-    assert probe.outcome(probe.send_joints(arm, arm.home)).success
-    sent, began = commands(probe), time.time()
-    while (elapsed := time.time() - began) < 2.0:
-        goal = arm.home + 0.15 * elapsed * np.eye(arm.dof)[0]
-        last = probe.send_pose(arm.fk(goal))
-        probe.spin(0.01)
-    assert probe.outcome(last).success
+    goal, sent = unbroken_stream(probe, arm)
     assert arm.fk(probe.joints(arm)) == pytest.approx(arm.fk(goal), abs=1e-5)
     for message in sent[:: len(sent) // 8 + 1]:
         assert_within_limits(message, arm)
