@@ -38,6 +38,8 @@ class ArmTorqueLimits:
     def __init__(self, arm: Arm, payload: Payload) -> None:
         self._arm, self._payload = arm, payload
         _check_efforts(arm, InverseDynamics(arm))
+        kinds = (arm.robot.joints[name].kind for name in arm.joint_names)
+        self._units = tuple("N" if kind == "prismatic" else "N·m" for kind in kinds)
         self._efforts, self._latest = arm.effort_limits, self._with(([], {}))
         self._latest[1].split(*np.zeros((3, 1, arm.dof)))  # so that no move waits for the kernel
 
@@ -46,7 +48,7 @@ class ArmTorqueLimits:
         latest, carried = self._latest, _carried(self._arm, scene)
         if carried != latest[0]:
             self._latest = latest = self._with(carried)
-        return TorqueLimits(self._efforts, latest[1].split)
+        return TorqueLimits(self._efforts, latest[1].split, self._units)
 
     def _with(self, carried: _Carried) -> tuple[_Carried, InverseDynamics]:
         return carried, _dynamics(self._arm, self._payload, *carried)
@@ -70,17 +72,18 @@ def find_torque_fault(
     if overload is None or (only_static and not overload.is_static):
         return None
     joint, torque = names[overload.joint], abs(overload.torque)
-    limit = limits.efforts[overload.joint]
+    limit, unit = limits.efforts[overload.joint], limits.units[overload.joint]
     if overload.is_static:
         place = {move.duration: "at the goal", 0.0: "at the start"}.get(overload.time, "on the way")
         message = (
-            f"{joint} cannot hold the arm {place}: gravity takes {torque:.4g}, and its effort "
-            f"limit is {limit:.4g}{', which leaves too little to move' if torque <= limit else ''}"
+            f"{joint} cannot hold the arm {place}: gravity takes {torque:.4g} {unit}, and its "
+            f"effort limit is {limit:.4g} {unit}"
+            f"{', which leaves too little to move' if torque <= limit else ''}"
         )
     else:
         message = (
-            f"the torque of {joint} reaches {torque:.4g} at {overload.time:.3f} s, beyond its "
-            f"effort limit of {limit:.4g}"
+            f"the torque of {joint} reaches {torque:.4g} {unit} at {overload.time:.3f} s, "
+            f"beyond its effort limit of {limit:.4g} {unit}"
         )
     return Plan(Status.TORQUE_LIMIT, message), overload.time
 

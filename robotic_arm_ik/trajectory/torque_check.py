@@ -37,10 +37,12 @@ class TorqueLimits:
         efforts: The limits (dof,), in N·m or N.
         split: From positions, velocities and accelerations, each contiguous and (n, dof), it gives
             (2, n, dof): the torques that the motion takes, and those that gravity takes.
+        units: For messages, the unit of each limit.
     """
 
     efforts: Array
     split: Callable[[Array, Array, Array], Array]
+    units: tuple[str, ...] = ()
     _latest: tuple[Array, Array, Array] | None = field(default=None, init=False, repr=False)
 
     def allow(self, move: Trajectory) -> bool:

@@ -160,7 +160,7 @@ def test_a_pose_that_cannot_be_held_is_refused_by_joint(profile):
         assert (plan.status, plan.trajectory) == ("torque_limit", None)
         assert f"cannot hold the arm {place}" in plan.message
     assert refusals["at the goal"].message.startswith(ARM.joint_names[joint])
-    assert f"gravity takes {holding[joint]:.4g}" in refusals["at the goal"].message
+    assert f"gravity takes {holding[joint]:.4g} N·m" in refusals["at the goal"].message
     others = planner.plan(STRETCHED, UPRIGHT), planner.find_path(STRETCHED, UPRIGHT)
     assert [plan.status for plan in others] == ["torque_limit"] * 2
     in_steps = planner.sequence([MoveJ(UPRIGHT + 0.1), MoveJ(STRETCHED)], UPRIGHT)
