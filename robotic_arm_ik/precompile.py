@@ -3,6 +3,7 @@
 To a kernel a robot is only data, so what the bundled arm compiles serves every arm.
 """
 
+import gc
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
@@ -113,6 +114,7 @@ PARTS: dict[str, Callable[[], object]] = {
 
 def precompile(parts: Sequence[str] = tuple(PARTS)) -> Iterator[str]:
     """Compile these parts on all cores, and yield each one's name once it is on disk."""
+    gc.set_threshold(100_000)  # by default, a tenth of the compiler's time goes to the collector
     with compiling_in_parallel(*parts[1:]):
         # Backwards: behind the other processes, this one would only wait for them.
         for part in (*parts[:1], *reversed(parts[1:])):
