@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import random
 
 import pytest
 from support.arms import load
@@ -13,7 +14,15 @@ from robotic_arm_ik.base.jit import COMPILED
 from robotic_arm_ik.collision import Scene
 from robotic_arm_ik.ros.bringup.supervisor import discovery, missing_ros
 
-os.environ.update(discovery(private=True))
+
+def own_domain():
+    """One that differs between the workers of a run, and from any that a command picks."""
+    worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:])
+    first = random.Random(os.environ.get("PYTEST_XDIST_TESTRUNUID")).randrange(17)
+    return str(215 + (first + worker) % 17)
+
+
+os.environ.update(discovery(private=True), ROS_DOMAIN_ID=own_domain())
 _numbers = itertools.count()
 
 if missing_ros() and os.environ.get("ROBOTIC_ARM_IK_REQUIRE_ROS"):
@@ -33,8 +42,8 @@ def pytest_collectstart(collector):
 
 
 def pytest_itemcollected(item):
-    """One graph at a time: it is three processes already."""
-    item.add_marker(pytest.mark.xdist_group("nodes"))
+    """The tests of a file may share a graph, so they stay with one worker."""
+    item.add_marker(pytest.mark.xdist_group(item.location[0]))
 
 
 def pytest_collection_modifyitems(items):

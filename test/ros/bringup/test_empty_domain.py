@@ -2,7 +2,7 @@ import pytest
 
 from robotic_arm_ik.ros.bringup.empty_domain import is_domain_empty
 
-UNUSED_DOMAIN = "101"  # the tests' own are below 100
+UNUSED_DOMAIN = "100"  # no test uses it, and Linux gives its ports to no other socket
 
 
 def test_a_domain_with_a_node_is_not_empty(probe):
