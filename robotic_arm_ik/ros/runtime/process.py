@@ -5,14 +5,15 @@ import os
 import signal
 import sys
 import threading
-import time
 import traceback
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
+from queue import Empty, SimpleQueue
 from typing import NoReturn
 
 import rclpy
+from rclpy.action import ActionClient, ActionServer
 from rclpy.exceptions import NameValidationException
 from rclpy.signals import SignalHandlerOptions
 
@@ -22,6 +23,7 @@ from robotic_arm_ik.ros.runtime.rclpy_internals import node_executor
 
 _SWITCH_INTERVAL = 0.0005  # s that one thread's Python can hold up another's; the default is 5 ms
 _URGENT_SWITCH_INTERVAL = 0.00002  # s
+_ERROR_POLL = 0.5  # s between looks for a fatal error
 
 _destroying = threading.Event()
 
@@ -38,12 +40,14 @@ def run(make_nodes: Callable[[], Sequence[ArmNode]]) -> NoReturn:
         nodes = make_nodes()
     except (ValueError, NameValidationException) as error:
         _exit([str(error)])
-    interrupts: list[int] = []
+    interrupts: SimpleQueue[int] = SimpleQueue()  # unlike an Event, a signal handler may use it
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda number, _: interrupts.append(number))
+        signal.signal(number, lambda number, _: interrupts.put(number))
     spinners = [SpinThread.of(node) for node in nodes]
-    while not interrupts and not any(node.fatal_error for node in nodes):
-        time.sleep(0.1)
+    while not any(node.fatal_error for node in nodes):
+        with suppress(Empty):
+            interrupts.get(timeout=_ERROR_POLL)
+            break
     for node in nodes:
         node.wind_down()
     for spinner in [*spinners, *(thread for node in nodes for thread in node.threads)]:
@@ -78,6 +82,9 @@ def _exit(errors: Sequence[str]) -> NoReturn:
 def destroy(node: ArmNode) -> None:
     """Destroys a node and its executor, which prints a traceback if it is garbage collected."""
     node.executor.shutdown(timeout_sec=0)
+    for waitable in list(node.waitables):
+        if isinstance(waitable, ActionServer | ActionClient):
+            waitable.destroy()  # rclpy leaves them, and with them the node stays in the graph
     node.destroy_node()
 
 

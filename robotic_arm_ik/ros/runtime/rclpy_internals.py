@@ -186,6 +186,11 @@ class _NodeExecutor(SingleThreadedExecutor):
         self._alarm.trigger()
         return task
 
+    def shutdown(self, *arguments: Any, **options: Any) -> bool:
+        """Lets go of the entities. Otherwise they would stay in the graph after the node's end."""
+        self._lasting.release()
+        return bool(super().shutdown(*arguments, **options))
+
     def spin_once(self, timeout_sec: None = None) -> None:
         if self._has_changed:
             self._has_changed = False

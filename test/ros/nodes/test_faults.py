@@ -83,6 +83,21 @@ def test_shutting_down_in_mid_move_brakes(processes, probe, namespace):
     assert running["arm_nodes"].wait(10) == 0
 
 
+def test_nodes_that_end_leave_the_graph(processes, probe, namespace):
+    running = processes.start_graph(namespace=namespace)
+    processes.wait_ready()
+    probe.until_connected(ARM)
+
+    def offered():
+        services = probe.node.get_service_names_and_types()
+        return {name.split("/")[2] for name, _ in services if name.startswith(f"/{namespace}/")}
+
+    assert {"stop", "sim_arm", "tf_broadcaster"} <= offered()
+    for process in running.values():
+        process.terminate()
+    probe.wait(lambda: offered() == {"probe"}, timeout=10)  # DDS drops a silent node after 20 s
+
+
 def test_a_second_simulator_refuses_to_start(processes, probe, namespace):
     processes.start("sim_arm", namespace=namespace)
     processes.wait_ready()
