@@ -5,6 +5,7 @@ answers with `take_over`. The one that took over last is the only one that runs.
 watchdog and the guard are the same for every source.
 """
 
+import math
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -317,12 +318,13 @@ class TrajectoryExecutor(StateMachine):
         self, reference: Array, stamp: float, command: Array | None = None
     ) -> None:
         """Takes the controller's reference and, if it gives one, its command. It takes no lock."""
-        if np.isfinite(reference).all():
+        if all(map(math.isfinite, reference.tolist())):
             # A command further off is not the next point of the trajectory, whatever it is.
             if command is not None and not self.guard.is_one_step(reference, command):
                 command = None
-            self.playback.reports.add(reference, command, stamp, self.clock())
-            self.joints.expect(self.planner.arm.joint_names, reference, self.clock())
+            now = self.clock()
+            self.playback.reports.add(reference, command, stamp, now)
+            self.joints.expect(self.planner.arm.joint_names, reference, now)
 
     def controller_aborted(self, message: str) -> None:
         """Hold the arm and latch, since the controller has given up the move.

@@ -64,7 +64,7 @@ class CommandGuard:
             self._require(from_previous <= self._lag, "is too far from the command before")
 
     def is_one_step(self, q: Array, following: Array) -> bool:
-        return bool((abs(following - q) <= self._step).all())
+        return following is q or bool((abs(following - q) <= self._step).all())
 
     def _beyond(self, q: Array, earlier: Array, age: float) -> Array:
         """How much further q is from an earlier position than the joints can have gone since."""

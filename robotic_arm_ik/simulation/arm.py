@@ -37,6 +37,9 @@ class SimulatedArm:
         self.flaws = Flaws()
         self.q, self.q_dot = q.copy(), np.zeros(arm.dof)
         self.controller = TrajectoryController(q, period)
+        self._settled: tuple[Array | None, Flaws] | None = (
+            None  # under which the joints came to rest
+        )
         joint = gripper_joint(arm, gripper)
         self.gripper = None if joint is None else Gripper(joint, joint.rest)
         self._spare = {
@@ -87,6 +90,20 @@ class SimulatedArm:
     def step(self, dt: float) -> None:
         if dt <= 0:
             return
+        if self.is_settled:
+            self.controller.time += dt * self.flaws.speed_factor
+        else:
+            self._step_joints(dt)
+        if self.gripper is not None:
+            self._step_gripper(self.gripper, dt)
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether the joints stay exactly as they are until a new command."""
+        held, flaws = self._settled or (None, None)
+        return held is not None and held is self.controller.held and flaws is self.flaws
+
+    def _step_joints(self, dt: float) -> None:
         flaws, controller = self.flaws, self.controller
         was_finished = controller.finished
         controller.time += dt * flaws.speed_factor
@@ -100,8 +117,7 @@ class SimulatedArm:
         else:
             self.q_dot = controller.reference(1, ahead) * flaws.speed_factor
         self.q = wanted
-        if self.gripper is not None:
-            self._step_gripper(self.gripper, dt)
+        self._settled = (controller.held, flaws) if was_finished and not self.q_dot.any() else None
 
     def _step_gripper(self, gripper: Gripper, dt: float) -> None:
         was_moving = gripper.moving

@@ -42,6 +42,11 @@ class TrajectoryController:
         return self.overtime >= 0 and self.pending is None
 
     @property
+    def held(self) -> Array | None:
+        """Where it holds the joints, once it has finished. A new command makes a new array."""
+        return self._end if self.finished else None
+
+    @property
     def overtime(self) -> float:
         return self.time - self._curve.duration
 

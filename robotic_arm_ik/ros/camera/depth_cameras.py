@@ -6,8 +6,6 @@ import time
 from collections.abc import Callable, Mapping
 from functools import partial
 
-from sensor_msgs.msg import JointState
-
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.base.errors import InputError
 from robotic_arm_ik.collision.occupancy.camera_map import CameraMap
@@ -16,7 +14,7 @@ from robotic_arm_ik.execution.joint_states import describe_age
 from robotic_arm_ik.ros.camera.clear_service import serve_clear_octomap
 from robotic_arm_ik.ros.camera.joint_history import JointHistory
 from robotic_arm_ik.ros.camera.receiver import Cloud, next_cloud
-from robotic_arm_ik.ros.conversions.messages import seconds
+from robotic_arm_ik.ros.conversions.joint_state_cdr import MeasuredJoints
 from robotic_arm_ik.ros.runtime.helper_process import HelperProcess
 from robotic_arm_ik.ros.runtime.node import DISCOVERY_TIME
 from robotic_arm_ik.ros.runtime.process import SpinThread
@@ -88,10 +86,9 @@ class DepthCameras:
             )
         return ""
 
-    def _on_joint_state(self, state: JointState) -> None:
+    def _on_joint_state(self, state: MeasuredJoints) -> None:
         assert self._history is not None
-        stamp = seconds(state.header.stamp) or self._node.now()
-        self._history.add(state.name, state.position, stamp)
+        self._history.add(state.names, state.positions, state.stamp or self._node.now())
 
     def _take(self) -> None:
         try:

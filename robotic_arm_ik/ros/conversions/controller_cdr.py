@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from control_msgs.msg import JointTrajectoryControllerState
 
+from robotic_arm_ik.ros.conversions.joint_state_cdr import read_joint_names
+
 # These follow the joints' names. Releases differ in which there are.
 _POINTS = [
     name
@@ -30,13 +32,8 @@ class ControllerState(NamedTuple):
 def read_controller_state(message: bytes) -> ControllerState:
     data, order = message[4:], "<" if message[1] else ">"
     count = struct.Struct(order + "I").unpack_from
-    sec, nanosec, size = struct.unpack_from(order + "iII", data)
-    at = 12 + size + -size % 4
-    names, (joints,), at = [], count(data, at), at + 4
-    for _ in range(joints):
-        (size,) = count(data, at)
-        names.append(data[at + 4 : at + 3 + size])
-        at += 4 + size + -size % 4
+    sec, nanosec = struct.unpack_from(order + "iI", data)
+    names, at = read_joint_names(data, order)
     positions, has_time = {}, {}
     for point in _POINTS:
         for array in range(_ARRAYS_IN_A_POINT):

@@ -37,6 +37,7 @@ class SimController:
         self._goal: Goal | None = None
         self._last_feedback = 0.0
         self._shown_arm: Arm | None = None
+        self._shown_velocities: Array | None = None  # each step that moves makes a new array
         settings = node.settings
         for message_type, topic, take in (
             (JointTrajectory, "joint_trajectory", self._follow),
@@ -98,18 +99,24 @@ class SimController:
         if sim.arm is not self._shown_arm:
             self._shown_arm = sim.arm
             self._template = MessageTemplate(self._build_state, 6 * sim.arm.dof + 1)
-        reference = controller.reference()
-        errors = reference - sim.q
-        rows = reference, controller.reference(1), sim.q, sim.q_dot, errors, controller.command()
-        self._template.fill([*np.concatenate(rows).tolist(), sim.flaws.speed_factor])
+        if self._shown_velocities is not sim.q_dot or not sim.is_settled:
+            self._fill_state()
         state = self._template.stamped(packed_seconds(now))
         state = state.replace(packed_seconds(_TIME_MARK), packed_seconds(controller.time))
         self._state_publisher.publish(state)
         if self._goal is not None:
-            self._check_goal(self._goal, abs(errors))
+            self._check_goal(self._goal, abs(controller.reference() - sim.q))
         if self._goal is not None and abs(now - self._last_feedback) > _FEEDBACK_PERIOD:
             self._last_feedback = now
             self._give_feedback(self._goal, state)
+
+    def _fill_state(self) -> None:
+        sim, controller = self.sim, self.sim.controller
+        reference = controller.reference()
+        errors = reference - sim.q
+        rows = reference, controller.reference(1), sim.q, sim.q_dot, errors, controller.command()
+        self._template.fill([*np.concatenate(rows).tolist(), sim.flaws.speed_factor])
+        self._shown_velocities = sim.q_dot
 
     def _build_state(self, stamp: Time, numbers: list[float]) -> JointTrajectoryControllerState:
         state = JointTrajectoryControllerState(joint_names=self.sim.arm.joint_names)

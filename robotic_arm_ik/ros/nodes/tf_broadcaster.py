@@ -15,7 +15,8 @@ from tf2_msgs.msg import TFMessage
 from robotic_arm_ik.base.arrays import Array
 from robotic_arm_ik.execution.joint_states import JointStates
 from robotic_arm_ik.model.arm import Arm
-from robotic_arm_ik.ros.conversions.messages import fill_twist, fill_xyz, fill_xyzw, seconds
+from robotic_arm_ik.ros.conversions.joint_state_cdr import JointStateReader
+from robotic_arm_ik.ros.conversions.messages import fill_twist, fill_xyz, fill_xyzw
 from robotic_arm_ik.ros.conversions.templates import MessageTemplate, packed_stamp
 from robotic_arm_ik.ros.conversions.transforms import JointTransforms, pose_numbers, to_transform
 from robotic_arm_ik.ros.runtime.description import (
@@ -79,7 +80,7 @@ class TfBroadcaster(ArmNode):
             )
             for kind, topic in _TOOL_TOPICS.items()
         }
-        self._has_warned_of_zeros = False
+        self._reader, self._has_warned_of_zeros = JointStateReader(), False
         self._robot_topics: dict[str, Any] = {}
         if self.settings.publish_tf:
             self._robot_topics = {
@@ -114,7 +115,9 @@ class TfBroadcaster(ArmNode):
             for kind, publisher in self._tool_publishers.items()
         ]
         if not self.ready:
-            self.create_subscription(JointState, "joint_states", self._on_joint_state, SENSOR)
+            self.create_subscription(
+                JointState, "joint_states", self._on_joint_state, SENSOR, raw=True
+            )
         self.announce_ready(describe(arm))
 
     def _publish(self, topic: str, message: Any) -> None:
@@ -130,10 +133,10 @@ class TfBroadcaster(ArmNode):
             while self._robot_topics:
                 self.destroy_publisher(self._robot_topics.popitem()[1])
 
-    def _on_joint_state(self, state: JointState) -> None:
-        stamp, names = state.header.stamp, self._arm.joint_names
+    def _on_joint_state(self, message: bytes) -> None:
+        state, names = self._reader.read(message), self._arm.joint_names
         measured = self._joints.update(
-            state.name, state.position, state.velocity, seconds(stamp), self.now()
+            state.names, state.positions, state.velocities, state.stamp, self.now()
         )
         if not self._has_warned_of_zeros and (zeros := self._joints.zero_filled & {*names}):
             self._has_warned_of_zeros = True
@@ -141,7 +144,7 @@ class TfBroadcaster(ArmNode):
                 f"{min(zeros)} moves while joint_states gives its velocity "
                 "as 0, so velocities are taken from differences of the positions"
             )
-        positions, packed = self._joints.positions(), packed_stamp(stamp.sec, stamp.nanosec)
+        positions, packed = self._joints.positions(), packed_stamp(state.sec, state.nanosec)
         if measured and self._robot_topics:
             transforms = self._transforms(tuple(measured), len(positions))
             values = [self._arm.robot.joint_value(joint, positions) for joint in transforms.joints]

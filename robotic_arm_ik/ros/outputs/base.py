@@ -67,8 +67,12 @@ class ControllerOutput(TrajectoryOutput):
             named = dict(zip(state.joint_names, positions))
             return np.array([named.get(name, np.nan) for name in self._chain])
 
-        command = on_chain(state.output) if state.output else None
-        self.executor.controller_reported(on_chain(state.reference), state.stamp, command)
+        reference = on_chain(state.reference)
+        if state.output == state.reference:
+            command: Array | None = reference
+        else:
+            command = on_chain(state.output) if state.output else None
+        self.executor.controller_reported(reference, state.stamp, command)
 
 
 class StreamOutput(JointStream):

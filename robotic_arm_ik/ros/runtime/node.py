@@ -37,7 +37,7 @@ class ArmNode(Node):
 
     def now(self) -> float:
         """The time on the node's clock, in s."""
-        return float(self.get_clock().now().nanoseconds) * 1e-9
+        return read_clock(self.get_clock())
 
     @property
     def knows_the_graph(self) -> bool:
@@ -84,6 +84,11 @@ class ArmNode(Node):
             return SetParametersResult(successful=False, reason=str(error))
         self.settings = settings
         return SetParametersResult(successful=True)
+
+
+def read_clock(clock: Any) -> float:
+    """A node's clock in s. Unless it is simulated, this saves making rclpy's time objects."""
+    return float(clock.now().nanoseconds) * 1e-9 if clock.ros_time_is_active else time.time()
 
 
 def controller_topic(settings: Settings, name: str) -> str:

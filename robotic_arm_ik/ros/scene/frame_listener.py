@@ -12,6 +12,7 @@ from rclpy.serialization import deserialize_message
 from tf2_msgs.msg import TFMessage
 
 from robotic_arm_ik.ros.conversions.messages import seconds, xyz, xyzw
+from robotic_arm_ik.ros.runtime.node import read_clock
 from robotic_arm_ik.ros.scene.frame_tree import FrameTree, TransformSample
 
 _MOVING = QoSProfile(depth=100, reliability=ReliabilityPolicy.BEST_EFFORT)
@@ -56,7 +57,7 @@ class FrameListener:
         return any(name in message for _, message in unread[-_GLANCED:] for name in names)
 
     def _on_moving(self, message: bytes) -> None:
-        now = self._clock.now().nanoseconds * 1e-9
+        now = read_clock(self._clock)
         if now < self._last_received - 1.0:  # the clock was reset
             self._unread, self._was_reset = deque(maxlen=_UNREAD_MESSAGES), True
         self._last_received = now

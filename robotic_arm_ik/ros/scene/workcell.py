@@ -23,6 +23,7 @@ from robotic_arm_ik.ik.solver import IKSolver
 from robotic_arm_ik.model.arm import Arm
 from robotic_arm_ik.model.parsers.srdf import Srdf, parse_srdf
 from robotic_arm_ik.planning.outcome import Outcome, State, refusal_for
+from robotic_arm_ik.ros.conversions.joint_state_cdr import JointStateReader, MeasuredJoints
 from robotic_arm_ik.ros.conversions.messages import from_pose, seconds
 from robotic_arm_ik.ros.runtime.callback_thread import CallbackThread
 from robotic_arm_ik.ros.runtime.description import srdf_from_settings, watch_description
@@ -70,7 +71,7 @@ class Workcell:
         # Set by the depth cameras.
         self.sensor_problem: Callable[[], str] = lambda: ""
         self.on_build: Callable[[], None] = lambda: None
-        self.on_joint_state: Callable[[JointState], None] = lambda state: None
+        self.on_joint_state: Callable[[MeasuredJoints], None] = lambda state: None
         self.display = SceneDisplay(node)
         self.search = SearchLoader(node)
         self.last_request: Time | None = None  # the stamp of trajectory_node's newest
@@ -89,8 +90,9 @@ class Workcell:
         )
         self._off_chain: dict[str, float] = {}
         # Made now, so that the driver is found while the kernels load.
+        self._reader, take = JointStateReader(), self._on_joint_state
         node.create_subscription(
-            JointState, "joint_states", self._on_joint_state, SENSOR, callback_group=self.feedback
+            JointState, "joint_states", take, SENSOR, raw=True, callback_group=self.feedback
         )
 
     @property
@@ -256,12 +258,12 @@ class Workcell:
         with self.frames.tree(since=since - 2 * max_age) as tree:
             return RobotFrames(tree, self.arm, self.joints, prefix, max_age)
 
-    def _on_joint_state(self, state: JointState) -> None:
-        self.on_joint_state(state)
+    def _on_joint_state(self, message: bytes) -> None:
+        self.on_joint_state(state := self._reader.read(message))
         if not (self._loaded and self.listens_to_joints):
             return
-        stamp, now = seconds(state.header.stamp), self.node.now()
-        self.joints.update(state.name, state.position, state.velocity, stamp, now)
+        now = self.node.now()
+        self.joints.update(state.names, state.positions, state.velocities, state.stamp, now)
         if self._off_chain_names:
             positions = self.joints.positions()
             moved = {

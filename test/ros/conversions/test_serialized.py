@@ -11,6 +11,7 @@ from tf2_msgs.msg import TFMessage
 from robotic_arm_ik import lie
 from robotic_arm_ik.model.joint import Joint
 from robotic_arm_ik.ros.conversions.controller_cdr import read_controller_state
+from robotic_arm_ik.ros.conversions.joint_state_cdr import JointStateReader
 from robotic_arm_ik.ros.conversions.messages import seconds, to_time, xyz, xyzw
 from robotic_arm_ik.ros.conversions.templates import joint_state_template, packed_seconds
 from robotic_arm_ik.ros.conversions.transforms import JointTransforms
@@ -49,6 +50,21 @@ def test_a_controller_state_is_read_whichever_fields_are_filled(seed):
         tuple(state.output.positions),
         bool(state.feedback.time_from_start.nanosec),
     )
+
+
+def test_joint_states_are_read_as_their_names_stay_or_change():
+    random, reader = np.random.default_rng(0), JointStateReader()
+    choices = [[], ["a"], ["a", "b"], *(names_of_any_length(random) for _ in range(5))]
+    for number in range(300):
+        if number % 3 == 0:
+            names, frame = choices[random.integers(len(choices))], "x" * random.integers(6)
+        state = JointState(name=names)
+        state.header.stamp, state.header.frame_id = to_time(number + 0.25), frame
+        for array in (state.position, state.velocity, state.effort):
+            array.extend(random.normal(size=random.choice([0, 1, len(names)])))
+        read = reader.read(serialize_message(state))
+        assert read[:3] == (names, tuple(state.position), tuple(state.velocity))
+        assert read.stamp == number + 0.25
 
 
 def test_the_transforms_of_tilted_joints():
