@@ -60,7 +60,6 @@ class BridgeContext:
             group.solver(group.tip).warm_up()
         self.groups = groups
         self.world.load()
-        self.octomaps.warm_up()
 
     @property
     def executor(self) -> TrajectoryExecutor:

@@ -33,8 +33,7 @@ class MoveItBridge(ArmNode):
         self._threads: list[CallbackThread] = []
         self._loaded = False
         self._is_beside = self.settings.moveit == "beside"
-        if not self._is_beside:
-            cell.on_load.insert(0, self._load_search)  # before any move can start
+        cell.on_load.insert(0, self._load_kernels)  # before any move can start
         if self._is_beside:
             cell.scene_problem = "move_group's planning scene has not been read; is it running?"
         if not (self.settings.srdf or self.settings.robot_description_semantic):
@@ -49,9 +48,10 @@ class MoveItBridge(ArmNode):
         if not message.data.startswith(GENERATED_SRDF):
             self._bridge.cell.use_srdf(message.data)
 
-    def _load_search(self) -> None:
+    def _load_kernels(self) -> None:
         cell = self._bridge.cell
-        if self._bridge.may_search:
+        self._bridge.octomaps.warm_up()
+        if self._bridge.may_search and not self._is_beside:
             cell.search.load(Planner(cell.arm, cell.checked_scene))
 
     def _on_load(self) -> None:
