@@ -5,6 +5,7 @@ import os
 import random
 
 import pytest
+from support import forked
 from support.arms import load
 from support.browser import NO_BROWSER
 from support.octomaps import NO_OCTOMAP
@@ -70,6 +71,11 @@ def compiled_kernels():
     """Once and here, not by each process of the first graph against a test's patience."""
     arm = load("industrial_arm")
     Planner(arm, Scene(arm)).warm_up(detours=COMPILED)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def fork_server(compiled_kernels):
+    forked.start_server()
 
 
 @pytest.fixture

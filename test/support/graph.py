@@ -21,9 +21,10 @@ from sensor_msgs.msg import JointState
 from std_srvs.srv import Trigger
 
 from robotic_arm_ik.ros.bringup.graph import plan_graph
-from robotic_arm_ik.ros.bringup.supervisor import end_process, start_process
+from robotic_arm_ik.ros.bringup.supervisor import end_process, ros_arguments, start_process
 from robotic_arm_ik.ros.conversions.messages import seconds, to_pose, to_time
 from robotic_arm_ik.ros.runtime.status import read_status
+from support.forked import ForkedProcess, can_fork
 
 PATIENCE = 30.0
 COMPILING = 300.0
@@ -45,9 +46,12 @@ class Processes:
         folder = Path(tempfile.mkdtemp(dir=self._folder.name))
         path = os.pathsep.join(filter(None, [str(ROOT), os.environ.get("PYTHONPATH")]))
         with (folder / "log").open("w") as log:
-            process = start_process(
-                executable, graph, folder, log, {**os.environ, "PYTHONPATH": path}
-            )
+            if can_fork():
+                words = ros_arguments(graph, folder / "parameters.yaml")
+                process = ForkedProcess(executable, words, log.name)
+            else:
+                variables = {**os.environ, "PYTHONPATH": path}
+                process = start_process(executable, graph, folder, log, variables)
         self._logs[process] = folder / "log"
         return process
 

@@ -56,10 +56,15 @@ def start_process(
     environment: Mapping[str, str] | None = None,
 ) -> "subprocess.Popen[bytes]":
     """Starts one executable of the graph. Its parameter file is written into `folder`."""
-    graph.write_parameters(path := folder / f"{executable}.yaml")
-    command = [sys.executable, "-m", f"robotic_arm_ik.ros.nodes.{executable}", "--ros-args"]
-    command += ["--params-file", str(path), "-r", f"__ns:={graph.namespace}"]
+    command = [sys.executable, "-m", f"robotic_arm_ik.ros.nodes.{executable}"]
+    command += ros_arguments(graph, folder / f"{executable}.yaml")
     return subprocess.Popen(command, stdout=log, stderr=log, env=environment)
+
+
+def ros_arguments(graph: Graph, parameter_file: Path) -> list[str]:
+    """Writes the graph's parameters to that file, and gives an executable's arguments."""
+    graph.write_parameters(parameter_file)
+    return ["--ros-args", "--params-file", str(parameter_file), "-r", f"__ns:={graph.namespace}"]
 
 
 @contextmanager
