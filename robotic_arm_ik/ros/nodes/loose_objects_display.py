@@ -1,5 +1,7 @@
 """Steps a scene file's loose objects beside the simulated arm, and shows them as markers."""
 
+import time
+
 from visualization_msgs.msg import MarkerArray
 
 from robotic_arm_ik.collision.scene import Scene
@@ -14,6 +16,8 @@ from robotic_arm_ik.simulation.loose_objects import LooseObjects
 
 _SHOWING_PERIOD = 1 / 30  # s
 _LONGEST_STEP = 0.1  # s
+_SLICE = 0.015  # s of a step between looks at the time; a usual cycle fits into one
+_TIME_ALLOWED = 0.02  # s of computing in one cycle
 
 
 class LooseObjectsDisplay:
@@ -40,12 +44,18 @@ class LooseObjectsDisplay:
     def advance(self, sim: SimulatedArm, now: float) -> None:
         objects, dt = self._objects, now - (self._stepped or now)
         self._stepped = now
-        if dt > 0:
-            held = sim.fingers.held if sim.fingers else ""
-            objects.step(min(dt, _LONGEST_STEP), sim.q, sim.q_dot, sim.off_chain, held)
+        self._step(sim, min(dt, _LONGEST_STEP))
         at_rest = objects.at_rest and not objects.is_carrying
         if abs(now - self._shown) < _SHOWING_PERIOD or (at_rest and self._shown_at_rest):
             return
         self._shown, self._shown_at_rest = now, at_rest
         drawings = (Drawing(name, [part], self._frame, LOOSE) for name, part in self.placed.items())
         self._publisher.publish(draw(drawings))
+
+    def _step(self, sim: SimulatedArm, left: float) -> None:
+        """On a busy computer the objects slow down, so that they never hold up the joint states."""
+        held, deadline = sim.fingers.held if sim.fingers else "", time.monotonic() + _TIME_ALLOWED
+        while left > 0 and time.monotonic() < deadline:
+            dt = min(left, _SLICE)
+            left -= dt
+            self._objects.step(dt, sim.q - left * sim.q_dot, sim.q_dot, sim.off_chain, held)

@@ -1,5 +1,6 @@
 """What all our nodes share: checked parameters, a clock in seconds, and a way to end."""
 
+import gc
 import time
 from typing import Any
 
@@ -46,6 +47,8 @@ class ArmNode(Node):
         return waited > DISCOVERY_TIME or not self.settings.wait_for_discovery
 
     def announce_ready(self, what: str) -> None:
+        if not self.ready:
+            gc.freeze()  # or a full collection would go through all that was imported, in mid-move
         self.ready = True
         self.get_logger().info(f"ready: {what}")
 
