@@ -43,6 +43,7 @@ def is_right(judge, q, pose):
 
 
 def as_peer(solver, seed):
+    solver.warm_up()
     return Peer(lambda pose: solver.solve(pose, seed), read=lambda r: r.q if r.success else None)
 
 
