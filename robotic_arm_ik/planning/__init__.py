@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 from robotic_arm_ik.model.payload import Payload
 from robotic_arm_ik.planning.plan import Plan, PlanStatus
-from robotic_arm_ik.planning.planner import Planner
-from robotic_arm_ik.planning.sequences.moves import MoveC, MoveJ, MoveL
 
 if TYPE_CHECKING:
     from robotic_arm_ik.planning.constraints.tool import KeepAxis, StayInside
+    from robotic_arm_ik.planning.planner import Planner
+    from robotic_arm_ik.planning.sequences.moves import MoveC, MoveJ, MoveL
 
 __all__ = [
     "KeepAxis",
@@ -24,10 +24,20 @@ __all__ = [
     "StayInside",
 ]
 
+# Imported on first use, so that a node that plans nothing loads neither `ik` nor `collision`.
+_HOMES = {
+    **dict.fromkeys(("KeepAxis", "StayInside"), "constraints.tool"),
+    **dict.fromkeys(("MoveC", "MoveJ", "MoveL"), "sequences.moves"),
+    "Motion": "motion.motion",
+    "Planner": "planner",
+}
+
 
 def __getattr__(name: str) -> Any:
-    if name == "Motion":  # imported on first use, since it adapts a folder that imports this one
-        return import_module("robotic_arm_ik.planning.motion.motion").Motion
-    if name in ("KeepAxis", "StayInside"):  # likewise, since they load all of `collision`
-        return getattr(import_module("robotic_arm_ik.planning.constraints.tool"), name)
+    if name in _HOMES:
+        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

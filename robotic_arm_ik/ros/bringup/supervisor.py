@@ -56,7 +56,7 @@ def start_process(
     environment: Mapping[str, str] | None = None,
 ) -> "subprocess.Popen[bytes]":
     """Starts one executable of the graph. Its parameter file is written into `folder`."""
-    command = [sys.executable, "-m", f"robotic_arm_ik.ros.nodes.{executable}"]
+    command = [sys.executable, "-m", "robotic_arm_ik.ros.bringup.executables", executable]
     command += ros_arguments(graph, folder / f"{executable}.yaml")
     return subprocess.Popen(command, stdout=log, stderr=log, env=environment)
 

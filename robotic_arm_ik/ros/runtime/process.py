@@ -1,5 +1,6 @@
 """Runs nodes as a process: a thread each, no death from a callback, and a quiet Ctrl-C."""
 
+import gc
 import logging
 import os
 import signal
@@ -23,6 +24,7 @@ from robotic_arm_ik.ros.runtime.rclpy_internals import node_executor
 
 _SWITCH_INTERVAL = 0.0005  # s that one thread's Python can hold up another's; the default is 5 ms
 _URGENT_SWITCH_INTERVAL = 0.00002  # s
+_NEW_OBJECTS = 700  # between two garbage collections, which keeps each one short
 _ERROR_POLL = 0.5  # s between looks for a fatal error
 
 _destroying = threading.Event()
@@ -40,6 +42,7 @@ def run(make_nodes: Callable[[], Sequence[ArmNode]]) -> NoReturn:
         nodes = make_nodes()
     except (ValueError, NameValidationException) as error:
         _exit([str(error)])
+    gc.set_threshold(_NEW_OBJECTS)
     interrupts: SimpleQueue[int] = SimpleQueue()  # unlike an Event, a signal handler may use it
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda number, _: interrupts.put(number))
