@@ -130,7 +130,9 @@ def true_scene():
 
 def show_ball(probe, wrist, position):
     """The wrist camera sees it, at the stamp of the last joint state that is half a second old."""
-    times, positions = probe.trace(ARM, time.time() - 0.5)
+    since = time.time() - 0.5
+    probe.joints(ARM)  # the probe falls behind the joint states while it reads the map
+    times, positions = probe.trace(ARM, since)
     in_tool = lie.inverse(ARM.fk(positions[0]))
     wrist.send((BALL + position) @ in_tool[:3, :3].T + in_tool[:3, 3], times[0])
 
