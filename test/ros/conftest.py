@@ -33,6 +33,11 @@ if missing_ros() and os.environ.get("ROBOTIC_ARM_IK_REQUIRE_ROS"):
 _NEED_NO_ROS = ("test_graph.py", "test_moveit_config.py", "test_layout.py", "test_frame_tree.py")
 
 
+def pytest_configure(config):
+    if not missing_ros():
+        config.pluginmanager.import_plugin("support.machine")
+
+
 def pytest_collectstart(collector):
     """Without ROS, skips a module before it is imported. Humble's pytest has this hook too."""
     is_module = isinstance(collector, pytest.Module) and "test_" in collector.name

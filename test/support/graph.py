@@ -110,9 +110,16 @@ class Probe:
 
     def listen(self, message_type, topic, qos=1000):
         messages = self.heard[topic]
+
+        def record(message):
+            messages.append(message)
+            # The executor takes one message at each wait, so a backlog would last for seconds.
+            while taken := subscription.handle.take_message(message_type, False):
+                messages.append(taken[0])
+
         if topic not in self._subscribed:
             self._subscribed.add(topic)
-            self.node.create_subscription(message_type, topic, lambda m: messages.append(m), qos)
+            subscription = self.node.create_subscription(message_type, topic, record, qos)
         return messages
 
     def wait(self, condition, timeout=PATIENCE):
@@ -185,14 +192,18 @@ class Probe:
         self.wait(lambda: (stamp := answered()) and self.outcome(stamp).success)
 
     def joints(self, arm):
-        """The arm's joints, from a state that is newer than this call."""
-        now, states = time.time(), self.heard["joint_states"]
-        self.wait(lambda: len(states) > 3 and seconds(states[-1].header.stamp) > now)
-        q = np.full(arm.dof, np.nan)
-        for state in states[-4:]:  # a driver may split its joints over several messages
-            part = positions_of(arm, state)
-            q = np.where(np.isnan(part), q, part)
-        return q
+        """The arm's joints, from states that are newer than this call. A driver may split them."""
+        now, states, latest = time.time(), self.heard["joint_states"], {}
+        first = len(states)
+
+        def is_complete():
+            for state in states[first:]:
+                if seconds(state.header.stamp) > now:
+                    latest.update(zip(state.name, state.position))
+            return latest.keys() >= set(arm.joint_names)
+
+        self.wait(is_complete)
+        return np.array([latest[name] for name in arm.joint_names])
 
     def trace(self, arm, since):
         """The times and positions of the joint states after a time."""

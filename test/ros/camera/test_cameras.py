@@ -35,7 +35,7 @@ from robotic_arm_ik.ros.conversions.messages import to_time
 from robotic_arm_ik.ros.runtime.node import LATCHED
 from robotic_arm_ik.ros.runtime.status import read_status
 
-pytestmark = pytest.mark.compiled
+pytestmark = [pytest.mark.compiled, pytest.mark.alone]
 
 ARM = load("industrial_arm")
 ASIDE, SWING = np.array(shelf.ASIDE), np.eye(6)[0]

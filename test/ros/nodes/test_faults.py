@@ -114,15 +114,17 @@ class Driver:
 
     def __init__(self, probe):
         self.q, self.silent, self.rival = ARM.home, False, False
+        self.velocity, self.since = np.zeros(6), 0.0
         self._publisher = probe.publisher(JointState, "joint_states", listeners=0)
         probe.node.create_timer(0.02, self._publish)
 
     def _publish(self):
-        q, names = self.q.tolist(), ARM.joint_names
+        now, names = time.time(), ARM.joint_names
+        q = (self.q + (now - self.since) * self.velocity).tolist()
         halves = [(names[3:], q[3:]), (["wheel", *names[2::-1]], [7.0, *q[2::-1]])]
         for part, positions in [] if self.silent else halves + self.rival * [(names, [1.0] * 6)]:
             state = JointState(name=part, position=positions, velocity=[np.nan] * len(part))
-            state.header.stamp = to_time(time.time())
+            state.header.stamp = to_time(now)
             self._publisher.publish(state)
 
 
@@ -156,12 +158,10 @@ def test_nodes_alone_with_joint_states_that_are_split_stop_or_go_bad(processes, 
     probe.until_connected(ARM)
     assert all(np.isfinite(point.positions).all() for m in sent for point in m.points)
 
-    twists.clear()
-    began = time.time()
-    while (elapsed := time.time() - began) < 1.0:
-        driver.q = ARM.home + 0.5 * elapsed * np.eye(6)[0]
-        probe.spin(0.001)
-    turning = np.median([xyz(message.twist.angular)[2] for message in twists])
+    driver.velocity, driver.since = 0.5 * np.eye(6)[0], time.time()
+    probe.spin(1.0)
+    moving = [message for message in twists if seconds(message.header.stamp) > driver.since]
+    turning = np.median([xyz(message.twist.angular)[2] for message in moving])
     assert turning == pytest.approx(0.5, rel=0.2)
 
 

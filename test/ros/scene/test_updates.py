@@ -104,6 +104,7 @@ def test_a_scene_that_falls_behind_refuses_moves_until_it_has_caught_up(user):
     assert user.move(RIGHT).success
 
 
+@pytest.mark.alone
 def test_a_wall_among_a_flood_of_markers_stops_the_arm_before_it(user):
     flood, wall = itertools.cycle([clutter(seed) for seed in range(5)]), []
     user.node.create_timer(1 / 30, lambda: user.show(*next(flood), *wall))
