@@ -20,6 +20,10 @@ from robotic_arm_ik.base.errors import InputError
 
 _Answer = TypeVar("_Answer")
 
+# A process group of its own is out of Ctrl-C's reach. So is a session, but Linux may share the
+# cores equally among sessions, whatever the niceness.
+_START = f"import os; os.setpgrp(); os.nice({{}}); from {__name__} import _serve; _serve()"
+
 
 class HelperProcess:
     """Starts with the first call, and ends when this process does.
@@ -55,10 +59,9 @@ class HelperProcess:
             self._stream = ours.makefile("rwb")
             path = os.pathsep.join(sys.path)
             self._process = subprocess.Popen(
-                [sys.executable, "-m", __name__, str(self._niceness)],
+                [sys.executable, "-c", _START.format(self._niceness)],
                 stdin=theirs.fileno(),
                 env={**os.environ, "PYTHONPATH": path, "NUMBA_DISABLE_JIT": "1"},  # no kernel runs
-                start_new_session=True,  # out of Ctrl-C's reach
             )
 
 
@@ -78,8 +81,7 @@ def _receive(stream: Any) -> Any:
     return pickle.loads(rest, buffers=arrays)
 
 
-def _serve(niceness: int) -> None:
-    os.nice(niceness)
+def _serve() -> None:
     with suppress(EOFError, OSError), socket.socket(fileno=0).makefile("rwb") as stream:
         while True:
             function, *arguments = _receive(stream)
@@ -88,7 +90,3 @@ def _serve(niceness: int) -> None:
             except ValueError as error:
                 answer = None, str(error)
             _send(stream, answer)
-
-
-if __name__ == "__main__":
-    _serve(int(sys.argv[1]))
