@@ -36,7 +36,7 @@ class Processes:
 
     def __init__(self):
         self._folder = tempfile.TemporaryDirectory()
-        self._logs = {}
+        self._logs, self._ready_words = {}, {}
 
     def start(self, executable, parameters=None, **arguments):
         """`parameters` go to the node as they are, past the graph's defaults."""
@@ -53,6 +53,11 @@ class Processes:
                 variables = {**os.environ, "PYTHONPATH": path}
                 process = start_process(executable, graph, folder, log, variables)
         self._logs[process] = folder / "log"
+        with_moveit = (
+            executable == "arm_nodes" and graph.parameters.get("moveit", "false") != "false"
+        )
+        is_bridge = with_moveit or executable == "moveit_bridge"  # the last node of its process
+        self._ready_words[process] = "moveit_bridge]: " * is_bridge + "ready: "
         return process
 
     def start_graph(self, **arguments):
@@ -65,8 +70,8 @@ class Processes:
 
     def wait_ready(self):
         deadline = time.monotonic() + COMPILING
-        for process in self._logs:
-            while process.poll() is None and "ready: " not in self.log(process):
+        for process, words in self._ready_words.items():
+            while process.poll() is None and words not in self.log(process):
                 assert time.monotonic() < deadline, self.log(process)
                 time.sleep(0.05)
             assert process.poll() in (None, 0, -signal.SIGKILL), self.log(process)
