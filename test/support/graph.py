@@ -7,6 +7,7 @@ import tempfile
 import time
 from collections import defaultdict
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -100,7 +101,7 @@ class Probe:
         self.executor = SingleThreadedExecutor(context=self.context)
         self.executor.add_node(self.node)
         self.heard = defaultdict(list)
-        self._publishers, self._clients, self._subscribed = {}, {}, set()
+        self._publishers, self._clients, self._subscribed = {}, {}, {}
         self.listen(DiagnosticArray, "ik_status")
         self.listen(DiagnosticArray, "trajectory_status")
         self.listen(JointState, "joint_states")
@@ -114,18 +115,19 @@ class Probe:
         self.context.shutdown()
 
     def listen(self, message_type, topic, qos=1000):
-        messages = self.heard[topic]
-
-        def record(message):
-            messages.append(message)
-            # The executor takes one message at each wait, so a backlog would last for seconds.
-            while taken := subscription.handle.take_message(message_type, False):
-                messages.append(taken[0])
-
         if topic not in self._subscribed:
-            self._subscribed.add(topic)
-            subscription = self.node.create_subscription(message_type, topic, record, qos)
-        return messages
+            record = partial(self._record, topic)
+            self._subscribed[topic] = self.node.create_subscription(
+                message_type, topic, record, qos
+            )
+        return self.heard[topic]
+
+    def _record(self, topic, message):
+        """Takes all else that waits too. At one message for each wait, a backlog would last."""
+        self.heard[topic].append(message)
+        for name, subscription in list(self._subscribed.items()):
+            while taken := subscription.handle.take_message(subscription.msg_type, False):
+                self.heard[name].append(taken[0])
 
     def wait(self, condition, timeout=PATIENCE):
         """Spins until `condition` gives something true, and returns that."""
