@@ -37,9 +37,8 @@ class SimulatedArm:
         self.flaws = Flaws()
         self.q, self.q_dot = q.copy(), np.zeros(arm.dof)
         self.controller = TrajectoryController(q, period)
-        self._settled: tuple[Array | None, Flaws] | None = (
-            None  # under which the joints came to rest
-        )
+        # The command and the flaws under which the joints came to rest.
+        self._settled: tuple[Array | None, Flaws] | None = None
         joint = gripper_joint(arm, gripper)
         self.gripper = None if joint is None else Gripper(joint, joint.rest)
         self._spare = {
