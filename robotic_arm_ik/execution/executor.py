@@ -70,6 +70,7 @@ class TrajectoryExecutor(StateMachine):
         super().__init__(planner, joints, output, clock, tolerances or ExecutionTolerances())
         self.scene_problem: Callable[[], str] = lambda: ""  # why no move can be checked just now
         self.being_planned: set[Request] = set()  # the servo leaves its curve alone meanwhile
+        self.recent_lead = 0.0  # s that the last blends have needed for their planning
         self._watchdog, self._last_tick = Watchdog(), clock()
         self._checked_revision: int | None = None
 

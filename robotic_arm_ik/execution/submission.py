@@ -21,6 +21,8 @@ from robotic_arm_ik.trajectory.trajectory import Trajectory
 MAX_WAITING_REQUESTS = 100
 
 _SHORTEST_LEAD = 0.01  # s allowed for planning at the first attempt
+_LONGEST_FIRST_LEAD = 0.1  # s, the same where recent plans were slow
+_LEAD_KEPT = 0.9  # the share of a slow plan's time that the next request still allows for
 _REROUTE_LEAD = 0.04  # s, the same where a search is expected
 _SEARCH_GRACE = 0.2  # s in which no newer request cancels a search, or a stream would get none
 _ATTEMPTS = 8
@@ -96,7 +98,8 @@ def _start(
     is_reroute: bool,
 ) -> None:
     assert request.plan is not None
-    lead = _REROUTE_LEAD if is_reroute else _SHORTEST_LEAD
+    # On a busy computer, attempts that are bound to be late would let a stream's arm come to rest.
+    lead = _REROUTE_LEAD if is_reroute else max(executor.recent_lead, _SHORTEST_LEAD)
     for _ in range(_ATTEMPTS):
         for _ in range(_MOST_POLLS):
             if not executor.awaits_reports:
@@ -113,9 +116,14 @@ def _start(
             plan = request.search(handover.planner, handover.start, PolledEvent(is_unwanted))
         curve = trajectory_of(plan)
         _require_usable(executor, curve, handover.start)
-        if executor.take_over(request, handover, curve, is_reroute):
+        is_taken = executor.take_over(request, handover, curve, is_reroute)
+        needed = 2 * (executor.clock() - began)
+        if handover.splice is not None:
+            kept = _LEAD_KEPT * executor.recent_lead
+            executor.recent_lead = min(max(needed, kept), _LONGEST_FIRST_LEAD)
+        if is_taken:
             return
-        lead = 2 * max(lead, executor.clock() - began)
+        lead = max(2 * lead, needed)
     raise RefusalError(Status.ARM_MOVING, "the arm kept moving away while the move was planned")
 
 

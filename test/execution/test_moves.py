@@ -177,6 +177,18 @@ def test_a_slow_stream_runs_at_an_even_speed(profile, speed):
     assert np.max(rig.trace, axis=0)[0] <= goal[0] + 0.002 * speed
 
 
+def test_on_a_busy_computer_only_the_first_blend_is_planned_twice():
+    rig, attempts = Rig(ARM), []
+    rig.go(AWAY)
+    for step in range(4):
+        rig.run(0.06)
+        outcomes = rig.go(
+            AWAY + 0.01 * (step + 1), lambda n=step: (attempts.append(n), rig.run(0.04))
+        )
+    rig.settle()
+    assert attempts == [0, 0, 1, 2, 3] and outcomes[-1].success
+
+
 def test_a_refusal_leaves_the_running_move_alone():
     rig = Rig(ARM)
     running = rig.go(AWAY)
