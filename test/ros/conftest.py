@@ -1,5 +1,6 @@
 """Node scenarios run on real processes, on this machine only and in a ROS domain of their own."""
 
+import gc
 import itertools
 import os
 import random
@@ -76,6 +77,7 @@ def compiled_kernels():
     """Once and here, not by each process of the first graph against a test's patience."""
     arm = load("industrial_arm")
     Planner(arm, Scene(arm)).warm_up(detours=COMPILED)
+    gc.freeze()  # or a full collection would silence a test that plays a driver or a camera
 
 
 @pytest.fixture(scope="session", autouse=True)

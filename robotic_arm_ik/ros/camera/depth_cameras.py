@@ -42,7 +42,7 @@ class DepthCameras:
         )
         names = map(self._node.resolve_topic_name, settings.point_cloud_topics)
         self._topics = tuple(dict.fromkeys(names))
-        self._stamps: dict[str, float] = {}  # by topic: of the last cloud that counts
+        self._stamps: dict[str, float] = {}  # by topic: of the newest cloud that counts
         self._problems: dict[str, str] = {}  # by topic: why the one after it does not
         self._receiver = HelperProcess("receives the clouds")
         self._insertion: Callable[[Scene], None] | None = None
@@ -155,7 +155,10 @@ class DepthCameras:
         except InputError as error:
             self._refuse(cloud, error)
         else:
-            self._stamps[cloud.topic], self._problems[cloud.topic] = cloud.stamp, ""
+            # A late cloud is no sign of silence. The greater stamp would outlast a clock's reset.
+            now, stamps = self._node.now(), (cloud.stamp, self._stamps.get(cloud.topic, math.inf))
+            self._stamps[cloud.topic] = min(stamps, key=lambda stamp: abs(now - stamp))
+            self._problems[cloud.topic] = ""
 
     def _refuse(self, cloud: Cloud, error: InputError) -> None:
         self._problems[cloud.topic] = str(error)

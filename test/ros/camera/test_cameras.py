@@ -40,6 +40,7 @@ pytestmark = [pytest.mark.compiled, pytest.mark.alone]
 ARM = load("industrial_arm")
 ASIDE, SWING = np.array(shelf.ASIDE), np.eye(6)[0]
 BEHIND = ASIDE + 1.2 * SWING
+ON_SHELF = 0.9, 0.0, 0.52
 RESOLUTION, TIMEOUT = 0.02, 1.5
 _directions = np.random.default_rng(0).normal(size=(600, 3))
 BALL = 0.05 * _directions / np.linalg.norm(_directions, axis=1, keepdims=True)
@@ -103,6 +104,7 @@ def probe(graph):
     graph.wrist.points, graph.wrist.frame, graph.wrist.is_on = np.empty((0, 3)), "tool0", True
     assert not probe.set_parameters("trajectory_node", speed_scale=1.0)
     probe.wait(lambda: clear(probe) and probe.outcome(probe.send_joints(ARM, ASIDE)).success)
+    probe.wait(lambda: count_near(probe, ON_SHELF))  # its clouds may have been crowded out
 
 
 def clear(probe):
@@ -128,10 +130,10 @@ def true_scene():
     return scene
 
 
-def show_ball(probe, wrist, position):
-    """The wrist camera sees it, at the stamp of the last joint state that is half a second old."""
-    since = time.time() - 0.5
-    probe.joints(ARM)  # the probe falls behind the joint states while it reads the map
+def show_ball(probe, wrist, position, age=0.5):
+    """The wrist camera sees it, at the stamp of a joint state of that age."""
+    since = time.time() - age
+    probe.joints(ARM)  # so that there is one
     times, positions = probe.trace(ARM, since)
     in_tool = lie.inverse(ARM.fk(positions[0]))
     wrist.send((BALL + position) @ in_tool[:3, :3].T + in_tool[:3, 3], times[0])
@@ -203,7 +205,7 @@ def test_the_map_forgets_what_is_known_or_cleared_and_keeps_no_copy_of_itself(gr
     assert clear(probe)
     assert not count_near(probe, (-0.7, -0.2, 0.4), 0.4)
     assert apply_scene(probe, PlanningScene())
-    probe.wait(lambda: count_near(probe, (0.9, 0.0, 0.52)))
+    probe.wait(lambda: count_near(probe, ON_SHELF))
 
 
 def test_a_full_sized_best_effort_cloud_arrives(graph, probe):
@@ -212,6 +214,14 @@ def test_a_full_sized_best_effort_cloud_arrives(graph, probe):
     points[-1, : len(BALL)] = (BALL + spot) @ in_tool[:3, :3].T + in_tool[:3, 3]
     graph.wrist.points = points
     probe.wait(lambda: count_near(probe, spot))
+
+
+def test_a_late_cloud_does_not_make_a_camera_seem_silent_sooner(graph, probe):
+    graph.wrist.is_on, began, spot = False, time.time(), np.array([-0.6, -0.5, 0.5])
+    probe.wait(lambda: show_ball(probe, graph.wrist, spot, age=0) or count_near(probe, spot))
+    graph.wrist.send(np.empty((0, 3)), began - 0.5)
+    probe.wait(lambda: probe.outcome(probe.send_joints(ARM, ASIDE)).code == "no_scene")
+    assert time.time() > began + TIMEOUT
 
 
 def test_a_silent_camera_brakes_a_move_and_refuses_the_next(graph, probe):
