@@ -78,6 +78,7 @@ def user(graph):
         user.wait(lambda: not user.names())
 
 
+@pytest.mark.alone
 def test_stop_and_the_joint_states_do_not_wait_for_a_mesh(user):
     gripper = ActionClient(user.node, GripperCommand, "gripper_cmd")
     user.wait(gripper.server_is_ready)
