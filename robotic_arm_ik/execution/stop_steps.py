@@ -85,7 +85,8 @@ def follow_braking(playback: Playback, monitor: TrackingMonitor, now: float) -> 
         # To brake anew from that curve would speed the arm up.
         if monitor.distance(report.reference, progress.timeline.goal) < _SAME_PLACE:
             return Step.WATCH
-        if progress.is_slowing:
+        # The last rates stay as they are once the reference stands still.
+        if progress.is_slowing and now - playback.sent_at < _STUCK:
             return Step.WAIT
     if status in (ControllerStatus.DIVERGED, ControllerStatus.FOREIGN):
         return Step.WAIT if 0 <= now - playback.sent_at < _TAKES_EFFECT else Step.RETRY
@@ -154,7 +155,9 @@ def _by_reports(
         ours = None  # the stamp may now lie in the future, and the curve be yet to run
     is_standing = monitor.distance(velocity, 0.0) < _STANDING
     if ours is not None and monitor.distance(report.reference, ours) < _SAME_PLACE:
-        return Step.AT_REST if is_standing and not is_moving else Step.WAIT
+        # At first, a slow move that runs on after a lost stop looks like rest.
+        is_clear = is_due or progress is None or progress.has_been_seen_moving
+        return Step.AT_REST if is_standing and is_clear and not is_moving else Step.WAIT
     if not is_due:
         return Step.WAIT
     if is_standing and _has_held(playback, monitor, report):

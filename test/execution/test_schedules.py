@@ -32,6 +32,8 @@ RARE_SCHEDULES = {
     "the same, after two blends in a row": 55188,
     "the same, with the slider moved twice": 59194,
     "braking is lost without reports, and the arm has barely started": 80023,
+    "the same with reports, which show no motion yet": 331676,
+    "braking is lost while the old curve seems to slow down": 338913,
 }
 
 
